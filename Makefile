@@ -1,0 +1,125 @@
+# make setup   install the packages that are missing
+# make         build build/gridloom
+# make demo    render configs/art.yaml
+# make test    run the tests; TESTS='shadow*' picks some
+# make bench   time the product; BENCH=art picks one group
+# make lint    check the format and run clang-tidy; `make format` mends the format
+#
+# NVCC=        builds for the CPU alone
+# CUDA_ARCHS=  lists the GPU generations to compile for, such as 90
+# SANITIZE=1   builds with AddressSanitizer and UndefinedBehaviorSanitizer
+# STRICT=1     makes warnings errors
+# BUILD=       names the build folder
+
+VERSION := 0.1.0
+BUILD ?= build
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CFLAGS ?= -O3 -g
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
+
+PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev libcmocka-dev
+LIBRARIES := -lyaml -lpng -ljpeg -lz -lxxhash -lm
+
+# Contraction is off on both sides, so that only a written fma() is fused and every back end rounds alike.
+DEFINES := -I. -I$(BUILD) -D_GNU_SOURCE -DGRIDLOOM_VERSION='"$(VERSION)"'
+C_LANGUAGE := -std=c11 -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla \
+            -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-overlength-strings $(if $(STRICT),-Werror)
+SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow \
+              -fno-sanitize-recover=all)
+
+# Each *_cpu.c is compiled once for each unit, and the program picks one when it runs.
+UNITS := base $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+UNIT_FLAGS_avx2 := -mavx2 -mfma -mbmi2 -mpopcnt
+UNIT_FLAGS_avx512 := $(UNIT_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512
+
+sources = $(sort $(shell find $(1) -name '$(2)'))
+UNIT_SOURCES := $(call sources,kernels,*_cpu.c)
+C_SOURCES := $(filter-out $(UNIT_SOURCES) pipeline/cli/main.c,$(call sources,pipeline stages kernels,*.c))
+BENCH_SOURCES := $(call sources,tests/bench,*.c)
+TEST_SOURCES := $(filter-out $(BENCH_SOURCES),$(call sources,tests,*.c))
+
+ifneq ($(NVCC),)
+CUDA_HOME := $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^[^ ]* TOP=//p')
+CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(subst sm_,,$(shell $(NVCC) --list-gpu-code | sort -V)))
+CUDA_FLAGS := -O3 -std=c++17 --fmad=false -lineinfo -Xcompiler -ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics \
+              $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+              -gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS)) \
+              $(if $(STRICT),-Werror all-warnings -Xptxas -warn-spills -Xptxas -Werror -Xcompiler -Wall -Xcompiler -Wextra \
+              -Xcompiler -Werror -Xcompiler -Wno-missing-field-initializers)
+CUDA_FOLDERS := $(wildcard $(CUDA_HOME)/targets/$(shell uname -m)-linux $(CUDA_HOME))
+DEFINES += -DHAVE_CUDA
+CUDA_INCLUDES := $(addprefix -isystem ,$(wildcard $(addsuffix /include,$(CUDA_FOLDERS))))
+LIBRARIES += $(addprefix -L,$(wildcard $(addsuffix /lib*,$(CUDA_FOLDERS)))) -lcudart_static -ldl -lrt
+CUDA_SOURCES := $(call sources,kernels,*.cu)
+BENCH_SOURCES += $(call sources,tests/bench,*.cu)
+else
+C_SOURCES := $(filter-out kernels/device/cuda.c,$(C_SOURCES))
+endif
+
+objects = $(patsubst %,$(BUILD)/objects/%.o,$(1))
+OBJECTS := $(call objects,$(C_SOURCES) $(CUDA_SOURCES) $(foreach unit,$(UNITS),$(UNIT_SOURCES:=.$(unit))))
+COMPILE := $(CC) $(DEFINES) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(C_LANGUAGE) $(WARNINGS) $(SANITIZERS)
+LINK = @echo 'LINK $@' && $(CC) $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+GENERATED := $(BUILD)/flags $(BUILD)/each_kernels.h
+
+.PHONY: all setup demo test bench lint format clean always
+all: $(BUILD)/gridloom
+
+setup:
+	@scripts/install-packages $(PACKAGES)
+
+demo: $(BUILD)/gridloom
+	$(BUILD)/gridloom run configs/art.yaml --verbose
+
+test: $(BUILD)/gridloom $(BUILD)/tests
+	$(BUILD)/tests $(if $(TESTS),'$(TESTS)')
+
+bench: $(BUILD)/gridloom $(BUILD)/bench
+	$(BUILD)/bench $(BENCH)
+
+$(BUILD)/gridloom: $(call objects,pipeline/cli/main.c) $(OBJECTS)
+	$(LINK)
+	$(if $(NVCC),,@echo 'No nvcc: this build is CPU-only. Install the CUDA Toolkit to use a GPU.')
+
+$(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(OBJECTS)
+	$(LINK) -lcmocka
+
+$(BUILD)/bench: $(call objects,$(BENCH_SOURCES) tests/support/scratch.c) $(OBJECTS)
+	$(LINK)
+
+$(BUILD)/objects/%.c.o: %.c $(GENERATED)
+	@mkdir -p $(@D) && echo 'CC   $<'
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+define unit_rule
+$(BUILD)/objects/%.c.$(1).o: %.c $(GENERATED)
+	@mkdir -p $$(@D) && echo 'CC   $$< ($(1))'
+	@$$(COMPILE) -DUNIT=$(1) $(UNIT_FLAGS_$(1)) -MMD -MP -c $$< -o $$@
+endef
+$(foreach unit,$(UNITS),$(eval $(call unit_rule,$(unit))))
+
+$(BUILD)/objects/%.cu.o: %.cu $(GENERATED)
+	@mkdir -p $(@D) && echo 'NVCC $<'
+	@$(NVCC) $(DEFINES) $(CUDA_FLAGS) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
+
+# Both are rewritten only when their text changes. Packages come first when one command asks for both.
+refresh = @mkdir -p $(@D) && printf $(1) > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+$(BUILD)/flags: always | $(filter setup,$(MAKECMDGOALS))
+	$(call refresh,'%s\n' $(COMPILE) $(NVCC) $(CUDA_FLAGS))
+$(BUILD)/each_kernels.h: always
+	$(call refresh,'#include "%s"\n' $(call sources,kernels/each,*.h))
+
+ALL_CODE = $(foreach ending,c h cu cuh,$(call sources,pipeline stages kernels tests,*.$(ending)))
+TIDIED := $(addprefix tidy/,pipeline/cli/main.c $(C_SOURCES) $(UNIT_SOURCES) $(TEST_SOURCES) $(filter %.c,$(BENCH_SOURCES)))
+lint: $(TIDIED)
+	@clang-format --dry-run --Werror $(ALL_CODE)
+tidy/%: $(GENERATED)
+	@clang-tidy --quiet $* -- $(DEFINES) $(CUDA_INCLUDES) $(C_LANGUAGE) -DUNIT=base -fno-caret-diagnostics
+format:
+	@clang-format -i $(ALL_CODE)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(if $(wildcard $(BUILD)/objects),$(call sources,$(BUILD)/objects,*.d))

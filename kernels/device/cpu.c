@@ -1,0 +1,110 @@
+// The host as a device. Its work is done by the time that a call returns.
+#include "kernels/device/device.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20, CACHE_LINE = 64 };
+
+static void close_cpu(Device *device) {
+    (void)device;
+}
+
+// Half of the machine's memory, or of the process's allowance: the rest is for inputs, file caches and neighbours.
+static size_t free_bytes(Device *device) {
+    (void)device;
+    const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return MIN(physical, limit.rlim_cur) / 2;
+}
+
+static void *allocate(Device *device, size_t bytes) {
+    (void)device;
+    void *memory = NULL;
+    if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, bytes) != 0) {
+        return NULL;
+    }
+    if (bytes >= HUGE_PAGE) {
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
+static void release(Device *device, void *memory) {
+    (void)device;
+    free(memory);
+}
+
+static void set(Device *device, void *memory, int byte, size_t bytes) {
+    (void)device;
+    memset(memory, byte, bytes);
+}
+
+static void copy(Device *device, void *to, const void *from, size_t bytes) {
+    (void)device;
+    memcpy(to, from, bytes);
+}
+
+static void set_fence(Device *device, int fence) {
+    (void)device;
+    (void)fence;
+}
+
+static bool await_fence(const Device *device, int fence) {
+    (void)device;
+    (void)fence;
+    return true;
+}
+
+static void start_timer(Device *device) {
+    device->timer_start = clock_seconds();
+}
+
+static void stop_timer(Device *device, double *seconds) {
+    *seconds += clock_seconds() - device->timer_start;
+}
+
+static bool wait_for_work(Device *device) {
+    (void)device;
+    return true;
+}
+
+static Unit widest_unit(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+        const bool wide = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                          __builtin_cpu_supports("avx512dq");
+        return wide ? UNIT_AVX512 : UNIT_AVX2;
+    }
+#endif
+    return UNIT_BASE;
+}
+
+void device_open_cpu(Device *device, int threads) {
+    static const Backend backend = {
+        .close = close_cpu,
+        .free_bytes = free_bytes,
+        .allocate = allocate,
+        .allocate_staging = allocate,
+        .release = release,
+        .release_staging = release,
+        .set = set,
+        .copy = copy,
+        .set_fence = set_fence,
+        .await_fence = await_fence,
+        .start_timer = start_timer,
+        .stop_timer = stop_timer,
+        .wait = wait_for_work,
+    };
+    static const char *const vectors[] = {"", ", AVX2", ", AVX-512"};
+    *device =
+        (Device){.backend = &backend, .unit = widest_unit(), .threads = threads ? threads : omp_get_max_threads()};
+    snprintf(device->name, sizeof device->name, "CPU (%d thread%s%s)", device->threads, device->threads == 1 ? "" : "s",
+             vectors[device->unit]);
+}

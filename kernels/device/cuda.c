@@ -1,0 +1,217 @@
+// An NVIDIA GPU as a device: one stream, with events for fences and timers.
+#include "kernels/device/device.h"
+
+#include <cuda_runtime_api.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TIMERS = 512, OLDEST_CAPABILITY = 75 };
+// Left for kernels' code and stacks, which are loaded at their first launch.
+static const size_t RESERVE_BYTES = (size_t)256 << 20;
+
+typedef struct {
+    cudaEvent_t start, stop;
+    double *seconds;
+} Timer;
+
+typedef struct {
+    int index;
+    cudaEvent_t fences[DEVICE_FENCES];
+    Timer timers[TIMERS];
+    int running_timers;
+} Context;
+
+bool device_cuda_ok(Device *device, int result) {
+    if (result != cudaSuccess && !device->failure[0]) {
+        snprintf(device->failure, sizeof device->failure, "%s", cudaGetErrorString((cudaError_t)result));
+    }
+    return result == cudaSuccess;
+}
+
+// CUDA's choice of GPU belongs to the calling thread, which need not be the one that opened it.
+static Context *enter(const Device *device) {
+    Context *const context = device->context;
+    cudaSetDevice(context->index);
+    return context;
+}
+
+static void close_cuda(Device *device) {
+    Context *const context = enter(device);
+    for (int i = 0; i < DEVICE_FENCES && context->fences[i]; i++) {
+        cudaEventDestroy(context->fences[i]);
+    }
+    for (int i = 0; i < TIMERS && context->timers[i].start; i++) {
+        cudaEventDestroy(context->timers[i].start);
+        cudaEventDestroy(context->timers[i].stop);
+    }
+    if (device->stream) {
+        cudaStreamDestroy(device->stream);
+    }
+    free(context);
+}
+
+static size_t free_bytes(Device *device) {
+    size_t unused = 0;
+    size_t total = 0;
+    enter(device);
+    device_cuda_ok(device, cudaMemGetInfo(&unused, &total));
+    return unused - MIN(unused / 2, RESERVE_BYTES);
+}
+
+// A refused allocation is the caller's to report, and must not be taken for the failure of a later launch.
+static void *allocated(cudaError_t result, void *const *memory) {
+    cudaGetLastError();
+    return result == cudaSuccess ? *memory : NULL;
+}
+
+static void *allocate(Device *device, size_t bytes) {
+    void *memory = NULL;
+    enter(device);
+    return allocated(cudaMalloc(&memory, bytes), &memory);
+}
+
+static void *allocate_staging(Device *device, size_t bytes) {
+    void *memory = NULL;
+    enter(device);
+    return allocated(cudaMallocHost(&memory, bytes), &memory);
+}
+
+static void release(Device *device, void *memory) {
+    device_cuda_ok(device, cudaFree(memory));
+}
+
+static void release_staging(Device *device, void *memory) {
+    device_cuda_ok(device, cudaFreeHost(memory));
+}
+
+static void set(Device *device, void *memory, int byte, size_t bytes) {
+    device_cuda_ok(device, cudaMemsetAsync(memory, byte, bytes, device->stream));
+}
+
+static void copy(Device *device, void *to, const void *from, size_t bytes) {
+    device_cuda_ok(device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device->stream));
+}
+
+static void set_fence(Device *device, int fence) {
+    const Context *const context = device->context;
+    device_cuda_ok(device, cudaEventRecord(context->fences[fence], device->stream));
+}
+
+static bool await_fence(const Device *device, int fence) {
+    return cudaEventSynchronize(enter(device)->fences[fence]) == cudaSuccess;
+}
+
+static bool wait_for_work(Device *device) {
+    Context *const context = device->context;
+    device_cuda_ok(device, cudaGetLastError());
+    device_cuda_ok(device, cudaStreamSynchronize(device->stream));
+    for (int i = 0; i < context->running_timers; i++) {
+        const Timer *const timer = &context->timers[i];
+        float milliseconds = 0;
+        if (timer->seconds && device_cuda_ok(device, cudaEventElapsedTime(&milliseconds, timer->start, timer->stop))) {
+            *timer->seconds += 1e-3 * (double)milliseconds;
+        }
+    }
+    // A kernel may wait while it is being timed. Its timer is the next one, and moves to the front.
+    if (context->running_timers > 0 && context->running_timers < TIMERS) {
+        const Timer open = context->timers[context->running_timers];
+        if (open.start) {
+            context->timers[context->running_timers] = context->timers[0];
+            context->timers[0] = open;
+        }
+    }
+    context->running_timers = 0;
+    return !device->failure[0];
+}
+
+static void start_timer(Device *device) {
+    Context *const context = device->context;
+    if (context->running_timers == TIMERS) {
+        wait_for_work(device);
+    }
+    Timer *const timer = &context->timers[context->running_timers];
+    if (!timer->start) {
+        device_cuda_ok(device, cudaEventCreate(&timer->start));
+        device_cuda_ok(device, cudaEventCreate(&timer->stop));
+    }
+    device_cuda_ok(device, cudaEventRecord(timer->start, device->stream));
+}
+
+static void stop_timer(Device *device, double *seconds) {
+    Context *const context = device->context;
+    Timer *const timer = &context->timers[context->running_timers++];
+    timer->seconds = seconds;
+    device_cuda_ok(device, cudaEventRecord(timer->stop, device->stream));
+}
+
+static DeviceState find_gpu(Device *device, int index) {
+    int count = 0;
+    int driver = 0;
+    const cudaError_t result = cudaGetDeviceCount(&count);
+    cudaDriverGetVersion(&driver);
+    if (result == cudaErrorNoDevice || result == cudaErrorStubLibrary || driver == 0) {
+        snprintf(device->failure, sizeof device->failure, "no NVIDIA %s was found", driver ? "GPU" : "driver");
+        return DEVICE_ABSENT;
+    }
+    if (!device_cuda_ok(device, (int)result)) {
+        return DEVICE_UNUSABLE;
+    }
+    if (index >= count) {
+        snprintf(device->failure, sizeof device->failure, "there is no GPU %d; they count from 0 to %d", index,
+                 count - 1);
+        return DEVICE_UNUSABLE;
+    }
+    struct cudaDeviceProp properties;
+    if (!device_cuda_ok(device, cudaGetDeviceProperties(&properties, index))) {
+        return DEVICE_UNUSABLE;
+    }
+    memcpy(device->name, properties.name, sizeof device->name);
+    device->multiprocessors = properties.multiProcessorCount;
+    if (10 * properties.major + properties.minor < OLDEST_CAPABILITY) {
+        snprintf(device->failure, sizeof device->failure, "%.100s is older than compute capability 7.5", device->name);
+        return DEVICE_UNUSABLE;
+    }
+    return DEVICE_READY;
+}
+
+DeviceState device_open_cuda(Device *device, int index, int threads) {
+    static const Backend backend = {
+        .close = close_cuda,
+        .free_bytes = free_bytes,
+        .allocate = allocate,
+        .allocate_staging = allocate_staging,
+        .release = release,
+        .release_staging = release_staging,
+        .set = set,
+        .copy = copy,
+        .set_fence = set_fence,
+        .await_fence = await_fence,
+        .start_timer = start_timer,
+        .stop_timer = stop_timer,
+        .wait = wait_for_work,
+    };
+    *device = (Device){.backend = &backend, .unit = UNIT_CUDA, .threads = threads ? threads : omp_get_max_threads()};
+    const DeviceState state = find_gpu(device, index);
+    if (state != DEVICE_READY) {
+        return state;
+    }
+    Context *const context = device->context = calloc(1, sizeof *context);
+    if (!context) {
+        device_cuda_ok(device, cudaErrorMemoryAllocation);
+        return DEVICE_UNUSABLE;
+    }
+    context->index = index;
+    cudaStream_t stream = NULL;
+    bool ready = device_cuda_ok(device, cudaSetDevice(index)) &&
+                 device_cuda_ok(device, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    device->stream = stream;
+    for (int i = 0; ready && i < DEVICE_FENCES; i++) {
+        ready = device_cuda_ok(device, cudaEventCreateWithFlags(&context->fences[i], cudaEventDisableTiming));
+    }
+    if (!ready) {
+        close_cuda(device);
+    }
+    return ready ? DEVICE_READY : DEVICE_UNUSABLE;
+}

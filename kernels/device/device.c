@@ -1,0 +1,41 @@
+// What the back ends have in common.
+#include "kernels/device/device.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+
+static atomic_int raised_signal;
+
+void interrupt_raise(int signal_number) {
+    raised_signal = signal_number;
+}
+
+int interrupt_signal(void) {
+    return atomic_load_explicit(&raised_signal, memory_order_relaxed);
+}
+
+double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void device_upload(Device *device, void *to, const void *from, size_t bytes) {
+    device->bytes_up += bytes;
+    device->backend->copy(device, to, from, bytes);
+}
+
+void device_download(Device *device, void *to, const void *from, size_t bytes) {
+    device->bytes_down += bytes;
+    device->backend->copy(device, to, from, bytes);
+}
+
+#ifndef HAVE_CUDA
+DeviceState device_open_cuda(Device *device, int index, int threads) {
+    (void)index;
+    *device = (Device){.threads = threads};
+    snprintf(device->failure, sizeof device->failure, "this build is CPU-only, because nvcc was not found");
+    return DEVICE_ABSENT;
+}
+#endif

@@ -1,0 +1,70 @@
+// The processor that kernels run on, and its memory. Work is queued in order and may finish later. A failure sticks to
+// the device, so callers queue freely and ask once, when they wait.
+#pragma once
+
+#include "kernels/portable.h"
+
+// Which compiled form of each kernel runs. All give the same bits.
+typedef enum { UNIT_BASE, UNIT_AVX2, UNIT_AVX512, UNIT_CUDA } Unit;
+
+typedef enum {
+    DEVICE_READY,
+    DEVICE_ABSENT,  // No GPU or no driver, or a build without CUDA.
+    DEVICE_UNUSABLE // There is a GPU, but it does not work.
+} DeviceState;
+
+enum { DEVICE_FENCES = 8 };
+
+typedef struct Device Device;
+
+typedef struct {
+    void (*close)(Device *device);
+    size_t (*free_bytes)(Device *device);
+    // Both give NULL if there is too little memory. Staging memory is the host's, and the target of downloads.
+    void *(*allocate)(Device *device, size_t bytes);
+    void *(*allocate_staging)(Device *device, size_t bytes);
+    void (*release)(Device *device, void *memory);
+    void (*release_staging)(Device *device, void *memory);
+    void (*set)(Device *device, void *memory, int byte, size_t bytes);
+    // Between any two of host, staging and device memory. Plain host memory may be reused when this returns.
+    void (*copy)(Device *device, void *to, const void *from, size_t bytes);
+    // A fence marks the work queued so far. `await_fence` alone may be called from another thread.
+    void (*set_fence)(Device *device, int fence);
+    bool (*await_fence)(const Device *device, int fence);
+    // Adds the time of the work queued between the two calls to *seconds, by the end of the next `wait`.
+    void (*start_timer)(Device *device);
+    void (*stop_timer)(Device *device, double *seconds);
+    // Waits for all work. False if any has failed.
+    bool (*wait)(Device *device);
+} Backend;
+
+struct Device {
+    const Backend *backend;
+    Unit unit;
+    char name[256];
+    int threads;         // Of the host.
+    int multiprocessors; // Of a GPU.
+    void *stream;        // A GPU's cudaStream_t.
+    void *context;       // The back end's own.
+    double timer_start;
+    uint64_t bytes_up, bytes_down;
+    char failure[256];
+};
+
+C_LINKAGE void device_open_cpu(Device *device, int threads);
+// Unless the GPU is ready, device->failure says why, and there is nothing to close.
+C_LINKAGE DeviceState device_open_cuda(Device *device, int index, int threads);
+
+// Copies that are counted in bytes_up and bytes_down.
+C_LINKAGE void device_upload(Device *device, void *to, const void *from, size_t bytes);
+C_LINKAGE void device_download(Device *device, void *to, const void *from, size_t bytes);
+
+// Keeps the first failure among CUDA's results, and tells whether this one is a success.
+C_LINKAGE bool device_cuda_ok(Device *device, int result);
+
+// Asks long kernels to return early, with their output unfinished. Safe in a signal handler.
+C_LINKAGE void interrupt_raise(int signal_number);
+// The signal that was raised, or 0.
+C_LINKAGE int interrupt_signal(void);
+
+C_LINKAGE double clock_seconds(void);

@@ -1,0 +1,36 @@
+// Picks a kernel's compiled form at run time. nvcc compiles a kernel's .cu file; its _cpu.c file is compiled once for
+// each CPU unit, with UNIT set to that unit's name.
+#pragma once
+
+#include "kernels/device/device.h"
+
+#ifdef __CUDACC__
+#define ON_UNIT(name) JOIN(name, _cuda)
+#else
+#define ON_UNIT(name) JOIN(JOIN(name, _), UNIT)
+#endif
+
+// Declares every form of a kernel. The parameters follow the device.
+#define DECLARE_KERNEL(name, ...)                                                                                      \
+    C_LINKAGE void name##_base(Device *device, __VA_ARGS__);                                                           \
+    C_LINKAGE void name##_avx2(Device *device, __VA_ARGS__);                                                           \
+    C_LINKAGE void name##_avx512(Device *device, __VA_ARGS__);                                                         \
+    C_LINKAGE void name##_cuda(Device *device, __VA_ARGS__)
+
+#ifdef __x86_64__
+#define CPU_FORM(name, unit) ((unit) == UNIT_AVX512 ? name##_avx512 : (unit) == UNIT_AVX2 ? name##_avx2 : name##_base)
+#else
+#define CPU_FORM(name, unit) name##_base
+#endif
+
+#ifdef HAVE_CUDA
+#define RUN_KERNEL(name, device, ...)                                                                                  \
+    ((device)->unit == UNIT_CUDA ? name##_cuda : CPU_FORM(name, (device)->unit))(device, __VA_ARGS__)
+#else
+#define RUN_KERNEL(name, device, ...) CPU_FORM(name, (device)->unit)(device, __VA_ARGS__)
+#endif
+
+// Waking threads costs more than a few thousand simple items do.
+PORTABLE int threads_for(const Device *device, size_t items) {
+    return items < 16384 ? 1 : device->threads;
+}

@@ -1,0 +1,38 @@
+// Values to colours, through a curve and a ramp.
+#pragma once
+
+#include "kernels/color.h"
+#include "kernels/each.h"
+
+typedef enum { CURVE_LINEAR, CURVE_SQRT, CURVE_LOG } Curve;
+
+typedef struct {
+    View in;
+    Ramp ramp;
+    Pixel inside;
+    Curve curve;
+    bool cyclic;
+    double start, length; // The stretch of curved values that the ramp covers.
+    double shift;
+} Colorize;
+
+// Both curves are odd, so that negative values keep their order.
+PORTABLE double curve_apply(Curve curve, double value) {
+    if (curve == CURVE_LINEAR) {
+        return value;
+    }
+    const double curved = curve == CURVE_SQRT ? sqrt(fabs(value)) : real_log(1 + fabs(value));
+    return value < 0 ? -curved : curved;
+}
+
+PORTABLE Pixel colorize_at(const Colorize *colorize, int x, int y) {
+    const View *const in = &colorize->in;
+    const double value = in->kind == KIND_FIELD ? *field_at(in, x, y) : (double)cell_at(in, x, y);
+    if (value == (double)INFINITY) {
+        return colorize->inside;
+    }
+    const double place = (curve_apply(colorize->curve, value) - colorize->start) / colorize->length + colorize->shift;
+    return ramp_color(colorize->ramp.colors, colorize->ramp.count, place, colorize->cyclic);
+}
+
+EACH_PIXEL(colorize, Colorize)

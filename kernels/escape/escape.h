@@ -1,0 +1,77 @@
+// Escape time of z -> z^2 + c. The plain loop over `orbit_step` in orbit.h defines the result, and both back ends take
+// two shortcuts that cannot change it:
+//   - They test for escape once in a block of steps, and replay the block that escaped. An orbit that has left never
+//     comes back, provided that |c| keeps clear of the largest value that the bailout allows (`safe_norm`).
+//   - They stop when the orbit equals an earlier point of itself exactly, which proves that it is inside.
+#pragma once
+
+#include "kernels/dispatch.h"
+#include "kernels/real.h"
+#include "kernels/view.h"
+
+typedef enum { ESCAPE_COUNT, ESCAPE_SMOOTH } EscapeValue;
+
+typedef struct {
+    Complex center;
+    Complex half;  // The pixel that shows the centre.
+    Complex pitch; // From one pixel to the next, along each axis.
+    Complex turn;
+    bool julia;
+    Complex c;
+    bool single;
+    uint32_t iterations;
+    EscapeValue value;
+    double limit;     // The bailout, squared.
+    double log_limit; // Its logarithm.
+    double safe_norm; // The largest |c|^2 for which blocks of steps may go untested.
+} Escape;
+
+enum {
+    ESCAPE_BLOCK = 16,
+    ESCAPE_FIRST_PASS = 512,     // Iterations that the GPU runs before it gathers the pixels that are left.
+    ESCAPE_BAND_PIXELS = 1 << 22 // It gathers from about this many at a time.
+};
+
+// An orbit that is still running.
+typedef struct {
+    double x, y;
+    int column, row;
+} Survivor;
+
+PORTABLE void escape_set_bailout(Escape *escape, double bailout) {
+    // |z| > bailout gives |z^2 + c| > 1.001 |z|: a margin far above any rounding error.
+    const double safe = bailout * (bailout - 1.001);
+    escape->limit = bailout * bailout;
+    escape->log_limit = real_log(escape->limit);
+    escape->safe_norm = safe * safe;
+}
+
+PORTABLE Complex escape_point(const Escape *escape, int x, int y) {
+    const double u = (x - escape->half.re) * escape->pitch.re;
+    const double v = (y - escape->half.im) * escape->pitch.im;
+    const Complex point = {escape->center.re + fma(u, escape->turn.re, -(v * escape->turn.im)),
+                           escape->center.im + fma(u, escape->turn.im, v * escape->turn.re)};
+    return point;
+}
+
+// The value of a pixel whose orbit first passed the bailout at step `count`, with |z|^2 = `norm`.
+PORTABLE double escape_value(const Escape *escape, uint32_t count, double norm) {
+    if (escape->value == ESCAPE_COUNT) {
+        return count;
+    }
+    // An overflow leaves infinity or NaN, and either is as far out as can be.
+    const double log_norm = real_log(norm <= 1e300 ? norm : 1e300);
+    return real_clamp(count + 1.0 - real_log(log_norm / escape->log_limit) * (1 / REAL_LN2_HIGH), 0, 0x1p32);
+}
+
+PORTABLE int escape_band_rows(Rect rect) {
+    return clamp_int(ESCAPE_BAND_PIXELS / rect.width, 1, rect.height);
+}
+
+// Two queues of survivors, and one more entry for their counters.
+PORTABLE size_t escape_scratch_bytes(uint32_t iterations, Rect rect) {
+    const size_t band = (size_t)escape_band_rows(rect) * (size_t)rect.width;
+    return iterations > ESCAPE_FIRST_PASS ? (2 * band + 1) * sizeof(Survivor) : 0;
+}
+
+DECLARE_KERNEL(escape, const Escape *escape, View out, void *scratch);

@@ -1,0 +1,84 @@
+// The two kernels of escape.cu, in one precision. Included once for each.
+#include "kernels/escape/orbit.h"
+
+// Follows an orbit from step `done`, which is within the bailout, to the end of the pass. It then stores the pixel's
+// value, or queues the orbit for the next pass. The first `careful` steps are tested one by one.
+static __device__ __forceinline__ void OF_REAL(follow)(const Escape *escape, const Pass *pass, Real x, Real y,
+                                                       Complex point, int column, int row, uint32_t careful,
+                                                       const int block) {
+    const Real re = (Real)(escape->julia ? escape->c.re : point.re);
+    const Real im = (Real)(escape->julia ? escape->c.im : point.im);
+    const Real limit = (Real)escape->limit;
+    uint32_t done = pass->from;
+    Real norm = OF_REAL(orbit_norm)(x, y);
+    bool repeated = false;
+    for (; done < careful && norm <= limit; done++) {
+        OF_REAL(orbit_step)(&x, &y, re, im);
+        norm = OF_REAL(orbit_norm)(x, y);
+    }
+    if (norm <= limit && OF_REAL(orbit_norm)(re, im) <= (Real)escape->safe_norm) {
+        Real saved_x = x;
+        Real saved_y = y;
+        for (uint32_t next_save = done + done / 2; pass->until - done >= (uint32_t)block;) {
+            Real next_x = x;
+            Real next_y = y;
+            UNROLL
+            for (int step = 0; step < block; step++) {
+                OF_REAL(orbit_step)(&next_x, &next_y, re, im);
+            }
+            repeated = next_x == saved_x && next_y == saved_y;
+            if (repeated || !(OF_REAL(orbit_norm)(next_x, next_y) <= limit)) {
+                break;
+            }
+            x = next_x;
+            y = next_y;
+            done += block;
+            if (done >= next_save) {
+                saved_x = x;
+                saved_y = y;
+                next_save = done + done / 2;
+            }
+        }
+    }
+    for (; !repeated && done < pass->until && norm <= limit; done++) {
+        OF_REAL(orbit_step)(&x, &y, re, im);
+        norm = OF_REAL(orbit_norm)(x, y);
+    }
+    if (!(norm <= limit)) {
+        *field_at(&pass->out, column, row) = escape_value(escape, done, norm);
+    } else if (repeated || done == escape->iterations) {
+        *field_at(&pass->out, column, row) = INFINITY;
+    } else {
+        const Survivor survivor = {x, y, column, row};
+        pass->next[atomicAdd(pass->next_count, 1)] = survivor;
+    }
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    OF_REAL(first_pass)(const __grid_constant__ Escape escape, const __grid_constant__ Pass pass) {
+    const int lane = threadIdx.x % WARP;
+    const int column = pass.band.x + blockIdx.x * TILE_WIDTH + threadIdx.x / WARP * PATCH_WIDTH + lane % PATCH_WIDTH;
+    const int top = pass.band.y + blockIdx.y * TILE_HEIGHT + lane / PATCH_WIDTH;
+    const int bottom = MIN(top + TILE_HEIGHT, pass.band.y + pass.band.height);
+    for (int row = top; row < bottom && column < pass.band.x + pass.band.width; row += WARP / PATCH_WIDTH) {
+        const Complex point = escape_point(&escape, column, row);
+        OF_REAL(follow)
+        (&escape, &pass, (Real)point.re, (Real)point.im, point, column, row, MIN(pass.until, (uint32_t)ESCAPE_BLOCK),
+         ESCAPE_BLOCK);
+    }
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    OF_REAL(later_pass)(const __grid_constant__ Escape escape, const __grid_constant__ Pass pass) {
+    const uint32_t first = blockIdx.x * THREADS + threadIdx.x;
+    if (first == 0) {
+        *pass.spare_count = 0;
+    }
+    const uint32_t count = *pass.count;
+    for (uint32_t i = first; i < count; i += gridDim.x * THREADS) {
+        const Survivor survivor = pass.queue[i];
+        OF_REAL(follow)
+        (&escape, &pass, (Real)survivor.x, (Real)survivor.y, escape_point(&escape, survivor.column, survivor.row),
+         survivor.column, survivor.row, 0, LATER_BLOCK);
+    }
+}

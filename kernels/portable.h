@@ -1,0 +1,51 @@
+// Lets one header be read by both the C compiler and nvcc, so that arithmetic is written once.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define PORTABLE static __host__ __device__ __forceinline__
+#define C_LINKAGE extern "C"
+#else
+#define PORTABLE static inline __attribute__((always_inline, unused))
+#define C_LINKAGE
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLL
+#else
+#define UNROLL _Pragma("GCC unroll 32")
+#endif
+
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+PORTABLE int clamp_int(int value, int low, int high) {
+    return MAX(low, MIN(value, high));
+}
+
+// For a count of zero or more.
+PORTABLE int divide_up(int count, int part) {
+    return (count + part - 1) / part;
+}
+
+PORTABLE size_t round_up(size_t count, size_t multiple) {
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+// Rounds towards minus infinity, so that results do not change at the origin. The divisor is positive.
+PORTABLE int64_t divide_down(int64_t value, int64_t divisor) {
+    return value / divisor - (value % divisor < 0);
+}
+
+PORTABLE int modulo(int value, int divisor) {
+    const int rest = value % divisor;
+    return rest < 0 ? rest + divisor : rest;
+}

@@ -1,0 +1,155 @@
+#include "pipeline/cli/arguments.h"
+
+#include "pipeline/config/names.h"
+#include "pipeline/config/scalar.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+
+enum { MOST_THREADS = 1024 };
+
+const char USAGE[] =
+    "Usage:\n"
+    "  gridloom run CONFIG [KEY=VALUE ...]    render a config\n"
+    "  gridloom check CONFIG [KEY=VALUE ...]  validate it; print the plan, its memory and its files\n"
+    "  gridloom stages [TYPE]                 list the stages, or one stage's options\n"
+    "\n"
+    "KEY is a top-level key or STAGE.OPTION, and VALUE is YAML: size=1920x1080 julia.c=-0.8+0.156i\n"
+    "\n"
+    "Options:\n"
+    "  --out FOLDER             where to write; by default outputs/, the config's name and each override\n"
+    "  --backend auto|cuda|cpu  auto takes the GPU where one works; the results are the same\n"
+    "  --device N               which GPU, counted from 0\n"
+    "  --threads N              host threads; by default one for each core\n"
+    "  --memory SIZE            a cap on buffers, such as 256M; larger pictures are computed in strips\n"
+    "  --timings                print each stage's time, and the bytes to and from the device\n"
+    "  --quiet, --verbose       say nothing but errors; say what is done even off a terminal\n"
+    "  --help, --version\n";
+
+static const struct option FLAGS[] = {
+    {"out", required_argument, NULL, 'o'},
+    {"backend", required_argument, NULL, 'b'},
+    {"device", required_argument, NULL, 'd'},
+    {"threads", required_argument, NULL, 't'},
+    {"memory", required_argument, NULL, 'm'},
+    {"timings", no_argument, NULL, 'T'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"verbose", no_argument, NULL, 'v'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
+};
+
+static bool read_count(const char *flag, const char *text, int least, int most, int *count, Error *error) {
+    uint64_t whole = 0;
+    if (!scalar_whole(text, &whole) || whole < (uint64_t)least || whole > (uint64_t)most) {
+        return FAIL(error, STATUS_USAGE, "%s takes a whole number from %d to %d, not `%s`", flag, least, most, text);
+    }
+    *count = (int)whole;
+    return true;
+}
+
+// 256M, 1.5G, 2GiB, 512mb: all in powers of 1024.
+static bool read_bytes(const char *text, size_t *bytes, Error *error) {
+    static const char PREFIXES[] = "KMGT";
+    char digits[64];
+    const size_t length = strspn(text, "0123456789._");
+    snprintf(digits, sizeof digits, "%.*s", (int)length, text);
+    const char *unit = text + length + strspn(text + length, " ");
+    const char *const prefix = *unit ? strchr(PREFIXES, toupper((unsigned char)*unit)) : NULL;
+    unit += prefix ? 1 + (unit[1] == 'i') : 0;
+    unit += *unit == 'B' || *unit == 'b';
+    double amount = 0;
+    const bool read = scalar_number(digits, &amount) && !*unit;
+    amount = ldexp(amount, prefix ? 10 * (int)(prefix - PREFIXES + 1) : 0);
+    if (!read || amount < 1 || amount > 0x1p60) {
+        return FAIL(error, STATUS_USAGE, "--memory takes a size such as 256M or 2G, not `%s`", text);
+    }
+    *bytes = (size_t)amount;
+    return true;
+}
+
+static int find_word(const char *const *words, const char *what, const char *word, Error *error) {
+    Names names = {0};
+    names_add_all(&names, words);
+    const int index = names_find(&names, word);
+    if (index < 0) {
+        error_set(error, STATUS_USAGE, "there is no %s `%s`", what, word);
+        names_suggest(&names, word, error);
+    }
+    return index;
+}
+
+static bool read_flag(Arguments *arguments, int flag, const char *word, Error *error) {
+    switch (flag) {
+    case 'o':
+        arguments->out = optarg;
+        return optarg[0] || FAIL(error, STATUS_USAGE, "--out needs a folder's name");
+    case 'b': {
+        const int index = find_word((const char *const[]){"auto", "cuda", "cpu", NULL}, "back end", optarg, error);
+        arguments->backend = (BackendChoice)MAX(index, 0);
+        return index >= 0;
+    }
+    case 'd':
+        return read_count("--device", optarg, 0, INT16_MAX, &arguments->device, error);
+    case 't':
+        return read_count("--threads", optarg, 1, MOST_THREADS, &arguments->threads, error);
+    case 'm':
+        return read_bytes(optarg, &arguments->memory, error);
+    case 'T':
+        arguments->timings = true;
+        return true;
+    case 'q':
+    case 'v':
+        arguments->talk = flag == 'q' ? TALK_QUIET : TALK_VERBOSE;
+        return true;
+    case ':':
+        return FAIL(error, STATUS_USAGE, "%s needs a value", word);
+    default:
+        return FAIL(error, STATUS_USAGE, "there is no option %s; see gridloom --help", word);
+    }
+}
+
+static bool read_operands(Arguments *arguments, int count, const char *const *words, Error *error) {
+    if (count == 0) {
+        return FAIL(error, STATUS_USAGE, "a command is needed\n%s", USAGE);
+    }
+    const int command =
+        find_word((const char *const[]){"run", "check", "stages", "help", NULL}, "command", words[0], error);
+    if (command < 0) {
+        return false;
+    }
+    arguments->command = (Command)command;
+    arguments->subject = count > 1 ? words[1] : NULL;
+    if (arguments->command != COMMAND_RUN && arguments->command != COMMAND_CHECK) {
+        return count <= 2 || FAIL(error, STATUS_USAGE, "`%s` has too many arguments", words[0]);
+    }
+    if (count < 2) {
+        return FAIL(error, STATUS_USAGE, "`%s` needs a config: gridloom %s CONFIG [KEY=VALUE ...]", words[0], words[0]);
+    }
+    arguments->overrides = words + 2;
+    arguments->override_count = count - 2;
+    for (int i = 2; i < count; i++) {
+        if (!strchr(words[i], '=')) {
+            return FAIL(error, STATUS_USAGE, "`%s` is not KEY=VALUE; quote an override that holds spaces", words[i]);
+        }
+    }
+    return true;
+}
+
+bool arguments_parse(Arguments *arguments, int count, char **words, Error *error) {
+    *arguments = (Arguments){0};
+    for (int flag = 0; (flag = getopt_long(count, words, ":hqv", FLAGS, NULL)) != -1;) {
+        if (flag == 'h' || flag == 'V') {
+            arguments->command = flag == 'h' ? COMMAND_HELP : COMMAND_VERSION;
+            return true;
+        }
+        const char short_flag[] = {'-', (char)optopt, '\0'};
+        const bool is_short = flag == '?' && strncmp(words[optind - 1], "--", 2) != 0;
+        if (!read_flag(arguments, flag, is_short ? short_flag : words[optind - 1], error)) {
+            return false;
+        }
+    }
+    return read_operands(arguments, count - optind, (const char *const *)words + optind, error);
+}

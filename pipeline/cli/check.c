@@ -1,0 +1,51 @@
+// `gridloom check`: all of a run that can be done without computing or writing.
+#include "pipeline/cli/commands.h"
+#include "pipeline/job.h"
+#include "pipeline/run/run.h"
+#include "pipeline/text.h"
+#include "stages/registry.h"
+
+static void print_node(const Node *node) {
+    const Shape *const shape = &node->task.shape;
+    printf("  %-14s %-11s %dx%d", node->task.name, node->stage->name, shape->size.width, shape->size.height);
+    if (!node_is_output(node)) {
+        printf(", %s", kind_name(shape->kind));
+    }
+    for (int slot = 0; slot < MAX_INPUTS; slot++) {
+        if (node->inputs[slot]) {
+            printf("%s%s", slot ? ", " : ", from ", node->inputs[slot]->task.name);
+        }
+    }
+    putchar('\n');
+}
+
+static void print_plan(const Job *job) {
+    const Plan *const plan = &job->plan;
+    puts("Plan:");
+    for (int i = 0; i < plan->count; i++) {
+        print_node(plan->order[i]);
+    }
+    printf("Memory: %s of buffers", bytes_text(plan->bytes).text);
+    printf(plan->strips > 1 ? ", in %d strips\n" : "\n", plan->strips);
+    puts("Files:");
+    for (int i = 0; i < plan->count; i++) {
+        if (node_is_output(plan->order[i])) {
+            printf("  %s/%s\n", job->folder, node_path(plan->order[i]));
+        }
+    }
+}
+
+bool command_check(const Arguments *arguments, Error *error) {
+    Device host;
+    device_open_cpu(&host, arguments->threads);
+    Job job;
+    const bool good =
+        job_open(&job, arguments->subject, arguments->overrides, arguments->override_count, arguments->out, error) &&
+        run_prepare(&job.plan, host.threads) &&
+        plan_layout(&job.plan, arguments->memory ? arguments->memory : SIZE_MAX, 1);
+    if (good && arguments->talk != TALK_QUIET) {
+        print_plan(&job);
+    }
+    job_close(&job);
+    return good;
+}

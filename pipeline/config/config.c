@@ -1,0 +1,333 @@
+#include "pipeline/config/config.h"
+
+#include "pipeline/config/names.h"
+#include "pipeline/config/option.h"
+#include "stages/registry.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+enum { LONGEST_NAME = 64 };
+
+typedef Settings Options;
+
+const Option SETTINGS[] = {
+    {OPTION(size, SIZE), .help = "The canvas. By default, the size of the first source that has one"},
+    {OPTION(scale, NUMBER), .fallback = "1", RANGE(1e-4, 1e4),
+     .help = "Multiplies the size of every picture, and every option in pixels"},
+    {OPTION(version, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), .help = "The version of the config format"},
+    {0},
+};
+
+typedef struct {
+    Config *config;
+    const Value *settings[MAX_OPTIONS];
+    Names stage_names;
+    Error *error;
+} Loader;
+
+static void add_option_names(Names *names, const Option *table) {
+    for (; table->name; table++) {
+        names_add(names, table->name);
+    }
+}
+
+// The options in the order of their table, then the inputs.
+static void add_stage_keys(Names *names, const Stage *stage) {
+    add_option_names(names, stage->options);
+    for (int i = 0; i < MAX_INPUTS && stage->inputs[i].name; i++) {
+        names_add(names, stage->inputs[i].name);
+    }
+}
+
+static int option_count(const Option *table) {
+    int count = 0;
+    while (table[count].name) {
+        count++;
+    }
+    return count;
+}
+
+// Where the value of the key with this index among add_stage_keys belongs.
+static const Value **stage_slot(StageConfig *stage, int key) {
+    const int options = option_count(stage->stage->options);
+    return key < options ? &stage->values[key] : &stage->input_names[key - options];
+}
+
+const Stage *config_find_type(const char *name, Error *error) {
+    Names types = {0};
+    for (const Stage *const *stage = STAGES; *stage; stage++) {
+        names_add(&types, (*stage)->name);
+    }
+    const int index = names_find(&types, name);
+    if (index < 0) {
+        error_set(error, STATUS_CONFIG, "there is no stage of type `%.80s`", name);
+        names_suggest(&types, name, error);
+        return NULL;
+    }
+    return STAGES[index];
+}
+
+static bool read_type(const Loader *loader, StageConfig *stage) {
+    const Value *const map = stage->place;
+    if (map->kind != VALUE_MAP) {
+        return FAIL_AT(map, loader->error, "a stage is a mapping with a `type`, such as {type: %s}", STAGES[0]->name);
+    }
+    const Value *const type = map_value(map, "type");
+    if (!type) {
+        for (int i = 0; i < map->count; i++) {
+            if (strncmp(map->entries[i].key->text, "type:", 5) == 0) {
+                return FAIL_AT(map->entries[i].key, loader->error, "put a space after the colon of `type:`");
+            }
+        }
+        return FAIL_AT(map, loader->error, "this stage has no `type`");
+    }
+    if (!(stage->stage = config_find_type(type->text, loader->error))) {
+        value_blame(type, loader->error);
+    }
+    return stage->stage;
+}
+
+// An override names a stage, so its name cannot hold what parts a key from its option or its value.
+static bool is_good_name(const char *name) {
+    bool good = name[0] && strlen(name) <= LONGEST_NAME;
+    for (; *name; name++) {
+        good &= *name != '.' && *name != '=' && !iscntrl((unsigned char)*name);
+    }
+    return good;
+}
+
+static bool read_stage(Loader *loader, StageConfig *stage) {
+    if (!read_type(loader, stage)) {
+        return false;
+    }
+    Names keys = {0};
+    add_stage_keys(&keys, stage->stage);
+    for (int key = 0; key < keys.count; key++) {
+        *stage_slot(stage, key) = map_value(stage->place, keys.names[key]);
+    }
+    names_add(&keys, "name");
+    names_add(&keys, "type");
+    if (!names_check_keys(&keys, stage->place, pool_print(&loader->config->pool, "`%s`", stage->stage->name),
+                          loader->error)) {
+        return false;
+    }
+    const Value *const name = map_value(stage->place, "name");
+    if (name && !is_good_name(name->text)) {
+        return FAIL_AT(name, loader->error, "a `name` is 1 to %d characters, with no `.` or `=`", LONGEST_NAME);
+    }
+    if (name && names_find(&loader->stage_names, name->text) >= 0) {
+        return FAIL_AT(name, loader->error, "another stage is already named `%s`", name->text);
+    }
+    stage->name = name ? name->text : NULL;
+    names_add(&loader->stage_names, name ? name->text : "");
+    return true;
+}
+
+// After all explicit names are known, so that a default never takes one of them.
+static void name_the_rest(Loader *loader) {
+    Config *const config = loader->config;
+    for (int i = 0; i < config->stage_count; i++) {
+        StageConfig *const stage = &config->stages[i];
+        int number = 1;
+        for (int earlier = 0; earlier < i; earlier++) {
+            number +=
+                config->stages[earlier].stage == stage->stage && !map_value(config->stages[earlier].place, "name");
+        }
+        for (; !stage->name; number++) {
+            const char *const name =
+                number > 1 ? pool_print(&config->pool, "%s%d", stage->stage->name, number) : stage->stage->name;
+            stage->name = names_find(&loader->stage_names, name) < 0 ? name : NULL;
+        }
+        loader->stage_names.names[i] = stage->name;
+    }
+}
+
+static bool read_root(Loader *loader) {
+    Config *const config = loader->config;
+    const Value *const root = config->root;
+    if (root->kind != VALUE_MAP) {
+        return FAIL_AT(root, loader->error, "%s; it needs `stages:` and a list of stages",
+                       root->kind == VALUE_SCALAR && !root->text[0] ? "the config is empty" : "a config is a mapping");
+    }
+    Names keys = {0};
+    add_option_names(&keys, SETTINGS);
+    for (int key = 0; key < keys.count; key++) {
+        loader->settings[key] = map_value(root, keys.names[key]);
+    }
+    // Before the keys, because a later version may have others.
+    const Value *const version = map_value(root, "version");
+    if (version && strtod(version->text, NULL) > CONFIG_VERSION) {
+        return FAIL_AT(version, loader->error,
+                       "this config has format version %.20s, and this gridloom reads up to %d: upgrade it",
+                       version->text, CONFIG_VERSION);
+    }
+    names_add(&keys, "stages");
+    if (!names_check_keys(&keys, root, "a config", loader->error)) {
+        return false;
+    }
+    const Value *const stages = map_value(root, "stages");
+    if (!stages || stages->kind != VALUE_LIST || stages->count < 1 || stages->count > MAX_STAGES) {
+        return FAIL_AT(stages ? stages : root, loader->error,
+                       "a config needs `stages`: a list of 1 to %d, each begun with `- `", MAX_STAGES);
+    }
+    config->stages = pool_take(&config->pool, (size_t)stages->count * sizeof *config->stages);
+    for (; config->stage_count < stages->count; config->stage_count++) {
+        config->stages[config->stage_count].place = stages->entries[config->stage_count].value;
+        if (!read_stage(loader, &config->stages[config->stage_count])) {
+            return false;
+        }
+    }
+    name_the_rest(loader);
+    return true;
+}
+
+static int find_or_suggest(const Names *names, const char *name, const Value *place, const char *complaint,
+                           Error *error) {
+    const int index = names_find(names, name);
+    if (index < 0) {
+        FAIL_AT(place, error, "%s `%.80s`", complaint, name);
+        names_suggest(names, name, error);
+    }
+    return index;
+}
+
+static bool apply_override(Loader *loader, const char *override) {
+    Pool *const pool = &loader->config->pool;
+    Origin *const origin = pool_take(pool, sizeof *origin);
+    *origin = (Origin){.name = pool_print(pool, "override `%.200s`", override), .folder = ""};
+    char *key = pool_print(pool, "%s", override);
+    char *const text = strchr(key, '=') + 1;
+    text[-1] = '\0';
+    const Value *const literal = tree_scalar(pool, origin, text);
+
+    StageConfig *stage = NULL;
+    Names keys = {0};
+    char *const dot = strchr(key, '.');
+    if (dot) {
+        *dot = '\0';
+        const int index = find_or_suggest(&loader->stage_names, key, literal, "no stage is named", loader->error);
+        if (index < 0) {
+            return false;
+        }
+        stage = &loader->config->stages[index];
+        key = dot + 1;
+        add_stage_keys(&keys, stage->stage);
+    } else {
+        add_option_names(&keys, SETTINGS);
+    }
+    const int index =
+        find_or_suggest(&keys, key, literal, stage ? "that stage has no option" : "there is no setting", loader->error);
+    if (index < 0) {
+        return false;
+    }
+    // The shell has already taken one layer of quotes off a colour or a path.
+    const bool is_text =
+        stage && index < option_count(stage->stage->options) && option_is_text(&stage->stage->options[index]);
+    const bool as_typed = text[0] == '#' || (is_text && text[0] != '"' && text[0] != '\'');
+    const Value *const value = as_typed ? literal : tree_parse(pool, origin, text, strlen(text), loader->error);
+    *(stage ? stage_slot(stage, index) : &loader->settings[index]) = value;
+    return value;
+}
+
+static bool connect_input(const Loader *loader, int index, int slot) {
+    StageConfig *const stages = loader->config->stages;
+    StageConfig *const stage = &stages[index];
+    const Input *const input = &stage->stage->inputs[slot];
+    const Value *const name = stage->input_names[slot];
+    if (!name) {
+        for (int i = index - 1; i >= 0 && !stage->inputs[slot] && strcmp(input->name, "in") == 0; i--) {
+            stage->inputs[slot] = stages[i].stage->gives ? &stages[i] : NULL;
+        }
+        return stage->inputs[slot] || input->optional ||
+               FAIL_AT(stage->place, loader->error, "`%s` needs `%s`: the name of an earlier stage to read",
+                       stage->name, input->name);
+    }
+    const int found = find_or_suggest(&loader->stage_names, name->text, name, "no stage is named", loader->error);
+    if (found < 0) {
+        return false;
+    }
+    if (found >= index || !stages[found].stage->gives) {
+        return FAIL_AT(name, loader->error, "`%s` cannot read `%s`, which %s", stage->name, name->text,
+                       found >= index ? "does not come before it" : "is an output");
+    }
+    stage->inputs[slot] = &stages[found];
+    return true;
+}
+
+static bool complete_stage(const Loader *loader, int index) {
+    const StageConfig *const stage = &loader->config->stages[index];
+    for (int slot = 0; slot < MAX_INPUTS && stage->stage->inputs[slot].name; slot++) {
+        if (!connect_input(loader, index, slot)) {
+            return false;
+        }
+    }
+    for (const Option *option = stage->stage->options; option->name; option++) {
+        if (option->flags & OPTION_REQUIRED && !stage->values[option - stage->stage->options]) {
+            return FAIL_AT(stage->place, loader->error, "`%s` needs `%s`: %s", stage->name, option->name,
+                           option_accepts(&loader->config->pool, option));
+        }
+    }
+    return true;
+}
+
+bool config_read_options(Pool *pool, const Option *table, const Value *const *values, double scale, void *options,
+                         Error *error) {
+    const Reading reading = {pool, scale, error};
+    for (int i = 0; table[i].name; i++) {
+        const Value *value = values[i];
+        if (!value && table[i].fallback) {
+            Origin *const origin = pool_take(pool, sizeof *origin);
+            *origin = (Origin){.name = "the default", .folder = ""};
+            if (!(value = tree_parse(pool, origin, table[i].fallback, strlen(table[i].fallback), error))) {
+                return false;
+            }
+        }
+        if (value && !option_read(&reading, &table[i], value, options)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool parse_file(Config *config, Error *error) {
+    const char *const path = config->path;
+    FILE *const file = fopen(path, "rbe");
+    // Pages that are never written cost nothing.
+    char *const text = malloc(TREE_MAX_BYTES + 1);
+    const size_t bytes = file && text ? fread(text, 1, TREE_MAX_BYTES + 1, file) : 0;
+    if (!file || !text || ferror(file)) {
+        error_set(error, text ? STATUS_MISSING : STATUS_UNAVAILABLE, "cannot read %s: %s", path, strerror(errno));
+    } else if (bytes > TREE_MAX_BYTES) {
+        error_set(error, STATUS_CONFIG, "%s: a config is at most %d MiB", path, TREE_MAX_BYTES >> 20);
+    } else {
+        const char *const slash = strrchr(path, '/');
+        Origin *const origin = pool_take(&config->pool, sizeof *origin);
+        *origin = (Origin){path, pool_print(&config->pool, "%.*s", slash ? (int)(slash + 1 - path) : 0, path), true};
+        config->root = tree_parse(&config->pool, origin, text, bytes, error);
+    }
+    free(text);
+    if (file) {
+        fclose(file);
+    }
+    return config->root;
+}
+
+bool config_load(Config *config, const char *path, const char *const *overrides, int override_count, Error *error) {
+    *config = (Config){.path = path};
+    Loader loader = {.config = config, .error = error};
+    bool good = parse_file(config, error) && read_root(&loader);
+    for (int i = 0; good && i < override_count; i++) {
+        good = apply_override(&loader, overrides[i]);
+    }
+    good = good && config_read_options(&config->pool, SETTINGS, loader.settings, 1, &config->settings, error);
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = complete_stage(&loader, i);
+    }
+    return good;
+}
+
+void config_free(Config *config) {
+    pool_free(&config->pool);
+}

@@ -1,0 +1,47 @@
+// A config with its overrides applied: the top-level settings, and for each stage its type, name, inputs and values.
+#pragma once
+
+#include "pipeline/config/tree.h"
+#include "stages/stage.h"
+
+enum { CONFIG_VERSION = 1, MAX_STAGES = 1000 };
+
+typedef struct StageConfig StageConfig;
+
+struct StageConfig {
+    const Stage *stage;
+    const char *name;
+    const Value *place;
+    const Value *input_names[MAX_INPUTS]; // NULL where the config states none.
+    const StageConfig *inputs[MAX_INPUTS];
+    const Value *values[MAX_OPTIONS]; // By row of the option table. NULL where the config states none.
+};
+
+typedef struct {
+    int64_t version;
+    Size size; // Zero if it is left to the sources.
+    double scale;
+} Settings;
+
+typedef struct {
+    Pool pool;
+    const char *path;
+    const Value *root;
+    Settings settings;
+    StageConfig *stages;
+    int stage_count;
+} Config;
+
+// The top-level keys besides `stages`. Ends with an empty row.
+extern const Option SETTINGS[];
+
+// Each override is KEY=VALUE. The config must be freed whether or not this succeeds.
+bool config_load(Config *config, const char *path, const char *const *overrides, int override_count, Error *error);
+void config_free(Config *config);
+
+// NULL if there is no such type, with the error set but not placed.
+const Stage *config_find_type(const char *name, Error *error);
+
+// Fills `options` from one value for each row of the table, or from the row's default where that is NULL.
+bool config_read_options(Pool *pool, const Option *table, const Value *const *values, double scale, void *options,
+                         Error *error);

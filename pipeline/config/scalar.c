@@ -1,0 +1,190 @@
+#include "pipeline/config/scalar.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+// A double is decided by its first 768 significant digits, and by whether any later one is not zero.
+enum { KEPT_DIGITS = 800 };
+
+static const char HEX_DIGITS[] = "0123456789abcdefABCDEF";
+
+// A number as its sign, and its significant digits times a power of ten.
+typedef struct {
+    bool negative;
+    char digits[KEPT_DIGITS + 2];
+    int count;
+    int64_t exponent;
+} Decimal;
+
+static bool take(const char **at, const char *word) {
+    *at += strspn(*at, " \t");
+    const bool found = strncasecmp(*at, word, strlen(word)) == 0;
+    *at += found ? strlen(word) : 0;
+    return found;
+}
+
+static bool at_end(const char *at) {
+    return at[strspn(at, " \t\n")] == '\0';
+}
+
+// Numbers copied from a web page or a paper have a true minus sign. Gives 0 if there is no sign.
+static int take_sign(const char **at) {
+    return take(at, "-") || take(at, "\u2212") ? -1 : take(at, "+");
+}
+
+static bool take_digits(const char **at, Decimal *decimal, bool fraction) {
+    const char *const start = *at;
+    for (; isdigit((unsigned char)**at) || (**at == '_' && *at > start); ++*at) {
+        if (**at == '_') {
+            continue;
+        }
+        decimal->exponent -= fraction;
+        if (decimal->count >= KEPT_DIGITS + (**at != '0')) {
+            decimal->exponent++;
+        } else if (decimal->count > 0 || **at != '0') {
+            decimal->digits[decimal->count++] = **at;
+        }
+    }
+    return *at > start;
+}
+
+static bool take_unsigned(const char **at, Decimal *decimal) {
+    *at += strspn(*at, " \t");
+    bool any = take_digits(at, decimal, false);
+    if (**at == '.') {
+        ++*at;
+        any |= take_digits(at, decimal, true);
+    }
+    if (any && (**at == 'e' || **at == 'E')) {
+        ++*at;
+        const bool negative = take_sign(at) < 0;
+        char *end = NULL;
+        if (!isdigit((unsigned char)**at)) {
+            return false;
+        }
+        const int64_t exponent = strtoll(*at, &end, 10);
+        decimal->exponent += (negative ? -1 : 1) * MIN(exponent, INT32_MAX);
+        *at = end;
+    }
+    return any;
+}
+
+static bool take_decimal(const char **at, Decimal *decimal) {
+    *decimal = (Decimal){.negative = take_sign(at) < 0};
+    return take_unsigned(at, decimal);
+}
+
+static double to_double(const Decimal *decimal) {
+    char text[sizeof decimal->digits + 32];
+    snprintf(text, sizeof text, "%s0%se%lld", decimal->negative ? "-" : "", decimal->digits,
+             (long long)decimal->exponent);
+    return strtod(text, NULL) + 0.0;
+}
+
+static bool read_hex(const char *text, uint64_t *whole) {
+    if (!take(&text, "0x") || !text[0] || !at_end(text + strspn(text, HEX_DIGITS)) || strspn(text, HEX_DIGITS) == 0) {
+        return false;
+    }
+    errno = 0;
+    *whole = strtoull(text, NULL, 16);
+    return errno == 0;
+}
+
+bool scalar_number(const char *text, double *number) {
+    uint64_t whole = 0;
+    Decimal decimal;
+    if (read_hex(text, &whole)) {
+        *number = (double)whole;
+        return true;
+    }
+    const bool read = take_decimal(&text, &decimal) && at_end(text);
+    *number = to_double(&decimal);
+    return read;
+}
+
+bool scalar_whole(const char *text, uint64_t *whole) {
+    Decimal decimal;
+    if (read_hex(text, whole)) {
+        return true;
+    }
+    if (!take_decimal(&text, &decimal) || !at_end(text) || (decimal.negative && decimal.count > 0)) {
+        return false;
+    }
+    *whole = 0;
+    const int64_t length = decimal.count ? decimal.count + decimal.exponent : 0;
+    for (int64_t i = 0; i < MAX(length, decimal.count); i++) {
+        const int digit = i < decimal.count ? decimal.digits[i] - '0' : 0;
+        if (i >= length ? digit != 0
+                        : __builtin_mul_overflow(*whole, 10, whole) || __builtin_add_overflow(*whole, digit, whole)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool scalar_complex(const char *text, Complex *number) {
+    *number = (Complex){0, 0};
+    bool seen[2] = {false, false};
+    const bool bracketed = take(&text, "(");
+    do {
+        const int sign = take_sign(&text);
+        Decimal decimal = {.negative = sign < 0};
+        const char *const start = text + strspn(text, " \t");
+        const bool has_digits = take_unsigned(&text, &decimal);
+        if (!has_digits && text != start) {
+            return false;
+        }
+        const bool times = has_digits && take(&text, "*");
+        const bool imaginary = take(&text, "i") || take(&text, "j");
+        if (seen[imaginary] || (seen[!imaginary] && sign == 0) || (!imaginary && (times || !has_digits))) {
+            return false;
+        }
+        seen[imaginary] = true;
+        *(imaginary ? &number->im : &number->re) = has_digits ? to_double(&decimal) : sign < 0 ? -1 : 1;
+    } while (!at_end(text) && text[strspn(text, " \t")] != ')');
+    return bracketed == take(&text, ")") && at_end(text);
+}
+
+bool scalar_size(const char *text, double *width, double *height) {
+    Decimal across;
+    Decimal down;
+    if (!take_decimal(&text, &across) || !(take(&text, "x") || take(&text, "\u00d7")) || !take_decimal(&text, &down)) {
+        return false;
+    }
+    *width = to_double(&across);
+    *height = to_double(&down);
+    return at_end(text);
+}
+
+bool scalar_boolean(const char *text, bool *truth) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (int i = 0; i < COUNT(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *truth = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool scalar_color(const char *text, Pixel *color) {
+    static const char *const names[][2] = {{"black", "#000"}, {"white", "#fff"}, {"transparent", "#0000"}};
+    for (int i = 0; i < COUNT(names); i++) {
+        text = strcasecmp(text, names[i][0]) == 0 ? names[i][1] : text;
+    }
+    const size_t digits = take(&text, "#") ? strspn(text, HEX_DIGITS) : 0;
+    if (!at_end(text + digits) || (digits != 3 && digits != 4 && digits != 6 && digits != 8)) {
+        return false;
+    }
+    const size_t width = digits > 4 ? 2 : 1;
+    uint16_t channels[4] = {[3] = CHANNEL_MAX};
+    for (size_t i = 0; i < digits / width; i++) {
+        const char pair[] = {text[i * width], text[i * width + width - 1], '\0'};
+        channels[i] = (uint16_t)(257 * strtoul(pair, NULL, 16));
+    }
+    *color = (Pixel){channels[0], channels[1], channels[2], channels[3]};
+    return true;
+}

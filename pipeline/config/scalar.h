@@ -1,0 +1,15 @@
+// Numbers, sizes and colours as people write them. Each reader takes the whole text or gives false.
+#pragma once
+
+#include "kernels/color.h"
+
+// 12, -1.5, .5, 1e3, 1_000, 010 (ten), 0x1f. Never NaN; infinite if it is too large for a double.
+bool scalar_number(const char *text, double *number);
+// The same, but exact up to 2^64 - 1, and only if it is whole and not negative.
+bool scalar_whole(const char *text, uint64_t *whole);
+// 1, 2i, -i, 1+2i, 1 - 2j.
+bool scalar_complex(const char *text, Complex *number);
+// 640x480, 640 X 480. The sides are not checked.
+bool scalar_size(const char *text, double *width, double *height);
+bool scalar_boolean(const char *text, bool *truth);
+bool scalar_color(const char *text, Pixel *color);

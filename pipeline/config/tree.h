@@ -1,0 +1,46 @@
+// YAML text as a tree of values that know their place. Aliases and `<<` are resolved, and keys are distinct.
+#pragma once
+
+#include "pipeline/pool.h"
+
+enum { TREE_MAX_BYTES = 64 << 20, TREE_MAX_DEPTH = 32, TREE_MAX_VALUES = 1000000 };
+
+// A text that values come from.
+typedef struct {
+    const char *name;   // For messages.
+    const char *folder; // What its input paths are relative to: empty, or ending in a slash.
+    bool is_file;       // If not, lines and columns mean nothing to the user.
+} Origin;
+
+typedef enum { VALUE_SCALAR, VALUE_LIST, VALUE_MAP } ValueKind;
+
+typedef struct Value Value;
+
+typedef struct {
+    const Value *key; // NULL in a list.
+    const Value *value;
+} Entry;
+
+struct Value {
+    ValueKind kind;
+    const char *text; // Empty unless a scalar.
+    bool quoted;
+    Entry *entries;
+    int count;
+    int weight; // How many values it stands for with every alias spelled out. Long text counts for more.
+    int height;
+    const Origin *origin;
+    int line, column;
+};
+
+const Value *tree_parse(Pool *pool, const Origin *origin, const char *text, size_t bytes, Error *error);
+// A scalar that was never YAML.
+const Value *tree_scalar(Pool *pool, const Origin *origin, const char *text);
+
+const Entry *map_entry(const Value *map, const char *key);
+// NULL if the map lacks the key.
+const Value *map_value(const Value *map, const char *key);
+
+// Puts the value's place before the error's message.
+void value_blame(const Value *value, Error *error);
+#define FAIL_AT(value, error, ...) (error_set(error, STATUS_CONFIG, __VA_ARGS__), value_blame(value, error), failed())

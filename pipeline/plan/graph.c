@@ -1,0 +1,175 @@
+// From a config to nodes with shapes, in the order in which they run.
+#include "pipeline/config/option.h"
+#include "pipeline/plan/plan.h"
+#include "stages/registry.h"
+
+#include <stdlib.h>
+
+static Node *new_node(Plan *plan, const StageConfig *config, double scale) {
+    const Stage *const stage = config->stage;
+    Node *const node = pool_take(&plan->pool, sizeof *node);
+    void *const options = pool_take(&plan->pool, stage->options_size);
+    *node = (Node){.config = config,
+                   .stage = stage,
+                   .task = {.name = config->name,
+                            .options = options,
+                            .state = pool_take(&plan->pool, stage->state_size),
+                            .scale = scale,
+                            .error = plan->error}};
+    return config_read_options(&plan->pool, stage->options, config->values, scale, options, plan->error) ? node : NULL;
+}
+
+static bool is_source(const Node *node) {
+    return !node->stage->inputs[0].name;
+}
+
+static Size stated_size(const Node *source) {
+    return ((const SourceOptions *)source->task.options)->size;
+}
+
+static bool find_canvas(Plan *plan) {
+    plan->canvas = plan->config->settings.size;
+    for (int i = 0; i < plan->config->stage_count && plan->canvas.width == 0; i++) {
+        Node *const node = plan->stages[i];
+        plan->canvas = is_source(node) ? stated_size(node) : plan->canvas;
+        if (plan->canvas.width == 0 && node->stage->own_size && !node->stage->own_size(&node->task, &plan->canvas)) {
+            return false;
+        }
+    }
+    return plan->canvas.width > 0 ||
+           FAIL_AT(plan->config->root, plan->error, "the canvas has no size: add a line such as `size: [1920, 1080]`");
+}
+
+static bool size_source(const Plan *plan, Node *node) {
+    const double width = scaled_side(plan->canvas.width, node->task.scale);
+    const double height = scaled_side(plan->canvas.height, node->task.scale);
+    node->task.shape.size = stated_size(node);
+    if (node->task.shape.size.width > 0) {
+        return true;
+    }
+    if (MAX(width, height) > MAX_SIDE) {
+        return FAIL_AT(plan->config->root, plan->error,
+                       "at a scale of %g the canvas is %.0fx%.0f, and a side is at most %d", node->task.scale, width,
+                       height, MAX_SIDE);
+    }
+    node->task.shape.size = (Size){(int)width, (int)height};
+    return true;
+}
+
+static bool take_input(const Plan *plan, Node *node, int slot) {
+    const Input *const input = &node->stage->inputs[slot];
+    const Task *const given = &node->inputs[slot]->task;
+    const Size size = node->task.shape.size;
+    const Value *const place = node->config->input_names[slot] ? node->config->input_names[slot] : node->config->place;
+    if (!(input->kinds & given->shape.kind)) {
+        return FAIL_AT(place, plan->error, "`%s` cannot take %s from `%s` as its `%s`: insert %s", node->task.name,
+                       kind_name(given->shape.kind), given->name, input->name,
+                       registry_converter(given->shape.kind, input->kinds));
+    }
+    if (slot > 0 && !size_equal(given->shape.size, size)) {
+        return FAIL_AT(place, plan->error, "`%s` is %dx%d but the `%s` beside it is %dx%d: %s", given->name,
+                       given->shape.size.width, given->shape.size.height, node->stage->inputs[0].name, size.width,
+                       size.height, registry_resizer());
+    }
+    node->task.inputs[slot] = given->shape;
+    node->task.shape.size = given->shape.size;
+    node->task.shape.endless &= given->shape.endless;
+    return true;
+}
+
+static Node *node_at(Plan *plan, const StageConfig *config, double scale);
+
+static bool describe(Plan *plan, Node *node) {
+    node->task.shape = (Shape){.kind = node->stage->gives, .endless = !is_source(node), .levels = {.high = 1}};
+    for (int slot = 0; slot < MAX_INPUTS; slot++) {
+        const StageConfig *const input = node->config->inputs[slot];
+        if (input && !((node->inputs[slot] = node_at(plan, input, node->task.scale)) && take_input(plan, node, slot))) {
+            return false;
+        }
+    }
+    return (!is_source(node) || size_source(plan, node)) &&
+           (!node->stage->describe || node->stage->describe(&node->task));
+}
+
+static Node *node_at(Plan *plan, const StageConfig *config, double scale) {
+    Node **link = &plan->stages[config - plan->config->stages];
+    while (*link && (*link)->task.scale != scale) {
+        link = &(*link)->other_scale;
+    }
+    if (!*link && !((*link = new_node(plan, config, scale)) && describe(plan, *link))) {
+        return NULL;
+    }
+    return *link;
+}
+
+// Depth first, so that a buffer is made just before it is read and its memory is soon free again.
+static void schedule(Plan *plan, Node *node) {
+    if (!node || node->scheduled) {
+        return;
+    }
+    node->scheduled = true;
+    for (int slot = 0; slot < MAX_INPUTS; slot++) {
+        schedule(plan, node->inputs[slot]);
+    }
+    node->step = plan->count;
+    plan->order = pool_grow(&plan->pool, plan->order, plan->count, sizeof(Node *));
+    plan->order[plan->count++] = node;
+}
+
+// The outputs are what is wanted. A config with none is run to be timed, and then it is the last stage.
+static bool schedule_roots(Plan *plan) {
+    const Config *const config = plan->config;
+    for (int i = 0; i < config->stage_count; i++) {
+        if (node_is_output(plan->stages[i]) || (i == config->stage_count - 1 && plan->count == 0)) {
+            Node *const root = node_at(plan, &config->stages[i], config->settings.scale);
+            if (!root) {
+                return false;
+            }
+            root->root = true;
+            schedule(plan, root);
+        }
+    }
+    return true;
+}
+
+// At each scale at which the stage runs. One that does not run is still checked, at scale 1.
+static bool check_stage(Node *first) {
+    bool runs = false;
+    for (Node *node = first; node; node = node->other_scale) {
+        runs |= node->scheduled;
+        if (node->scheduled && !node->stage->check(&node->task)) {
+            return false;
+        }
+    }
+    return runs || first->stage->check(&first->task);
+}
+
+bool plan_build(Plan *plan, const Config *config, Error *error) {
+    *plan = (Plan){.config = config, .strips = 1, .error = error};
+    plan->stages = pool_take(&plan->pool, (size_t)config->stage_count * sizeof(Node *));
+    bool good = true;
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = (plan->stages[i] = new_node(plan, &config->stages[i], 1));
+    }
+    good = good && find_canvas(plan);
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = describe(plan, plan->stages[i]);
+    }
+    good = good && schedule_roots(plan);
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = !plan->stages[i]->stage->check || check_stage(plan->stages[i]);
+    }
+    return good;
+}
+
+void plan_free(Plan *plan) {
+    for (int i = 0; plan->stages && i < plan->config->stage_count; i++) {
+        for (Node *node = plan->stages[i]; node; node = node->other_scale) {
+            if (node->stage->release) {
+                node->stage->release(&node->task);
+            }
+            free(node->task.upload);
+        }
+    }
+    pool_free(&plan->pool);
+}

@@ -1,0 +1,17 @@
+// Small allocations that are all freed together: a config's tree, a plan's nodes, their names.
+#pragma once
+
+#include "stages/error.h"
+
+#include <stddef.h>
+
+typedef struct {
+    struct PoolBlock *blocks;
+} Pool;
+
+// Zeroed memory. The config's limits keep the total small, so running out ends the program, with a message.
+__attribute__((returns_nonnull)) void *pool_take(Pool *pool, size_t bytes);
+// Makes room for one more item in an array that holds `count`, and gives the array.
+__attribute__((returns_nonnull)) void *pool_grow(Pool *pool, void *items, int count, size_t item_bytes);
+__attribute__((returns_nonnull)) PRINTF_LIKE(2) char *pool_print(Pool *pool, const char *format, ...);
+void pool_free(Pool *pool);

@@ -1,0 +1,132 @@
+#include "pipeline/run/courier.h"
+
+// Large enough to share among many threads, and small enough to pin in a few milliseconds.
+enum { SLOT_BYTES = 4 << 20 };
+
+static bool deliver(Courier *courier, int slot) {
+    const Parcel *const parcel = &courier->parcels[slot];
+    const Node *const node = parcel->node;
+    const Stage *const stage = node->stage;
+    Draft *const draft = courier->drafts[node->step];
+    if (!courier->device->backend->await_fence(courier->device, slot)) {
+        return FAIL(&courier->error, STATUS_UNAVAILABLE, "the GPU failed");
+    }
+    const double start = clock_seconds();
+    const bool first = parcel->top == 0;
+    const bool last = parcel->top + parcel->rows == node->task.shape.size.height;
+    const bool written =
+        (!first || (draft_open(draft, courier->folder, node_path(node)) && stage->begin(&node->task, &draft->sink))) &&
+        stage->write(&node->task, &draft->sink, courier->staging + (size_t)slot * courier->slot_bytes, parcel->rows) &&
+        (!last || (stage->finish(&node->task, &draft->sink) && draft_commit(draft)));
+    if (!written) {
+        error_prefix(&courier->error, "cannot write %s: ", draft->path);
+    }
+    courier->seconds += clock_seconds() - start;
+    return written;
+}
+
+static void *work(void *argument) {
+    Courier *const courier = argument;
+    pthread_mutex_lock(&courier->mutex);
+    while (!courier->failed && (courier->delivered < courier->sent || !courier->closing)) {
+        if (courier->delivered == courier->sent) {
+            pthread_cond_wait(&courier->changed, &courier->mutex);
+            continue;
+        }
+        pthread_mutex_unlock(&courier->mutex);
+        const bool delivered = deliver(courier, (int)(courier->delivered % COURIER_SLOTS));
+        pthread_mutex_lock(&courier->mutex);
+        courier->delivered++;
+        courier->failed = !delivered;
+        pthread_cond_broadcast(&courier->changed);
+    }
+    pthread_mutex_unlock(&courier->mutex);
+    return NULL;
+}
+
+bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, size_t budget) {
+    *courier = (Courier){.plan = plan,
+                         .device = device,
+                         .folder = folder,
+                         .mutex = PTHREAD_MUTEX_INITIALIZER,
+                         .changed = PTHREAD_COND_INITIALIZER};
+    courier->drafts = pool_take(&plan->pool, (size_t)plan->count * sizeof(Draft *));
+    const size_t largest = MIN((size_t)SLOT_BYTES, budget / 4 / COURIER_SLOTS);
+    for (int i = 0; i < plan->count; i++) {
+        const Node *const node = plan->order[i];
+        if (node_is_output(node)) {
+            courier->drafts[i] = pool_take(&plan->pool, sizeof(Draft));
+            courier->drafts[i]->sink = (Sink){.threads = device->threads, .error = &courier->error};
+            const size_t wanted = MAX(node->task.row_bytes, MIN(largest, node->blocks[BLOCK_OUTPUT].bytes));
+            courier->slot_bytes = MAX(courier->slot_bytes, round_up(wanted, 64));
+        }
+    }
+    if (courier->slot_bytes == 0) {
+        return true;
+    }
+    courier->staging = device->backend->allocate_staging(device, COURIER_SLOTS * courier->slot_bytes);
+    courier->started = courier->staging && pthread_create(&courier->thread, NULL, work, courier) == 0;
+    return courier->started || FAIL(plan->error, STATUS_UNAVAILABLE, "too little host memory to write the outputs");
+}
+
+// The next slot once it is free, or -1 after a failure.
+static int await_slot(Courier *courier) {
+    pthread_mutex_lock(&courier->mutex);
+    while (!courier->failed && courier->sent - courier->delivered == COURIER_SLOTS) {
+        pthread_cond_wait(&courier->changed, &courier->mutex);
+    }
+    const int slot = courier->failed ? -1 : (int)(courier->sent % COURIER_SLOTS);
+    pthread_mutex_unlock(&courier->mutex);
+    return slot;
+}
+
+static void announce(Courier *courier, bool closing) {
+    pthread_mutex_lock(&courier->mutex);
+    courier->sent += !closing;
+    courier->closing = closing;
+    pthread_cond_broadcast(&courier->changed);
+    pthread_mutex_unlock(&courier->mutex);
+}
+
+bool courier_send(Courier *courier, const Node *node) {
+    Device *const device = courier->device;
+    const size_t row_bytes = node->task.row_bytes;
+    const int most_rows = (int)(courier->slot_bytes / row_bytes);
+    for (int done = 0; done < node->rect.height && !interrupt_signal(); done += most_rows) {
+        const int slot = await_slot(courier);
+        if (slot < 0) {
+            return false;
+        }
+        const Parcel parcel = {node, node->rect.y + done, MIN(most_rows, node->rect.height - done)};
+        courier->parcels[slot] = parcel;
+        device_download(device, courier->staging + (size_t)slot * courier->slot_bytes,
+                        (const uint8_t *)node->task.out.data + (size_t)done * row_bytes,
+                        (size_t)parcel.rows * row_bytes);
+        device->backend->set_fence(device, slot);
+        // Rows that a failed launch never computed must not reach a file.
+        if (device->failure[0]) {
+            return false;
+        }
+        announce(courier, false);
+    }
+    return true;
+}
+
+bool courier_close(Courier *courier) {
+    if (courier->started) {
+        announce(courier, true);
+        pthread_join(courier->thread, NULL);
+    }
+    for (int i = 0; i < courier->plan->count; i++) {
+        if (courier->drafts[i]) {
+            draft_discard(courier->drafts[i]);
+        }
+    }
+    if (courier->staging) {
+        courier->device->backend->release_staging(courier->device, courier->staging);
+    }
+    if (courier->failed) {
+        *courier->plan->error = courier->error;
+    }
+    return !courier->failed;
+}

@@ -1,0 +1,42 @@
+#include "pipeline/run/memory.h"
+
+#include "pipeline/text.h"
+
+enum { RUBBISH = 0xa5 };
+
+static void *allocate(Memory *memory, Plan *plan, Device *device, size_t bytes) {
+    void *const data = device->backend->allocate(device, bytes);
+    if (!data) {
+        error_set(plan->error, STATUS_UNAVAILABLE, "too little memory: %s could not give %s; set a lower --memory",
+                  device->name, bytes_text(bytes).text);
+        return NULL;
+    }
+    memory->allocations = pool_grow(&plan->pool, memory->allocations, memory->count, sizeof data);
+    return memory->allocations[memory->count++] = data;
+}
+
+bool memory_allocate(Memory *memory, Plan *plan, Device *device, bool separately) {
+    char *const shared = separately ? NULL : allocate(memory, plan, device, plan->bytes);
+    if (!separately && !shared) {
+        return false;
+    }
+    for (int i = 0; i < plan->count * NODE_BLOCKS; i++) {
+        Block *const block = &plan->order[i / NODE_BLOCKS]->blocks[i % NODE_BLOCKS];
+        if (block->bytes == 0) {
+            continue;
+        }
+        if (!(block->data = separately ? allocate(memory, plan, device, block->bytes) : shared + block->offset)) {
+            return false;
+        }
+        if (separately) {
+            device->backend->set(device, block->data, RUBBISH, block->bytes);
+        }
+    }
+    return true;
+}
+
+void memory_release(const Memory *memory, Device *device) {
+    for (int i = 0; i < memory->count; i++) {
+        device->backend->release(device, memory->allocations[i]);
+    }
+}

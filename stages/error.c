@@ -1,0 +1,33 @@
+#include "stages/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void error_set_list(Error *error, Status status, const char *format, va_list arguments) {
+    error->status = status;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+}
+
+void error_set(Error *error, Status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(error, status, format, arguments);
+    va_end(arguments);
+}
+
+void error_prefix(Error *error, const char *format, ...) {
+    const Error cause = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(error, cause.status, format, arguments);
+    va_end(arguments);
+    error_append(error, "%s", cause.message);
+}
+
+void error_append(Error *error, const char *format, ...) {
+    const size_t used = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+    va_end(arguments);
+}

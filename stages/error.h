@@ -1,0 +1,37 @@
+// An error as the user will see it: one message, and the exit status that goes with it.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_USAGE = 64,
+    STATUS_MALFORMED = 65,
+    STATUS_MISSING = 66,
+    STATUS_UNAVAILABLE = 69,
+    STATUS_WRITE = 74,
+    STATUS_BUSY = 75,
+    STATUS_CONFIG = 78,
+    STATUS_SIGNAL = 128 // Plus the signal's number.
+} Status;
+
+typedef struct {
+    Status status;
+    char message[2048];
+} Error;
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+PRINTF_LIKE(3) void error_set(Error *error, Status status, const char *format, ...);
+__attribute__((format(printf, 3, 0))) void error_set_list(Error *error, Status status, const char *format,
+                                                          va_list arguments);
+// Puts a place or a subject before the message.
+PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);
+PRINTF_LIKE(2) void error_append(Error *error, const char *format, ...);
+
+// The value of a call that has failed, for `return FAIL(...)`.
+static inline bool failed(void) {
+    return false;
+}
+#define FAIL(...) (error_set(__VA_ARGS__), failed())

@@ -1,0 +1,62 @@
+// PNG files of every colour type and depth, as RGB or RGBA.
+#include "stages/formats/picture.h"
+
+#include <png.h>
+
+static void on_error(png_structp png, png_const_charp message) {
+    const Decoding *const decoding = png_get_error_ptr(png);
+    error_set(decoding->error, STATUS_MALFORMED, "%s", feof(decoding->file) ? "the file is cut off" : message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, png_const_charp message) {
+    (void)png;
+    (void)message;
+}
+
+static bool read_png(Decoding *decoding, png_structp png, png_infop info) {
+    png_init_io(png, decoding->file);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_read_info(png, info);
+    png_bytep exif = NULL;
+    png_uint_32 exif_size = 0;
+    if (png_get_eXIf_1(png, info, &exif_size, &exif)) {
+        decoding->orientation = exif_orientation(exif, exif_size);
+    }
+    const bool alpha = png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS);
+    if (!decoding_start(decoding, png_get_image_width(png, info), png_get_image_height(png, info), alpha ? 4 : 3,
+                        png_get_bit_depth(png, info) == 16 ? 16 : 8)) {
+        return false;
+    }
+    if (decoding->header_only) {
+        return true;
+    }
+    png_set_expand(png);
+    png_set_gray_to_rgb(png);
+    png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    for (int pass = 0; pass < passes; pass++) {
+        for (int y = 0; y < decoding->layout.size.height; y++) {
+            png_read_row(png, decoding_row(decoding, y), NULL);
+        }
+    }
+    png_read_end(png, NULL);
+    return true;
+}
+
+static bool read_guarded(Decoding *decoding, png_structp png, png_infop info) {
+    if (setjmp(png_jmpbuf(png))) {
+        return false;
+    }
+    return read_png(decoding, png, info);
+}
+
+bool decode_png(Decoding *decoding) {
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, decoding, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    const bool read =
+        info ? read_guarded(decoding, png, info) : FAIL(decoding->error, STATUS_UNAVAILABLE, "libpng did not start");
+    png_destroy_read_struct(&png, &info, NULL);
+    return read;
+}

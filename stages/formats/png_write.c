@@ -1,0 +1,187 @@
+// PNG. The rows are filtered and deflated in bands, each on its own and on any thread. A band's height depends only on
+// the picture's width, so the bytes are the same at any thread count and however the rows arrive.
+#include "stages/formats/encoder.h"
+
+#include <stdlib.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum { BAND_BYTES = 128 << 10, FILTER_UP = 2, CHUNK_HEAD = 8, CHUNK_TAIL = 4 };
+
+typedef struct {
+    int band_rows;
+    int held_rows;
+    uint32_t checksum; // Adler-32 of all filtered rows so far.
+    uint8_t rows[];    // The row above the next band, then the rows held until that band is full.
+} Png;
+
+typedef struct {
+    uint8_t *filtered, *chunk;
+    size_t filtered_bytes, chunk_bytes;
+    uint32_t checksum;
+} Band;
+
+static Packing packing(const Shape *shape, int depth) {
+    if (shape->kind == KIND_CELLS) {
+        return (Packing){.channels = 1, .depth = 1};
+    }
+    return (Packing){.channels = shape->alpha ? 4 : 3, .depth = depth};
+}
+
+static void put_number(uint8_t *to, size_t number) {
+    for (int i = 0; i < 4; i++) {
+        to[i] = (uint8_t)(number >> (24 - 8 * i));
+    }
+}
+
+// Completes a chunk around the data that lies at chunk + CHUNK_HEAD, and gives its whole size.
+static size_t seal_chunk(uint8_t *chunk, const char *type, size_t bytes) {
+    put_number(chunk, bytes);
+    memcpy(chunk + 4, type, 4);
+    put_number(chunk + CHUNK_HEAD + bytes, crc32_z(0, chunk + 4, bytes + 4));
+    return CHUNK_HEAD + bytes + CHUNK_TAIL;
+}
+
+static bool write_small_chunk(Sink *sink, const char *type, const uint8_t *data, size_t bytes) {
+    uint8_t chunk[CHUNK_HEAD + 16 + CHUNK_TAIL];
+    memcpy(chunk + CHUNK_HEAD, data, bytes);
+    return sink_write(sink, chunk, seal_chunk(chunk, type, bytes));
+}
+
+static bool out_of_memory(const Sink *sink) {
+    return FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to encode it");
+}
+
+static void release(Encoding *encoding) {
+    free(encoding->state);
+    encoding->state = NULL;
+}
+
+static bool begin(Encoding *encoding, Sink *sink) {
+    static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
+    static const uint8_t color_types[] = {[1] = 0, [3] = 2, [4] = 6};
+    static const uint8_t zlib_header[] = {0x78, 0x01};
+    const int band_rows = (int)MAX(BAND_BYTES / encoding->row_bytes, 1);
+    Png *const png = encoding->state = calloc(1, sizeof *png + (size_t)(band_rows + 1) * encoding->row_bytes);
+    if (!png) {
+        return out_of_memory(sink);
+    }
+    png->band_rows = band_rows;
+    png->checksum = 1;
+    uint8_t header[13] = {[8] = (uint8_t)encoding->packing.depth, [9] = color_types[encoding->packing.channels]};
+    put_number(header, (size_t)encoding->shape.size.width);
+    put_number(header + 4, (size_t)encoding->shape.size.height);
+    return sink_write(sink, signature, sizeof signature) && write_small_chunk(sink, "IHDR", header, sizeof header) &&
+           write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
+}
+
+static void filter_band(Band *band, const uint8_t *above, const uint8_t *rows, int count, size_t row_bytes) {
+    uint8_t *restrict to = band->filtered;
+    for (int y = 0; y < count; y++, above = rows, rows += row_bytes, to += row_bytes) {
+        *to++ = FILTER_UP;
+        for (size_t i = 0; i < row_bytes; i++) {
+            to[i] = (uint8_t)(rows[i] - above[i]);
+        }
+    }
+    band->filtered_bytes = (size_t)count * (row_bytes + 1);
+    band->checksum = (uint32_t)adler32_z(1, band->filtered, band->filtered_bytes);
+}
+
+static size_t deflated_bound(size_t bytes) {
+    return bytes + bytes / 8 + 1024;
+}
+
+// Ends with a full flush, so that the bands join into one stream.
+static bool deflate_band(Band *band) {
+    z_stream stream = {.next_in = band->filtered,
+                       .avail_in = (uInt)band->filtered_bytes,
+                       .next_out = band->chunk + CHUNK_HEAD,
+                       .avail_out = (uInt)deflated_bound(band->filtered_bytes)};
+    if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_RLE) != Z_OK) {
+        return false;
+    }
+    const bool deflated = deflate(&stream, Z_FULL_FLUSH) == Z_OK && stream.avail_out > 0;
+    band->chunk_bytes = seal_chunk(band->chunk, "IDAT", stream.total_out);
+    deflateEnd(&stream);
+    return deflated;
+}
+
+// Writes `count` rows as bands, of which only the picture's last may be short. Later bands are deflated while earlier
+// ones go to the file.
+static bool write_bands(const Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
+    Png *const png = encoding->state;
+    const size_t row_bytes = encoding->row_bytes;
+    const size_t band_bytes = (size_t)png->band_rows * (row_bytes + 1);
+    bool written = true;
+#pragma omp parallel num_threads(count > png->band_rows ? sink->threads : 1)
+    {
+        Band band = {.filtered = malloc(band_bytes),
+                     .chunk = malloc(CHUNK_HEAD + deflated_bound(band_bytes) + CHUNK_TAIL)};
+#pragma omp for ordered schedule(dynamic)
+        for (int top = 0; top < count; top += png->band_rows) {
+            const uint8_t *const first = rows + (size_t)top * row_bytes;
+            bool ready = band.filtered && band.chunk;
+            if (ready) {
+                filter_band(&band, top ? first - row_bytes : png->rows, first, MIN(png->band_rows, count - top),
+                            row_bytes);
+                ready = deflate_band(&band);
+            }
+#pragma omp ordered
+            if (written) {
+                png->checksum = (uint32_t)adler32_combine(png->checksum, band.checksum, (z_off_t)band.filtered_bytes);
+                written = ready ? sink_write(sink, band.chunk, band.chunk_bytes) : out_of_memory(sink);
+            }
+        }
+        free(band.filtered);
+        free(band.chunk);
+    }
+    if (count > 0) {
+        memcpy(png->rows, rows + (size_t)(count - 1) * row_bytes, row_bytes);
+    }
+    return written;
+}
+
+static bool write_held(const Encoding *encoding, Sink *sink) {
+    Png *const png = encoding->state;
+    const int count = png->held_rows;
+    png->held_rows = 0;
+    return write_bands(encoding, sink, png->rows + encoding->row_bytes, count);
+}
+
+static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
+    Png *const png = encoding->state;
+    while (count > 0) {
+        const bool hold = png->held_rows > 0 || count < png->band_rows;
+        const int taken = hold ? MIN(count, png->band_rows - png->held_rows) : count - count % png->band_rows;
+        if (hold) {
+            memcpy(png->rows + (size_t)(png->held_rows + 1) * encoding->row_bytes, rows,
+                   (size_t)taken * encoding->row_bytes);
+            png->held_rows += taken;
+        }
+        if (hold ? png->held_rows == png->band_rows && !write_held(encoding, sink)
+                 : !write_bands(encoding, sink, rows, taken)) {
+            return false;
+        }
+        rows += (size_t)taken * encoding->row_bytes;
+        count -= taken;
+    }
+    return true;
+}
+
+static bool finish(Encoding *encoding, Sink *sink) {
+    if (!write_held(encoding, sink)) {
+        return false;
+    }
+    // An empty last block, and the checksum.
+    uint8_t end[6] = {0x03, 0x00};
+    put_number(end + 2, ((const Png *)encoding->state)->checksum);
+    return write_small_chunk(sink, "IDAT", end, sizeof end) && write_small_chunk(sink, "IEND", end, 0);
+}
+
+const Encoder png_encoder = {.name = "png",
+                             .kinds = KIND_IMAGE | KIND_CELLS,
+                             .packing = packing,
+                             .begin = begin,
+                             .write = write_rows,
+                             .finish = finish,
+                             .release = release};

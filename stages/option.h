@@ -1,0 +1,60 @@
+// One row of a stage's option table. Parsing, checking, overrides and help all come from these rows.
+#pragma once
+
+#include "kernels/color.h"
+
+enum { MAX_OPTIONS = 24, MAX_SIDE = 1 << 24 };
+
+// Beside each is the C type of the member that receives it.
+typedef enum {
+    OPTION_INTEGER,    // int64_t
+    OPTION_NUMBER,     // double
+    OPTION_BOOLEAN,    // bool
+    OPTION_CHOICE,     // An enum, in the order of `choices`
+    OPTION_COMPLEX,    // Complex
+    OPTION_PAIR,       // Pair
+    OPTION_POINT,      // Point
+    OPTION_SIZE,       // Size
+    OPTION_COLOR,      // Pixel
+    OPTION_COLORS,     // Colors
+    OPTION_TEXT,       // const char *
+    OPTION_INPUT_PATH, // const char *, ready to open
+    OPTION_OUTPUT_PATH // const char *, relative to the output folder
+} OptionType;
+
+typedef enum {
+    OPTION_REQUIRED = 1,
+    OPTION_PIXELS = 2,    // Multiplied by the scale.
+    OPTION_ABOVE_LOW = 4, // `low` itself is out of range.
+    OPTION_OR_SINGLE = 8  // A pair may be one number.
+} OptionFlag;
+
+typedef struct {
+    double x, y;
+    bool single; // Only x was given.
+} Pair;
+
+// A list of colours, or one of the option's `choices`.
+typedef struct {
+    int choice; // -1 for a list.
+    Ramp list;
+} Colors;
+
+typedef struct {
+    const char *name;
+    OptionType type;
+    unsigned flags;
+    size_t offset;
+    const char *help;
+    const char *fallback;       // The default, as YAML. With none, an option that is left out stays zero.
+    double low, high;           // The range of a number, or of each part of one.
+    const char *const *choices; // Ends with NULL.
+} Option;
+
+// Begins a row, for the member of the same name in the file's own type `Options`.
+#define OPTION(member, kind) .name = #member, .type = OPTION_##kind, .offset = offsetof(Options, member)
+#define CHOICES(...)                                                                                                   \
+    .choices = (const char *const[]) {                                                                                 \
+        __VA_ARGS__, NULL                                                                                              \
+    }
+#define RANGE(least, most) .low = (least), .high = (most)

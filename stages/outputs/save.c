@@ -1,0 +1,121 @@
+// save: a buffer as a file, in the format that the path's ending names.
+#include "stages/formats/encoder.h"
+#include "stages/registry.h"
+
+#include <strings.h>
+
+typedef enum { DEPTH_8, DEPTH_16 } Depth;
+
+typedef struct {
+    OutputOptions output;
+    Depth depth;
+    bool dither;
+} Options;
+
+typedef struct {
+    const Encoder *encoder;
+    Encoding encoding;
+} State;
+
+static const Option table[] = {
+    OUTPUT_OPTIONS,
+    {OPTION(depth, CHOICE), .fallback = "8", CHOICES("8", "16"), .help = "Bits a channel, in a PNG or a PPM"},
+    {OPTION(dither, BOOLEAN), .fallback = "true",
+     .help = "Rounds to 8 bits in a fine fixed pattern, which hides bands. Exact 8-bit colours stay as they are"},
+    {0},
+};
+
+static const Encoder *const ENCODERS[] = {&png_encoder, &ppm_encoder, &npy_encoder};
+
+static bool find_encoder(Task *task, const Encoder **encoder) {
+    const Options *const options = task->options;
+    const char *const dot = strrchr(options->output.path, '.');
+    for (int i = 0; dot && i < COUNT(ENCODERS); i++) {
+        if (strcasecmp(dot + 1, ENCODERS[i]->name) == 0) {
+            *encoder = ENCODERS[i];
+            return true;
+        }
+    }
+    TASK_FAIL(task, &options->output.path, "`%s` must end in one of", options->output.path);
+    for (int i = 0; i < COUNT(ENCODERS); i++) {
+        error_append(task->error, "%s .%s", i ? "," : "", ENCODERS[i]->name);
+    }
+    return false;
+}
+
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    const Shape *const in = &task->inputs[0];
+    State *const state = task->state;
+    if (!find_encoder(task, &state->encoder)) {
+        return false;
+    }
+    if (!(state->encoder->kinds & in->kind)) {
+        return TASK_FAIL(task, &options->output.path, "a .%s file cannot hold %s: insert %s, or save it as .npy",
+                         state->encoder->name, kind_name(in->kind),
+                         registry_converter(in->kind, state->encoder->kinds & KIND_IMAGE ? KIND_IMAGE : KIND_CELLS));
+    }
+    Packing packing = state->encoder->packing(in, options->depth == DEPTH_16 ? 16 : 8);
+    packing.dither = options->dither;
+    task->row_bytes = packing_row_bytes(packing, in->size.width);
+    state->encoding = (Encoding){.shape = *in, .packing = packing, .row_bytes = task->row_bytes};
+    return true;
+}
+
+static void compute(const Task *task) {
+    const State *const state = task->state;
+    const Pack pack = {task->in[0], task->out.rect, state->encoding.packing, task->out.data};
+    const View pixels = each_range(pack.rect.width, pack.rect.height);
+    if (pack.in.kind == KIND_IMAGE) {
+        RUN_KERNEL(pack_image, task->device, &pack, pixels);
+    } else if (pack.in.kind == KIND_FIELD) {
+        RUN_KERNEL(pack_field, task->device, &pack, pixels);
+    } else if (pack.packing.depth == 1) {
+        RUN_KERNEL(pack_bits, task->device, &pack, each_range((int)task->row_bytes, pack.rect.height));
+    } else {
+        RUN_KERNEL(pack_cells, task->device, &pack, pixels);
+    }
+}
+
+static bool begin(const Task *task, Sink *sink) {
+    State *const state = task->state;
+    return state->encoder->begin(&state->encoding, sink);
+}
+
+static bool write_rows(const Task *task, Sink *sink, const uint8_t *rows, int count) {
+    State *const state = task->state;
+    return state->encoder->write ? state->encoder->write(&state->encoding, sink, rows, count)
+                                 : sink_write(sink, rows, (size_t)count * task->row_bytes);
+}
+
+static void release(const Task *task) {
+    State *const state = task->state;
+    if (state->encoding.state) {
+        state->encoder->release(&state->encoding);
+    }
+}
+
+static bool finish(const Task *task, Sink *sink) {
+    State *const state = task->state;
+    const bool finished = !state->encoder->finish || state->encoder->finish(&state->encoding, sink);
+    release(task);
+    return finished;
+}
+
+const Stage save_stage = {
+    .name = "save",
+    .summary = "Writes a file: .png or .ppm for an image or cells, .npy for any kind",
+    .example = "- {type: mandelbrot}\n"
+               "- {type: save, path: counts.npy}\n"
+               "- {type: colorize}\n"
+               "- {type: save, path: picture.png}\n",
+    .inputs = {{"in", KIND_ANY}},
+    STAGE_OPTIONS(table),
+    .state_size = sizeof(State),
+    .describe = describe,
+    .release = release,
+    .compute = compute,
+    .begin = begin,
+    .write = write_rows,
+    .finish = finish,
+};

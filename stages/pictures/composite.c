@@ -1,0 +1,51 @@
+// composite: a sheet with holes, over another picture.
+#include "kernels/each/composite.h"
+#include "stages/stage.h"
+
+enum { MASK, SHADOW, FRONT, BACK };
+
+typedef struct {
+    double intensity, sharpness;
+} Options;
+
+static const Option table[] = {
+    {OPTION(intensity, NUMBER), .fallback = "0.8", RANGE(0, 1), .help = "How much light the deepest shadow can take"},
+    {OPTION(sharpness, NUMBER), .fallback = "1", RANGE(0, 1e6), .help = "How quickly a shadow deepens"},
+    {0},
+};
+
+static bool describe(Task *task) {
+    task->shape.alpha = task->inputs[FRONT].alpha || task->inputs[BACK].alpha;
+    return true;
+}
+
+static void compute(const Task *task) {
+    const Options *const options = task->options;
+    const Composite composite = {.mask = task->in[MASK],
+                                 .front = task->in[FRONT],
+                                 .back = task->in[BACK],
+                                 .shadow = task->in[SHADOW],
+                                 .intensity = options->intensity,
+                                 .sharpness = options->sharpness};
+    RUN_KERNEL(composite, task->device, &composite, task->out);
+}
+
+const Stage composite_stage = {
+    .name = "composite",
+    .summary =
+        "`front` where the mask is set; elsewhere `back`, times 1 - intensity + intensity * exp(-sharpness * shadow)",
+    .example = "- {type: julia, c: -0.123+0.745i}\n"
+               "- {type: mask, select: outside}\n"
+               "- {type: shadow, radius: 12, offset: [8, 8]}\n"
+               "- {type: fill, name: paper, color: \"#f4ead5\"}\n"
+               "- {type: fill, name: ink, color: \"#d1495b\"}\n"
+               "- {type: composite, mask: mask, shadow: shadow, front: paper, back: ink}\n",
+    .inputs = {[MASK] = {"mask", KIND_CELLS, .help = "Where the front shows"},
+               [SHADOW] = {"shadow", KIND_FIELD, .optional = true, .help = "Darkens the back"},
+               [FRONT] = {"front", KIND_IMAGE, .help = "The sheet"},
+               [BACK] = {"back", KIND_IMAGE, .help = "What shows through its holes"}},
+    .gives = KIND_IMAGE,
+    STAGE_OPTIONS(table),
+    .describe = describe,
+    .compute = compute,
+};

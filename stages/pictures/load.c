@@ -1,0 +1,99 @@
+// load: a picture file, fitted to the canvas.
+#include "kernels/each/place.h"
+#include "stages/formats/picture.h"
+#include "stages/stage.h"
+
+typedef enum { FIT_COVER, FIT_CONTAIN, FIT_STRETCH, FIT_TILE } Fit;
+
+typedef struct {
+    SourceOptions source;
+    const char *path;
+    Fit fit;
+} Options;
+
+static const Option table[] = {
+    {OPTION(path, INPUT_PATH), .flags = OPTION_REQUIRED, .help = "A PNG, JPEG, PPM or PGM file"},
+    {OPTION(fit, CHOICE), .fallback = "cover", CHOICES("cover", "contain", "stretch", "tile"),
+     .help = "cover crops the picture, contain leaves transparent margins, stretch distorts, tile repeats"},
+    SOURCE_OPTIONS,
+    {0},
+};
+
+// The state is the file's layout.
+static bool read_file(Task *task, void **samples) {
+    const Options *const options = task->options;
+    if (!picture_read(options->path, task->state, samples, task->error)) {
+        task_blame(task, &options->path);
+        return false;
+    }
+    return true;
+}
+
+static int fitted(int side, int to, int from) {
+    return (int)real_clamp(rint((double)side * to / from), 1, 1 << 30);
+}
+
+static Rect area_of(const Task *task) {
+    const Options *const options = task->options;
+    const Size file = ((const SampleLayout *)task->state)->size;
+    const Size canvas = task->shape.size;
+    if (options->fit == FIT_TILE) {
+        return (Rect){0, 0, (int)real_clamp(rint(file.width * task->scale), 1, 1 << 30),
+                      (int)real_clamp(rint(file.height * task->scale), 1, 1 << 30)};
+    }
+    Size size = canvas;
+    if (options->fit != FIT_STRETCH) {
+        const bool wider = (int64_t)file.width * canvas.height > (int64_t)file.height * canvas.width;
+        if (wider == (options->fit == FIT_COVER)) {
+            size.width = fitted(file.width, canvas.height, file.height);
+        } else {
+            size.height = fitted(file.height, canvas.width, file.width);
+        }
+    }
+    return (Rect){(canvas.width - size.width) / 2, (canvas.height - size.height) / 2, size.width, size.height};
+}
+
+static bool own_size(Task *task, Size *size) {
+    const bool read = read_file(task, NULL);
+    *size = ((const SampleLayout *)task->state)->size;
+    return read;
+}
+
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    const SampleLayout *const layout = task->state;
+    if (!read_file(task, NULL)) {
+        return false;
+    }
+    const Rect area = area_of(task);
+    const bool margins = options->fit == FIT_CONTAIN && !size_equal((Size){area.width, area.height}, task->shape.size);
+    task->shape.alpha = layout->channels == 4 || margins;
+    task->upload_bytes = picture_bytes(layout);
+    return true;
+}
+
+static bool prepare(Task *task) {
+    const Options *const options = task->options;
+    return read_file(task, &task->upload) &&
+           (picture_bytes(task->state) == task->upload_bytes ||
+            FAIL(task->error, STATUS_MALFORMED, "%s changed while it was being read", options->path));
+}
+
+static void compute(const Task *task) {
+    const Options *const options = task->options;
+    const Place place = {task->resident, *(const SampleLayout *)task->state, area_of(task), options->fit == FIT_TILE};
+    RUN_KERNEL(place, task->device, &place, task->out);
+}
+
+const Stage load_stage = {
+    .name = "load",
+    .summary = "An image from a file, turned upright and fitted to the canvas",
+    .example = "- {type: load, path: configs/pictures/sky.jpg, fit: contain}\n",
+    .gives = KIND_IMAGE,
+    STAGE_OPTIONS(table),
+    .state_size = sizeof(SampleLayout),
+    .own_size = own_size,
+    .describe = describe,
+    .prepare = prepare,
+    .compute = compute,
+};

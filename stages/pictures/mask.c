@@ -1,0 +1,57 @@
+// mask: cells from anything.
+#include "kernels/each/mask.h"
+#include "stages/stage.h"
+
+typedef enum { SELECT_INSIDE, SELECT_OUTSIDE } Select;
+
+typedef struct {
+    Select select;
+    double threshold;
+} Options;
+
+static const Option table[] = {
+    {OPTION(select, CHOICE), .fallback = "inside", CHOICES("inside", "outside"), .help = "Which part is set"},
+    {OPTION(threshold, NUMBER), RANGE(-1e300, 1e300),
+     .help = "The least value that is inside. By default a fractal's set alone, and for an image a luma of 0.5"},
+    {0},
+};
+
+static bool check(Task *task) {
+    const Options *const options = task->options;
+    const Shape *const in = &task->inputs[0];
+    const bool given = task_given(task, &options->threshold);
+    if (in->kind == KIND_FIELD && !in->has_inside && !given) {
+        return TASK_FAIL(task, NULL, "this field does not come from a fractal, so the mask needs a `threshold`");
+    }
+    if (in->kind == KIND_IMAGE && (options->threshold < 0 || options->threshold > 1)) {
+        return TASK_FAIL(task, &options->threshold, "`threshold` for an image is a luma from 0 to 1");
+    }
+    return true;
+}
+
+static void compute(const Task *task) {
+    const Options *const options = task->options;
+    Mask mask = {.in = task->in[0], .threshold = options->threshold, .outside = options->select == SELECT_OUTSIDE};
+    if (!task_given(task, &options->threshold)) {
+        mask.threshold = mask.in.kind == KIND_IMAGE ? 0.5 : (double)INFINITY;
+    }
+    if (mask.in.kind == KIND_FIELD) {
+        RUN_KERNEL(mask_field, task->device, &mask, task->out);
+    } else if (mask.in.kind == KIND_IMAGE) {
+        RUN_KERNEL(mask_image, task->device, &mask, task->out);
+    } else {
+        RUN_KERNEL(mask_cells, task->device, &mask, task->out);
+    }
+}
+
+const Stage mask_stage = {
+    .name = "mask",
+    .summary = "Cells that are set inside a fractal, where a field or an image reaches a threshold, or the opposite",
+    .example = "- {type: mandelbrot}\n"
+               "- {type: mask, select: outside, threshold: 12}\n",
+    .inputs = {{"in", KIND_ANY}},
+    .gives = KIND_CELLS,
+    STAGE_OPTIONS(table),
+    .check = check,
+    .compute = compute,
+};

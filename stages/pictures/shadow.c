@@ -1,0 +1,49 @@
+// shadow: the soft shadow that cells cast under a round lamp.
+#include "kernels/shadow/shadow.h"
+#include "stages/stage.h"
+
+typedef struct {
+    double radius;
+    Point offset;
+} Options;
+
+static const Option table[] = {
+    {OPTION(radius, NUMBER), .fallback = "64", RANGE(0, SHADOW_MAX_RADIUS), .flags = OPTION_PIXELS | OPTION_ABOVE_LOW,
+     .help = "Of the disc, in pixels: larger is softer"},
+    {OPTION(offset, POINT), .fallback = "[0, 0]", .flags = OPTION_PIXELS,
+     .help = "How far the shadow falls right and down"},
+    {0},
+};
+
+// A smaller disc still holds its centre's cell, and dividing by its area would give a shadow far deeper than 1.
+static double disc_radius(const Options *options) {
+    return MAX(options->radius, 1 / sqrt(REAL_PI));
+}
+
+static void needs(const Task *task, Rect rect, Rect *inputs) {
+    const Options *const options = task->options;
+    inputs[0] = rect_grow(rect_move(rect, -options->offset.x, -options->offset.y), shadow_reach(disc_radius(options)));
+}
+
+static size_t scratch_bytes(const Task *task, Rect rect) {
+    return shadow_scratch_bytes(disc_radius(task->options), rect);
+}
+
+static void compute(const Task *task) {
+    const Options *const options = task->options;
+    shadow_run(task->device, task->in[0], task->out, disc_radius(options), options->offset, task->scratch);
+}
+
+const Stage shadow_stage = {
+    .name = "shadow",
+    .summary = "The set cells within a disc around each pixel, divided by the disc's area",
+    .example = "- {type: julia, c: -0.123+0.745i}\n"
+               "- {type: mask}\n"
+               "- {type: shadow, radius: 12, offset: [8, 8]}\n",
+    .inputs = {{"in", KIND_CELLS}},
+    .gives = KIND_FIELD,
+    STAGE_OPTIONS(table),
+    .needs = needs,
+    .scratch_bytes = scratch_bytes,
+    .compute = compute,
+};

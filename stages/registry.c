@@ -1,0 +1,38 @@
+#include "stages/registry.h"
+
+// clang-format off
+#define EACH_STAGE(DO) \
+    DO(mandelbrot) \
+    DO(julia) \
+    DO(mask) \
+    DO(shadow) \
+    DO(composite) \
+    DO(fill) \
+    DO(load) \
+    DO(colorize) \
+    DO(save)
+// clang-format on
+
+#define DECLARE(name) extern const Stage name##_stage;
+#define ADDRESS(name) &name##_stage,
+
+EACH_STAGE(DECLARE)
+const Stage *const STAGES[] = {EACH_STAGE(ADDRESS) NULL};
+
+const char *kind_name(Kind kind) {
+    return kind == KIND_CELLS ? "cells" : kind == KIND_FIELD ? "a field" : kind == KIND_IMAGE ? "an image" : "nothing";
+}
+
+const char *registry_converter(Kind given, unsigned wanted) {
+    if (wanted & KIND_CELLS) {
+        return "a `mask` stage";
+    }
+    if (wanted & KIND_IMAGE) {
+        return "a `colorize` stage";
+    }
+    return given == KIND_CELLS ? "a `shadow` stage" : "a `mask` and a `shadow` stage";
+}
+
+const char *registry_resizer(void) {
+    return "give their sources one `size`";
+}

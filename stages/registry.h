@@ -1,0 +1,13 @@
+// Every type of stage.
+#pragma once
+
+#include "stages/stage.h"
+
+// Ends with NULL.
+extern const Stage *const STAGES[];
+
+const char *kind_name(Kind kind);
+// What to insert to get one of the `wanted` kinds from `given`, as a phrase for a message.
+const char *registry_converter(Kind given, unsigned wanted);
+// The same, to get another size.
+const char *registry_resizer(void);

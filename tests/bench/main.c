@@ -1,0 +1,124 @@
+// Runs the groups that the command line names, or all.
+#include "pipeline/job.h"
+#include "tests/bench/bench.h"
+#include "tests/support/scratch.h"
+
+#include <stdlib.h>
+
+enum { MOST_GROUPS = 16, MOST_RUNS = 101 };
+
+static struct {
+    const char *name;
+    void (*body)(void);
+} groups[MOST_GROUPS];
+static int group_count;
+static Device gpu;
+static bool has_gpu;
+
+Pool bench_pool;
+
+void bench_register(const char *name, void (*body)(void)) {
+    groups[group_count].name = name;
+    groups[group_count++].body = body;
+}
+
+Device *bench_gpu(void) {
+    return has_gpu ? &gpu : NULL;
+}
+
+Device *bench_cpu(int threads) {
+    Device *const cpu = pool_take(&bench_pool, sizeof *cpu);
+    device_open_cpu(cpu, threads);
+    return cpu;
+}
+
+static int compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, compare);
+    return values[count / 2];
+}
+
+static void give_up(const char *message) {
+    fprintf(stderr, "%s\n", message);
+    scratch_leave();
+    exit(EXIT_FAILURE);
+}
+
+static Timing time_once(Device *device, const char *timed) {
+    const RunOptions options = {.folder = "out", .timed = true};
+    RunReport result = {0};
+    Error error = {0};
+    Job job;
+    scratch_remove(options.folder);
+    if (!job_open(&job, "bench.yaml", NULL, 0, options.folder, &error) || !run_prepare(&job.plan, device->threads) ||
+        !run_plan(&job.plan, device, &options, &result)) {
+        give_up(error.message);
+    }
+    Timing timing = {.write_seconds = result.write_seconds, .bytes = job.plan.bytes, .parts = ""};
+    for (int i = 0; i < job.plan.count; i++) {
+        const Node *const node = job.plan.order[i];
+        if (strstr(timed, TEXT(" %s ", node->task.name))) {
+            timing.seconds += node->seconds;
+            timing.parts = TEXT("%s %s %.3g ms", timing.parts, node->task.name, 1e3 * node->seconds);
+        }
+    }
+    job_close(&job);
+    return timing;
+}
+
+Timing time_stages(Device *device, const char *config, const char *timed, int runs) {
+    scratch_write("bench.yaml", config, strlen(config));
+    double seconds[MOST_RUNS];
+    double write_seconds[MOST_RUNS];
+    Timing timing = time_once(device, timed);
+    for (int i = 0; i < runs; i++) {
+        timing = time_once(device, timed);
+        seconds[i] = timing.seconds;
+        write_seconds[i] = timing.write_seconds;
+    }
+    timing.seconds = median(seconds, runs);
+    timing.write_seconds = median(write_seconds, runs);
+    return timing;
+}
+
+double time_command(const char *command, int runs) {
+    double seconds[MOST_RUNS];
+    for (int i = 0; i < runs; i++) {
+        scratch_remove("out");
+        const double start = clock_seconds();
+        if (shell_wait(shell_start(command)) != 0) {
+            give_up(command);
+        }
+        seconds[i] = clock_seconds() - start;
+    }
+    return median(seconds, runs);
+}
+
+void report(const char *work, double figure, const char *unit, double baseline, Bound bound, double target) {
+    const bool met = bound == AT_MOST ? figure <= target : figure >= target;
+    printf("  %-58s %9.4g %-12s %-18s %s\n", work, figure, unit, baseline > 0 ? TEXT("baseline %.4g", baseline) : "",
+           target > 0 ? TEXT("target %s %g: %s", bound == AT_MOST ? "<=" : ">=", target, met ? "met" : "MISSED") : "");
+    fflush(stdout);
+}
+
+int main(int count, char **words) {
+    has_gpu = device_open_cuda(&gpu, 0, 0) == DEVICE_READY;
+    printf("%s\n%s\n", bench_cpu(0)->name, has_gpu ? gpu.name : TEXT("GPU figures are skipped: %s", gpu.failure));
+    for (int i = 0; i < group_count; i++) {
+        bool wanted = count < 2;
+        for (int word = 1; word < count; word++) {
+            wanted |= strcmp(words[word], groups[i].name) == 0;
+        }
+        if (wanted) {
+            printf("%s\n", groups[i].name);
+            scratch_enter();
+            groups[i].body();
+            scratch_leave();
+        }
+    }
+    pool_free(&bench_pool);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,118 @@
+#include "tests/support/test.h"
+
+typedef struct {
+    int width, height;
+    Complex center;
+    double span;
+    int iterations;
+    bool julia;
+    Complex c;
+    bool single;
+} Scene;
+
+// The definition: every step tested, and no shortcut.
+#define PLAIN_COUNT(name, Real, fused)                                                                                 \
+    static double name(Complex start, Complex c, double bailout, int iterations) {                                     \
+        Real x = (Real)start.re;                                                                                       \
+        Real y = (Real)start.im;                                                                                       \
+        for (int n = 0; n <= iterations; n++) {                                                                        \
+            if (!(fused(x, x, y * y) <= (Real)(bailout * bailout))) {                                                  \
+                return n;                                                                                              \
+            }                                                                                                          \
+            const Real next = fused(-y, y, fused(x, x, (Real)c.re));                                                   \
+            y = fused(x + x, y, (Real)c.im);                                                                           \
+            x = next;                                                                                                  \
+        }                                                                                                              \
+        return (double)INFINITY;                                                                                       \
+    }
+PLAIN_COUNT(plain_single, float, fmaf)
+PLAIN_COUNT(plain_double, double, fma)
+
+static void expect_plain_counts(Scene scene) {
+    const Array wanted = array_new(KIND_FIELD, scene.width, scene.height);
+    const double pitch = scene.span / scene.width;
+    for (int y = 0; y < scene.height; y++) {
+        for (int x = 0; x < scene.width; x++) {
+            const Complex z = {scene.center.re + (x - scene.width / 2.0) * pitch,
+                               scene.center.im + (y - scene.height / 2.0) * pitch};
+            wanted.values[y * scene.width + x] = (scene.single ? plain_single : plain_double)(
+                z, scene.julia ? scene.c : z, MAX(2, complex_abs(scene.c)), scene.iterations);
+        }
+    }
+    const char *const stage =
+        TEXT("{type: %s, center: [%.17g, %.17g], span: %.17g, iterations: %d, precision: %s}",
+             scene.julia ? TEXT("julia, c: [%.17g, %.17g]", scene.c.re, scene.c.im) : "mandelbrot", scene.center.re,
+             scene.center.im, scene.span, scene.iterations, scene.single ? "single" : "double");
+    expect_same_arrays(render(scene.width, scene.height, stage), wanted, stage);
+}
+
+TEST_UNITS(counts_equal_the_plain_loop) {
+    static const int iterations[] = {0, 1, 15, 16, 17, 32, 100, 511, 512, 513, 577, 2100};
+    for (int i = 0; i < 2 * COUNT(iterations); i++) {
+        Scene scene = {.iterations = iterations[i / 2], .julia = i % 3 == 0, .single = i % 2};
+        scene.width = i < 2 ? 1 : random_int(1, 140);
+        scene.height = random_int(1, 23);
+        scene.center.re = random_real(-1, 0);
+        scene.center.im = random_real(-0.5, 0.5);
+        scene.span = random_real(0.5, 4);
+        scene.c = scene.julia ? (Complex){-0.75, random_real(0, 0.2)} : (Complex){0, 0};
+        expect_plain_counts(scene);
+    }
+}
+
+TEST_UNITS(shortcuts_hold_at_the_hard_places) {
+    for (int single = 0; single < 2; single++) {
+        // Long orbits; |c| at the bailout, where an orbit might come back; |c| beyond 2; and an overflow.
+        expect_plain_counts((Scene){41, 9, {-0.75, 0.01}, 0.002, 9000, .single = single});
+        expect_plain_counts((Scene){64, 4, {-2, 0}, 1.0 / 1024, 700, .single = single});
+        expect_plain_counts((Scene){64, 4, {0, 0}, 4, 700, true, {-2, 0}, single});
+        expect_plain_counts((Scene){77, 9, {0, 0}, 5.1, 40, true, {-2.4, 0.1}, single});
+        expect_plain_counts((Scene){33, 5, {0, 0}, 1e9, 40, true, {1e9, 0}, single});
+    }
+    expect_plain_counts((Scene){2100, 2, {-0.7, 0.1}, 1, 600, .single = false});
+}
+
+TEST_UNITS(the_most_iterations_end_early_when_orbits_repeat) {
+    const Array counts = render(5, 3, "{type: julia, c: -1, span: 0.1, iterations: 2147483647}");
+    for (int i = 0; i < 15; i++) {
+        assert_true(isinf(counts.values[i]));
+    }
+}
+
+TEST_UNITS(counts_above_ten_million_are_exact) {
+    // Just past the cusp, an orbit takes about pi / sqrt(distance) steps.
+    expect_plain_counts((Scene){2, 2, {0.25 + 3e-14, 0}, 1e-14, 30000000, .single = false});
+}
+
+TEST_UNITS(smooth_values_follow_the_logarithm) {
+    // With c = 0, |z_n| = |z_0|^(2^n), so the smooth count has a closed form.
+    const Array smooth = render(50, 2, "{type: julia, c: 0, center: 3, span: 3.9, value: smooth, bailout: 1000}");
+    for (int x = 0; x < 50; x++) {
+        const double wanted = 1 + log2(log(1000) / log(3 + (x - 25) * 3.9 / 50));
+        CHECK(fabs(smooth.values[50 + x] - wanted) < 1e-9, "%g at %d, wanted %g", smooth.values[50 + x], x, wanted);
+    }
+    const Array far = render(9, 9, "{type: mandelbrot, span: 1e9, value: smooth, precision: single, bailout: 1e15}");
+    assert_true(isfinite(far.values[0]) && far.values[0] >= 0);
+}
+
+TEST_UNITS(views_turn_and_flip) {
+    const char *const view = "type: mandelbrot, center: -0.5+0.25i, span: 2, iterations: 40";
+    const Array plain = render(32, 32, TEXT("{%s}", view));
+    const Array flipped = render(32, 32, TEXT("{%s, flip: true}", view));
+    const Array turned = render(32, 32, TEXT("{%s, rotate: 90}", view));
+    const Array squeezed = render(32, 16, "{type: mandelbrot, center: -0.5+0.25i, span: [2, 2], iterations: 40}");
+    for (int y = 1; y < 32; y++) {
+        for (int x = 1; x < 32; x++) {
+            assert_true(flipped.values[y * 32 + x] == plain.values[(32 - y) * 32 + x]);
+            assert_true(turned.values[y * 32 + x] == plain.values[x * 32 + 32 - y]);
+            assert_true(squeezed.values[y / 2 * 32 + x] == plain.values[y / 2 * 64 + x]);
+        }
+    }
+}
+
+TEST(wrong_views_are_refused) {
+    expect_refused("{type: mandelbrot, span: 1e-9, precision: single}", STATUS_CONFIG, "precision: double");
+    expect_refused("{type: mandelbrot, span: 1e-20, precision: double}", STATUS_CONFIG, "precision");
+    expect_refused("{type: julia, c: 3, bailout: 2.5}", STATUS_CONFIG, "at least |c");
+    expect_refused("{type: mandelbrot, span: 0}", STATUS_CONFIG, "above 0");
+}

@@ -1,0 +1,98 @@
+#include "tests/support/test.h"
+
+#include <unistd.h>
+
+// Saves what the stages give, and loads it again.
+static Array round_trip(const char *top, const char *stages, const char *path, const char *options) {
+    run(TEXT("%s\nstages: [%s, {type: save, path: %s, %s}]", top, stages, path, options), "");
+    return render_with("", TEXT("{type: load, path: out/%s}", path));
+}
+
+TEST_UNITS(sixteen_bits_come_back_whole) {
+    const Array clear = random_image(211, 160, true);
+    expect_same_arrays(round_trip("", load_stage_for("a", clear), "b.PNG", "depth: 16"), clear, "PNG");
+    const Array opaque = random_image(13, 3, false);
+    expect_same_arrays(round_trip("", load_stage_for("a", opaque), "sub/b.ppm", "depth: 16"), opaque, "PPM");
+}
+
+TEST_UNITS(eight_bits_are_rounded_and_a_ppm_lies_on_black) {
+    const Array image = random_image(19, 5, true);
+    const char *const load = load_stage_for("a", image);
+    const Array png = round_trip("", load, "b.png", "dither: false");
+    const Array ppm = round_trip("", load, "b.ppm", "dither: false");
+    for (int i = 0; i < 19 * 5; i++) {
+        const Pixel pixel = image.pixels[i];
+        const double cover = pixel.alpha / 65535.0 / 257;
+        expect_color(png.pixels[i], pixel.red / 257.0, pixel.green / 257.0, pixel.blue / 257.0, pixel.alpha / 257.0,
+                     0.5);
+        expect_color(ppm.pixels[i], pixel.red * cover, pixel.green * cover, pixel.blue * cover, 255, 0.503);
+    }
+}
+
+TEST_UNITS(dither_hides_bands_and_keeps_exact_colours) {
+    const Array ramp =
+        round_trip("size: [256, 16]", "{type: fill, colors: ['#407080', '#407280'], angle: 0}", "a.png", "");
+    for (int left = 0; left < 256; left += 16) {
+        double mean = 0;
+        for (int i = 0; i < 256; i++) {
+            const Pixel pixel = ramp.pixels[i / 16 * 256 + left + i % 16];
+            expect_color(pixel, 0x40, 0x71, 0x80, 255, 1);
+            assert_true(pixel.red == 0x4040 && pixel.blue == 0x8080);
+            mean += pixel.green / 257.0 / 256;
+        }
+        CHECK(fabs(mean - (0x70 + (left + 8) / 128.0)) < 0.03, "the patch at %d has a mean of %g", left, mean);
+    }
+}
+
+TEST_UNITS(cells_are_white_on_black) {
+    const Array cells = random_cells(77, 5, 0.5);
+    const Array png = round_trip("", cells_stages_for(cells), "a.png", "");
+    expect_same_arrays(round_trip("", cells_stages_for(cells), "a.ppm", ""), png, "PPM");
+    for (int i = 0; i < 77 * 5; i++) {
+        expect_color(png.pixels[i], 255 * cells.cells[i], 255 * cells.cells[i], 255 * cells.cells[i], 255, 0);
+    }
+}
+
+TEST(a_png_has_alpha_only_where_the_image_can) {
+    enum { COLOR_TYPE_AT = 25 };
+    run("size: 4x4\nstages: [{type: fill}, {type: save, path: a.png}, {type: fill, color: '#0008'}, {type: save, path: "
+        "b.png}]",
+        "");
+    assert_int_equal(read_file("out/a.png").data[COLOR_TYPE_AT], 2);
+    assert_int_equal(read_file("out/b.png").data[COLOR_TYPE_AT], 6);
+}
+
+TEST_UNITS(sides_past_a_million) {
+    const char *const stages = "{type: mandelbrot, span: [0.1, 4], iterations: 4}, {type: mask}";
+    const Array tall = render(1, 300001, stages);
+    assert_true(tall.cells[150000] && !tall.cells[300000]);
+    const Array wide =
+        round_trip("size: [1000003, 1]", "{type: fill, colors: [black, white], angle: 0}", "a.png", "dither: false");
+    expect_color(wide.pixels[1000002], 255, 255, 255, 255, 0);
+}
+
+TEST(a_png_is_the_same_at_any_thread_count_and_strip_height) {
+    const char *const config =
+        "size: [300, 700]\nstages: [{type: mandelbrot, value: smooth}, {type: colorize}, {type: save, path: a.png}]";
+    run(config, "");
+    test_device->threads = 1;
+    test_options = (RunOptions){.folder = "other", .least_strips = 9};
+    run(config, "");
+    expect_same_files("out/a.png", "other/a.png");
+}
+
+TEST(wrong_paths_are_refused) {
+    expect_refused("{type: fill}, {type: save, path: a.tiff}", STATUS_CONFIG, ".png|.npy");
+    expect_refused("{type: mandelbrot}, {type: save, path: a.png}", STATUS_CONFIG, "`colorize`");
+    expect_refused("{type: fill}, {type: save, path: x/../../a.png}", STATUS_CONFIG, "leaves the output folder");
+    expect_refused("{type: fill}, {type: save, path: /a.png}", STATUS_CONFIG, "leaves the output folder");
+    expect_refused("{type: fill}, {type: save, path: a.png}, {type: save, path: ./a.png}", STATUS_CONFIG,
+                   "already writes");
+}
+
+TEST(an_input_is_never_overwritten) {
+    run("size: 2x2\nstages: [{type: fill}, {type: save, path: a.png}]", "");
+    assert_int_equal(symlink("out/a.png", "link.png"), 0);
+    expect_error(try_run("stages: [{type: load, path: link.png}, {type: save, path: a.png}]", ""), STATUS_CONFIG,
+                 "overwrite the input link.png");
+}

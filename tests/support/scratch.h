@@ -1,0 +1,17 @@
+// A temporary working directory, and the built program, for the tests and the benchmark. Both start in the project's
+// root.
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+// Makes an empty folder the working directory. In it, `configs` and `tests` lead to the project's own.
+void scratch_enter(void);
+void scratch_leave(void);
+void scratch_remove(const char *path);
+void scratch_write(const char *path, const void *bytes, size_t count);
+
+// Starts a shell command, with the program on its PATH as `gridloom`.
+pid_t shell_start(const char *command);
+// The exit status, or minus the signal that killed it.
+int shell_wait(pid_t process);

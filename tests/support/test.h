@@ -1,0 +1,99 @@
+// The tests' common tools. Each test runs in an empty folder, and what these tools give it is freed when it ends.
+#pragma once
+
+#include "pipeline/run/run.h"
+#include "tests/support/scratch.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+// A test of host code.
+#define TEST(name)                                                                                                     \
+    static void name(void);                                                                                            \
+    __attribute__((constructor)) static void register_##name(void) {                                                   \
+        test_register(__FILE__, #name, name, false);                                                                   \
+    }                                                                                                                  \
+    static void name(void)
+
+// A test that runs once on each unit: plain CPU, AVX2, AVX-512 and CUDA. One that is absent is reported as skipped.
+#define TEST_UNITS(name)                                                                                               \
+    static void name(void);                                                                                            \
+    __attribute__((constructor)) static void register_##name(void) {                                                   \
+        test_register(__FILE__, #name, name, true);                                                                    \
+    }                                                                                                                  \
+    static void name(void)
+
+void test_register(const char *file, const char *name, void (*body)(void), bool on_units);
+
+extern Device *test_device;
+extern Pool test_pool;
+// What `run` and `render` use. Each test begins with separate buffers, and with `out` as the folder.
+extern RunOptions test_options;
+
+#define TEXT(...) pool_print(&test_pool, __VA_ARGS__)
+#define CHECK(holds, ...)                                                                                              \
+    do {                                                                                                               \
+        if (!(holds)) {                                                                                                \
+            fail_msg("%s", TEXT(__VA_ARGS__));                                                                         \
+            abort();                                                                                                   \
+        }                                                                                                              \
+    } while (0)
+
+// Seeded alike for every test.
+uint32_t random_word(void);
+int random_int(int low, int high);
+double random_real(double low, double high);
+
+typedef struct {
+    uint8_t *data; // Followed by a zero.
+    size_t size;
+} Bytes;
+
+Bytes read_file(const char *path);
+const char *read_text(const char *path);
+void write_text(const char *path, const char *text);
+bool exists(const char *path);
+void expect_same_files(const char *one, const char *other);
+
+// A buffer as a .npy file holds it.
+typedef struct {
+    Kind kind;
+    int width, height;
+    union {
+        void *data;
+        uint8_t *cells;
+        double *values;
+        Pixel *pixels;
+    };
+} Array;
+
+Array array_new(Kind kind, int width, int height);
+Array read_array(const char *path);
+void expect_same_arrays(Array got, Array wanted, const char *what);
+// Each channel within `tolerance` of the wanted one, on a scale of 0 to 255.
+void expect_color(Pixel got, double red, double green, double blue, double alpha, double tolerance);
+// Writes the pixels as a 16-bit PNG, and gives the stage that loads it under that name.
+const char *load_stage_for(const char *name, Array image);
+Array random_image(int width, int height, bool alpha);
+Array random_cells(int width, int height, double density);
+// The stages that give these cells.
+const char *cells_stages_for(Array cells);
+
+// Runs a config, saved as test.yaml, in this process. Overrides are separated by `|`.
+Error try_run(const char *config, const char *overrides);
+void run(const char *config, const char *overrides);
+// What the last of these stages gives. They are YAML mappings, separated by commas.
+Array render_with(const char *top, const char *stages);
+Array render(int width, int height, const char *stages);
+// Fails unless the error has this status and holds each of the phrases, which are separated by `|`.
+void expect_error(Error error, Status status, const char *phrases);
+// The same for a list of stages on a small canvas.
+void expect_refused(const char *stages, Status status, const char *phrases);
+
+// Runs a shell command and expects this exit status. Gives all that it printed.
+const char *shell(int status, const char *command);
+void expect_phrases(const char *text, const char *phrases);
+// The --backend of test_device. Skips the test on the units that the command line cannot choose.
+const char *backend_flag(void);
