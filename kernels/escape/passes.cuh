@@ -1,6 +1,36 @@
 // The two kernels of escape.cu, in one precision. Included once for each.
 #include "kernels/escape/orbit.h"
 
+// Takes whole blocks of steps, and stops before one that escapes. Tells whether the orbit has repeated. Unless `safe`,
+// every step is tested, but with no branch within the block.
+static __device__ __forceinline__ bool OF_REAL(leap)(Real *x, Real *y, uint32_t *done, uint32_t until, Real re, Real im,
+                                                     Real limit, const int block, const bool safe) {
+    Real saved_x = *x;
+    Real saved_y = *y;
+    for (uint32_t next_save = *done + *done / 2; until - *done >= (uint32_t)block;) {
+        Real next_x = *x;
+        Real next_y = *y;
+        bool within = true;
+        UNROLL
+        for (int step = 1; step <= block; step++) {
+            OF_REAL(orbit_step)(&next_x, &next_y, re, im);
+            within &= (safe && step < block) || OF_REAL(orbit_norm)(next_x, next_y) <= limit;
+        }
+        if (!within || (next_x == saved_x && next_y == saved_y)) {
+            return within;
+        }
+        *x = next_x;
+        *y = next_y;
+        *done += block;
+        if (*done >= next_save) {
+            saved_x = next_x;
+            saved_y = next_y;
+            next_save = *done + *done / 2;
+        }
+    }
+    return false;
+}
+
 // Follows an orbit from step `done`, which is within the bailout, to the end of the pass. It then stores the pixel's
 // value, or queues the orbit for the next pass. The first `careful` steps are tested one by one.
 static __device__ __forceinline__ void OF_REAL(follow)(const Escape *escape, const Pass *pass, Real x, Real y,
@@ -16,29 +46,11 @@ static __device__ __forceinline__ void OF_REAL(follow)(const Escape *escape, con
         OF_REAL(orbit_step)(&x, &y, re, im);
         norm = OF_REAL(orbit_norm)(x, y);
     }
-    if (norm <= limit && OF_REAL(orbit_norm)(re, im) <= (Real)escape->safe_norm) {
-        Real saved_x = x;
-        Real saved_y = y;
-        for (uint32_t next_save = done + done / 2; pass->until - done >= (uint32_t)block;) {
-            Real next_x = x;
-            Real next_y = y;
-            UNROLL
-            for (int step = 0; step < block; step++) {
-                OF_REAL(orbit_step)(&next_x, &next_y, re, im);
-            }
-            repeated = next_x == saved_x && next_y == saved_y;
-            if (repeated || !(OF_REAL(orbit_norm)(next_x, next_y) <= limit)) {
-                break;
-            }
-            x = next_x;
-            y = next_y;
-            done += block;
-            if (done >= next_save) {
-                saved_x = x;
-                saved_y = y;
-                next_save = done + done / 2;
-            }
-        }
+    if (norm <= limit) {
+        // A warp goes one way together, or it would take both ways in turn.
+        const bool safe = __all_sync(__activemask(), OF_REAL(orbit_norm)(re, im) <= (Real)escape->safe_norm);
+        repeated = safe ? OF_REAL(leap)(&x, &y, &done, pass->until, re, im, limit, block, true)
+                        : OF_REAL(leap)(&x, &y, &done, pass->until, re, im, limit, block, false);
     }
     for (; !repeated && done < pass->until && norm <= limit; done++) {
         OF_REAL(orbit_step)(&x, &y, re, im);

@@ -51,9 +51,6 @@ static void on_gpu(Device *gpu) {
         report(TEXT("GPU: shadow of radius %d", radius),
                1e3 * time_stages(gpu, art_config(radius), " shadow ", 3).seconds, "ms", 0, AT_MOST, 0);
     }
-    scratch_write("art.yaml", art_config(64), strlen(art_config(64)));
-    report("GPU: the art config as a process, PPM in and out",
-           1e3 * time_command("exec gridloom run art.yaml --backend cuda --out out", 7), "ms", 0, AT_MOST, 350);
 }
 
 static void on_cpu(void) {
@@ -75,7 +72,10 @@ BENCH(art) {
     time_command("for name in paper photo; do printf 'P6 3840 2160 255\\n' >$name.ppm; head -c 24883200 /dev/urandom "
                  ">>$name.ppm; done",
                  1);
-    if (bench_gpu()) {
+    if (bench_has_gpu()) {
+        scratch_write("art.yaml", art_config(64), strlen(art_config(64)));
+        report("GPU: the art config as a process, PPM in and out",
+               1e3 * time_command("exec gridloom run art.yaml --backend cuda --out out", 7), "ms", 0, AT_MOST, 350);
         on_gpu(bench_gpu());
     }
     on_cpu();

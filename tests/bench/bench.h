@@ -16,7 +16,8 @@ void bench_register(const char *name, void (*body)(void));
 extern Pool bench_pool;
 #define TEXT(...) pool_print(&bench_pool, __VA_ARGS__)
 
-// NULL if there is none.
+bool bench_has_gpu(void);
+// Opens the GPU at the first call. Time whole processes before that.
 Device *bench_gpu(void);
 // Zero threads means all.
 Device *bench_cpu(int threads);

@@ -4,6 +4,7 @@
 #include "tests/support/scratch.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_GROUPS = 16, MOST_RUNS = 101 };
 
@@ -12,7 +13,6 @@ static struct {
     void (*body)(void);
 } groups[MOST_GROUPS];
 static int group_count;
-static Device gpu;
 static bool has_gpu;
 
 Pool bench_pool;
@@ -22,8 +22,17 @@ void bench_register(const char *name, void (*body)(void)) {
     groups[group_count++].body = body;
 }
 
+bool bench_has_gpu(void) {
+    return has_gpu;
+}
+
 Device *bench_gpu(void) {
-    return has_gpu ? &gpu : NULL;
+    static Device gpu;
+    if (!gpu.backend && device_open_cuda(&gpu, 0, 0) != DEVICE_READY) {
+        printf("GPU figures are skipped: %s\n", gpu.failure);
+        exit(EXIT_FAILURE);
+    }
+    return &gpu;
 }
 
 Device *bench_cpu(int threads) {
@@ -43,7 +52,6 @@ double median(double *values, int count) {
 
 static void give_up(const char *message) {
     fprintf(stderr, "%s\n", message);
-    scratch_leave();
     exit(EXIT_FAILURE);
 }
 
@@ -104,21 +112,36 @@ void report(const char *work, double figure, const char *unit, double baseline, 
     fflush(stdout);
 }
 
+// Each group has a process of its own, and so begins with no CUDA context. One that is open makes others start faster.
+static bool succeeds_apart(void (*body)(void)) {
+    fflush(stdout);
+    const pid_t process = fork();
+    if (process == 0) {
+        scratch_enter();
+        atexit(scratch_leave);
+        body();
+        exit(EXIT_SUCCESS);
+    }
+    return shell_wait(process) == 0;
+}
+
+static void name_devices(void) {
+    puts(bench_cpu(0)->name);
+    puts(bench_gpu()->name);
+}
+
 int main(int count, char **words) {
-    has_gpu = device_open_cuda(&gpu, 0, 0) == DEVICE_READY;
-    printf("%s\n%s\n", bench_cpu(0)->name, has_gpu ? gpu.name : TEXT("GPU figures are skipped: %s", gpu.failure));
+    has_gpu = succeeds_apart(name_devices);
+    bool ran = true;
     for (int i = 0; i < group_count; i++) {
         bool wanted = count < 2;
         for (int word = 1; word < count; word++) {
             wanted |= strcmp(words[word], groups[i].name) == 0;
         }
         if (wanted) {
-            printf("%s\n", groups[i].name);
-            scratch_enter();
-            groups[i].body();
-            scratch_leave();
+            puts(groups[i].name);
+            ran &= succeeds_apart(groups[i].body);
         }
     }
-    pool_free(&bench_pool);
-    return EXIT_SUCCESS;
+    return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 }
