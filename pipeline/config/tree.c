@@ -79,6 +79,12 @@ static const char *likely_cause(const char *line, size_t length) {
             return "; this line is indented with a tab, and YAML needs spaces";
         }
     }
+    if (memmem(line, length, "```", 3)) {
+        return "; remove the ``` lines that came with the copied text";
+    }
+    if (memmem(line, length, "\u00a0", 2)) {
+        return "; this line holds a no-break space, as text copied from a page often does: type a plain one";
+    }
     if (memmem(line, length, "{frame}", 7) || memmem(line, length, "{step}", 6)) {
         return "; put quotes around a path that holds {frame} or {step}";
     }

@@ -50,6 +50,8 @@ TEST(mistakes_name_their_place_and_cause) {
         {"100\n", "100\n    iterations: 7\n", ":6:5:|twice|line 5"},
         {"    c: [0, 0.75]\n", "", ":3:5:|needs `c`"},
         {"    iterations", "\titerations", ":5:|tab"},
+        {"type: julia", "type:\u00a0julia", ":3:|no-break space"},
+        {"size", "```yaml\nsize", ":1:1:|remove the ```"},
         {"[24, 18]", "[24, 0]", ":1:12:"},
         {"[24, 18]", "[24, 18", ":1:7:|flow sequence"},
         {"size: [24, 18]\n", "", "no size"},
