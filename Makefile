@@ -17,7 +17,7 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 CFLAGS ?= -O3 -g
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
-PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev libcmocka-dev
+PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev
 LIBRARIES := -lyaml -lpng -ljpeg -lz -lxxhash -lm
 
 # Contraction is off on both sides, so that only a written fma() is fused and every back end rounds alike.
@@ -42,7 +42,7 @@ TEST_SOURCES := $(filter-out $(BENCH_SOURCES),$(call sources,tests,*.c))
 ifneq ($(NVCC),)
 CUDA_HOME := $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^[^ ]* TOP=//p')
 CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(subst sm_,,$(shell $(NVCC) --list-gpu-code | sort -V)))
-CUDA_FLAGS := -O3 -std=c++17 --fmad=false -lineinfo -Xcompiler -ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics \
+CUDA_FLAGS := -O3 -std=c++17 --fmad=false -lineinfo -Xcompiler -ffp-contract=off,-fno-threadsafe-statics \
               $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
               -gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS)) \
               $(if $(STRICT),-Werror all-warnings -Xptxas -warn-spills -Xptxas -Werror -Xcompiler -Wall -Xcompiler -Wextra \
@@ -50,7 +50,8 @@ CUDA_FLAGS := -O3 -std=c++17 --fmad=false -lineinfo -Xcompiler -ffp-contract=off
 CUDA_FOLDERS := $(wildcard $(CUDA_HOME)/targets/$(shell uname -m)-linux $(CUDA_HOME))
 DEFINES += -DHAVE_CUDA
 CUDA_INCLUDES := $(addprefix -isystem ,$(wildcard $(addsuffix /include,$(CUDA_FOLDERS))))
-LIBRARIES += $(addprefix -L,$(wildcard $(addsuffix /lib*,$(CUDA_FOLDERS)))) -lcudart_static -ldl -lrt
+LIBRARIES += $(addprefix -L,$(wildcard $(addsuffix /lib*,$(CUDA_FOLDERS)))) -lcudart_static -ldl -lrt \
+             -Wl,--as-needed -lstdc++
 CUDA_SOURCES := $(call sources,kernels,*.cu)
 BENCH_SOURCES += $(call sources,tests/bench,*.cu)
 else

@@ -5,10 +5,10 @@
 enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4, LAUNCH_ROWS = GRID_MAX_ROWS * THREAD_ROWS };
 
 // `top` is the first row of this launch within `out`.
-#define EACH_GRID(name, Arguments)                                                                                     \
+#define EACH_GRID(name, Arguments, columns)                                                                            \
     void ON_UNIT(name)(Device * device, const Arguments *arguments, View out) {                                        \
         for (int top = 0; top < out.rect.height && out.rect.width > 0; top += LAUNCH_ROWS) {                           \
-            const dim3 grid(divide_up(out.rect.width, BLOCK_COLUMNS),                                                  \
+            const dim3 grid(divide_up(columns, BLOCK_COLUMNS),                                                         \
                             divide_up(MIN(out.rect.height - top, (int)LAUNCH_ROWS), THREAD_ROWS));                     \
             LAUNCH(name##_kernel, device, grid, BLOCK_COLUMNS, *arguments, out, top);                                  \
         }                                                                                                              \
@@ -41,7 +41,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4, LAUNCH_ROWS = GRID_MAX_ROWS * THREA
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments)
+    EACH_GRID(name, Arguments, out.rect.width)
 
 #define EACH_DEFINE_CELL(name, Arguments)                                                                              \
     EACH_THREAD(name, Arguments) {                                                                                     \
@@ -59,7 +59,17 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4, LAUNCH_ROWS = GRID_MAX_ROWS * THREA
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments)
+    EACH_GRID(name, Arguments, out.rect.width)
+
+#define EACH_DEFINE_WORD(name, Arguments)                                                                              \
+    EACH_THREAD(name, Arguments) {                                                                                     \
+        EACH_PLACE;                                                                                                    \
+        const int left = within ? out.rect.width - 32 * column : 0;                                                    \
+        for (int i = 0; left > 0 && i < rows; i++) {                                                                   \
+            cells_row(&out, y + i)[column] = name##_at(&arguments, x + 31 * column, y + i) & low_bits(left);           \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_GRID(name, Arguments, cells_words(out.rect.width))
 
 #define EACH_DEFINE_ITEM(name, Arguments)                                                                              \
     EACH_THREAD(name, Arguments) {                                                                                     \
@@ -68,7 +78,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4, LAUNCH_ROWS = GRID_MAX_ROWS * THREA
             name##_at(&arguments, x, y + i);                                                                           \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments)
+    EACH_GRID(name, Arguments, out.rect.width)
 
 // The Makefile lists the headers here.
 #include "each_kernels.h"

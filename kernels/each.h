@@ -12,6 +12,7 @@
 #ifndef EACH_DEFINE
 #define EACH_DEFINE(name, Arguments, Result)
 #define EACH_DEFINE_CELL(name, Arguments)
+#define EACH_DEFINE_WORD(name, Arguments)
 #define EACH_DEFINE_ITEM(name, Arguments)
 #endif
 
@@ -21,6 +22,8 @@
 #define EACH_PIXEL(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE(name, Arguments, Pixel)
 #define EACH_VALUE(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE(name, Arguments, double)
 #define EACH_CELL(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE_CELL(name, Arguments)
+// The result is the 32 cells from (x, y) rightwards.
+#define EACH_WORD(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE_WORD(name, Arguments)
 // The function stores what it likes. `out` is only a range, as made by each_range.
 #define EACH_ITEM(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE_ITEM(name, Arguments)
 

@@ -31,6 +31,15 @@
     }                                                                                                                  \
     EACH_ROW(name, Arguments, name##_row)
 
+#define EACH_DEFINE_WORD(name, Arguments)                                                                              \
+    static void name##_row(const Arguments *restrict arguments, const View *restrict out, int y) {                     \
+        for (int column = 0; column < out->rect.width; column += 32) {                                                 \
+            cells_row(out, y)[column >> 5] =                                                                           \
+                name##_at(arguments, out->rect.x + column, y) & low_bits(out->rect.width - column);                    \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_ROW(name, Arguments, name##_row)
+
 #define EACH_DEFINE_ITEM(name, Arguments)                                                                              \
     static void name##_row(const Arguments *restrict arguments, const View *restrict out, int y) {                     \
         for (int x = out->rect.x; x < out->rect.x + out->rect.width; x++) {                                            \

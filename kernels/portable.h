@@ -49,3 +49,16 @@ PORTABLE int modulo(int value, int divisor) {
     const int rest = value % divisor;
     return rest < 0 ? rest + divisor : rest;
 }
+
+// A word with its lowest `count` bits set, for any positive count.
+PORTABLE uint32_t low_bits(int count) {
+    return count >= 32 ? ~0U : (1U << count) - 1;
+}
+
+PORTABLE int count_bits(uint32_t word) {
+#ifdef __CUDA_ARCH__
+    return __popc(word);
+#else
+    return __builtin_popcount(word);
+#endif
+}

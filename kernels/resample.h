@@ -15,6 +15,11 @@ typedef struct {
     double first_weight, middle_weight, last_weight;
 } Taps;
 
+// The source pixel under a target pixel's middle.
+PORTABLE int axis_nearest(Axis axis, int at) {
+    return (int)divide_down((2 * (int64_t)at + 1) * axis.source, 2 * (int64_t)axis.target);
+}
+
 // Each source pixel by how much of it the target pixel covers.
 PORTABLE Taps taps_by_area(Axis axis, int at) {
     const int64_t begin = (int64_t)at * axis.source;

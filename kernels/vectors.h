@@ -4,9 +4,6 @@
 #include "kernels/words.h"
 
 #include <math.h>
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
 
 typedef float Floats __attribute__((vector_size(sizeof(Words))));
 typedef double Doubles __attribute__((vector_size(sizeof(Words))));

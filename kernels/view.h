@@ -27,11 +27,16 @@ enum { CHANNEL_MAX = 65535 };
 
 // Rows follow each other with no gap. A field holds doubles and an image Pixels. Cells are 32-bit words: the lowest bit
 // of a row's first word is the cell at rect.x, and the bits past the row's end are zero.
+//
+// Cells of more than two states are several such planes. The first holds the live cells (state 1), so that most kernels
+// need know of no other. The rest hold the binary digits of a dying cell's age, which is its state less one.
 typedef struct {
     void *data;
     Rect rect;
     Kind kind;
+    int states;
 } View;
+enum { MAX_STATES = 256, MAX_PLANES = 9 };
 
 PORTABLE bool size_equal(Size a, Size b) {
     return a.width == b.width && a.height == b.height;
@@ -87,9 +92,27 @@ PORTABLE int cells_words(int width) {
     return (width + 31) >> 5;
 }
 
+PORTABLE int cells_planes(int states) {
+    int planes = 1;
+    for (int oldest = states - 2; oldest > 0; oldest >>= 1) {
+        planes++;
+    }
+    return planes;
+}
+
+PORTABLE size_t cells_plane_bytes(Rect rect) {
+    return (size_t)cells_words(rect.width) * (size_t)rect.height * sizeof(uint32_t);
+}
+
+PORTABLE View cells_plane(View view, int plane) {
+    view.data = plane ? (char *)view.data + (size_t)plane * cells_plane_bytes(view.rect) : view.data;
+    view.states = 2;
+    return view;
+}
+
 PORTABLE size_t view_bytes(View view) {
     if (view.kind == KIND_CELLS) {
-        return (size_t)cells_words(view.rect.width) * (size_t)view.rect.height * sizeof(uint32_t);
+        return cells_plane_bytes(view.rect) * (size_t)cells_planes(view.states);
     }
     return rect_area(view.rect) * (view.kind == KIND_FIELD ? sizeof(double) : sizeof(Pixel));
 }
@@ -113,6 +136,21 @@ PORTABLE uint32_t *cells_row(const View *view, int y) {
 PORTABLE bool cell_at(const View *view, int x, int y) {
     const int column = x - view->rect.x;
     return cells_row(view, y)[column >> 5] >> (column & 31) & 1;
+}
+
+PORTABLE int cell_state(const View *view, int x, int y) {
+    int age = 0;
+    for (int p = 1; p < cells_planes(view->states); p++) {
+        const View plane = cells_plane(*view, p);
+        age |= cell_at(&plane, x, y) << (p - 1);
+    }
+    return age ? age + 1 : cell_at(view, x, y);
+}
+
+// 1 for a live cell and 0 for a dead one. A dying cell fades evenly between them.
+PORTABLE double cell_level(const View *view, int x, int y) {
+    const int state = cell_state(view, x, y);
+    return state <= 1 ? state : (double)(view->states - state) / (view->states - 1);
 }
 
 // The 32 cells from (x, y) rightwards. Any place will do: cells outside the view are clear.

@@ -13,3 +13,6 @@ typedef struct {
 bool job_open(Job *job, const char *path, const char *const *overrides, int override_count, const char *folder,
               Error *error);
 void job_close(Job *job);
+
+// The files that an output writes in a run of so many frames, as a phrase.
+const char *job_files(Job *job, const Node *output, int frames);

@@ -7,7 +7,8 @@ enum { MAX_OPTIONS = 24, MAX_SIDE = 1 << 24 };
 
 // Beside each is the C type of the member that receives it.
 typedef enum {
-    OPTION_INTEGER,    // int64_t
+    OPTION_INTEGER,    // int64_t. The first of its `choices`, if it has any, is -1, the next -2
+    OPTION_SEED,       // uint64_t
     OPTION_NUMBER,     // double
     OPTION_BOOLEAN,    // bool
     OPTION_CHOICE,     // An enum, in the order of `choices`
@@ -26,7 +27,8 @@ typedef enum {
     OPTION_REQUIRED = 1,
     OPTION_PIXELS = 2,    // Multiplied by the scale.
     OPTION_ABOVE_LOW = 4, // `low` itself is out of range.
-    OPTION_OR_SINGLE = 8  // A pair may be one number.
+    OPTION_OR_SINGLE = 8, // A pair may be one number.
+    OPTION_FIXED = 16     // The same in every frame.
 } OptionFlag;
 
 typedef struct {

@@ -10,7 +10,14 @@
     DO(fill) \
     DO(load) \
     DO(colorize) \
-    DO(save)
+    DO(resize) \
+    DO(crop) \
+    DO(random) \
+    DO(pattern) \
+    DO(life) \
+    DO(majority) \
+    DO(save) \
+    DO(measure)
 // clang-format on
 
 #define DECLARE(name) extern const Stage name##_stage;
@@ -34,5 +41,5 @@ const char *registry_converter(Kind given, unsigned wanted) {
 }
 
 const char *registry_resizer(void) {
-    return "give their sources one `size`";
+    return "insert a `resize` stage";
 }

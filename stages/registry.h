@@ -11,3 +11,5 @@ const char *kind_name(Kind kind);
 const char *registry_converter(Kind given, unsigned wanted);
 // The same, to get another size.
 const char *registry_resizer(void);
+// The stage that brings a lattice to the size in its task's shape, for an input that takes the `wanted` kinds.
+const Stage *registry_rescaler(unsigned wanted);

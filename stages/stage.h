@@ -2,36 +2,20 @@
 #pragma once
 
 #include "kernels/device/device.h"
-#include "kernels/each/colorize.h"
-#include "kernels/view.h"
 #include "stages/error.h"
 #include "stages/option.h"
+#include "stages/shape.h"
 
 #include <stdio.h>
 
 enum { MAX_INPUTS = 4 };
 
-// How a field's values are best coloured, known without looking at them.
-typedef struct {
-    double low, high;
-    double period; // Of curved values. If not zero, colours repeat and the range does not count.
-    Curve curve;
-} Levels;
-
-// All that stages know of each other's buffers before anything is computed.
-typedef struct {
-    Kind kind; // KIND_NONE for an optional input that is absent.
-    Size size;
-    bool endless;    // Goes on past its canvas. If not, its views stop at the edge.
-    bool alpha;      // An image that may be other than opaque.
-    bool has_inside; // A field in which +infinity marks a set.
-    Levels levels;
-} Shape;
-
 typedef struct {
     const char *name;
     unsigned kinds;
     bool optional;
+    bool prefers_lattice; // By default it reads the nearest earlier lattice, if there is one.
+    bool takes_grid;      // It reads a lattice as it is, at any scale.
     const char *help;
 } Input;
 
@@ -41,8 +25,10 @@ typedef struct {
     const void *options; // The stage's own struct, with pixel sizes already scaled.
     void *state;         // The stage's own, zeroed at first.
     double scale;
+    uint64_t random_key; // From the seed and the stage's name.
     Shape inputs[MAX_INPUTS];
     Shape shape;
+    const Shape *unscaled; // The same stage's shape at scale 1. NULL if this is it.
 
     // Data that lives on the device for the whole run, at `resident`. `describe` sets the size and `prepare` the data,
     // which the runner uploads and frees.
@@ -67,13 +53,14 @@ typedef struct {
     Error *error;
 } Sink;
 
-// Only `compute` is required, and an output's `begin`, `write` and `finish`.
+// A picture stage needs only `compute`, and a lattice only `advance`. An output of pictures needs `compute`, `begin`
+// and `write`; one of sums needs `begin` and `record`.
 typedef struct {
     const char *name;
     const char *summary;
     const char *example; // A list of stages in YAML, which runs on any canvas.
     Input inputs[MAX_INPUTS];
-    Kind gives;            // KIND_NONE for an output.
+    unsigned gives;        // A kind; KIND_ANY if `describe` chooses it; KIND_NONE for an output.
     const Option *options; // Ends with an empty row.
     size_t options_size, state_size;
 
@@ -93,30 +80,52 @@ typedef struct {
     // Queues the kernels that fill task->out. An output packs its rows there.
     void (*compute)(const Task *task);
 
-    // These run on the writing thread, and get the packed rows from the top down.
+    // Queues the steps that follow `step`. The runner has given the lattice its first state, from its input.
+    void (*advance)(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps);
+    bool needs_spare;
+
+    // For pictures these run on the writing thread, and `write` gets the packed rows from the top down.
     bool (*begin)(const Task *task, Sink *sink);
     bool (*write)(const Task *task, Sink *sink, const uint8_t *rows, int count);
+    bool (*record)(const Task *task, Sink *sink, const Sample *sample);
     bool (*finish)(const Task *task, Sink *sink);
 } Stage;
 
-// The options of a stage with no inputs begin with a SourceOptions, and an output's with an OutputOptions.
+// The options of a stage with no inputs begin with a SourceOptions, a lattice's with a LatticeOptions, and an output's
+// with an OutputOptions.
+#define COMMON(Type, member, kind) .name = #member, .type = OPTION_##kind, .offset = offsetof(Type, member)
+
 typedef struct {
     Size size;
 } SourceOptions;
-#define SOURCE_OPTIONS                                                                                                 \
-    {                                                                                                                  \
-        .name = "size", .type = OPTION_SIZE, .offset = offsetof(SourceOptions, size), .flags = OPTION_PIXELS,          \
-        .help = "Its own size, in place of the canvas's"                                                               \
-    }
 
+typedef enum { STOP_NEVER, STOP_REPEAT } Stop;
+typedef struct {
+    int64_t steps, warmup;
+    Stop stop;
+} LatticeOptions;
+
+enum { EVERY_LAST = -1 };
 typedef struct {
     const char *path;
+    int64_t every;
 } OutputOptions;
-#define OUTPUT_OPTIONS                                                                                                 \
-    {                                                                                                                  \
-        .name = "path", .type = OPTION_OUTPUT_PATH, .offset = offsetof(OutputOptions, path), .flags = OPTION_REQUIRED, \
-        .help = "The file, within the output folder"                                                                   \
-    }
+
+// clang-format off
+#define SOURCE_OPTIONS \
+    {COMMON(SourceOptions, size, SIZE), .flags = OPTION_PIXELS, .help = "Its own size, in place of the canvas's"}
+#define LATTICE_OPTIONS \
+    {COMMON(LatticeOptions, steps, INTEGER), .fallback = "1", RANGE(0, 1e15), .flags = OPTION_FIXED, \
+     .help = "From one frame to the next"}, \
+    {COMMON(LatticeOptions, warmup, INTEGER), RANGE(0, 1e15), .flags = OPTION_FIXED, \
+     .help = "The steps before frame 0. By default `steps`; 0 shows the start"}, \
+    {COMMON(LatticeOptions, stop, CHOICE), .fallback = "never", CHOICES("never", "repeat"), \
+     .help = "repeat ends the run after the first frame whose lattice equals an earlier frame's"}
+#define OUTPUT_OPTIONS \
+    {COMMON(OutputOptions, path, OUTPUT_PATH), .flags = OPTION_REQUIRED, .help = "The file, within the output folder"}, \
+    {COMMON(OutputOptions, every, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), CHOICES("last"), \
+     .flags = OPTION_FIXED, .help = "Frames 0, N, 2N and so on, or only the last"}
+// clang-format on
 
 #define STAGE_OPTIONS(table) .options = (table), .options_size = sizeof(Options)
 

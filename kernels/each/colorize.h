@@ -27,7 +27,7 @@ PORTABLE double curve_apply(Curve curve, double value) {
 
 PORTABLE Pixel colorize_at(const Colorize *colorize, int x, int y) {
     const View *const in = &colorize->in;
-    const double value = in->kind == KIND_FIELD ? *field_at(in, x, y) : (double)cell_at(in, x, y);
+    const double value = in->kind == KIND_FIELD ? *field_at(in, x, y) : cell_level(in, x, y);
     if (value == (double)INFINITY) {
         return colorize->inside;
     }

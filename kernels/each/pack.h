@@ -59,26 +59,36 @@ PORTABLE void pack_image_at(const Pack *pack, int column, int row) {
     pack_color(pack, column, row, *image_at(&pack->in, pack->rect.x + column, pack->rect.y + row));
 }
 
+PORTABLE void pack_grey(const Pack *pack, int column, int row, double level) {
+    const uint16_t channel = channel_round(level * CHANNEL_MAX);
+    const Pixel grey = {channel, channel, channel, CHANNEL_MAX};
+    pack_color(pack, column, row, grey);
+}
+
+// As a picture, a field is the density of a shrunk lattice.
 PORTABLE void pack_field_at(const Pack *pack, int column, int row) {
-    const size_t index = (size_t)row * (size_t)pack->rect.width + (size_t)column;
-    ((double *)(void *)pack->bytes)[index] = *field_at(&pack->in, pack->rect.x + column, pack->rect.y + row);
+    const double value = *field_at(&pack->in, pack->rect.x + column, pack->rect.y + row);
+    if (pack->packing.raw) {
+        ((double *)(void *)pack->bytes)[(size_t)row * (size_t)pack->rect.width + (size_t)column] = value;
+    } else {
+        pack_grey(pack, column, row, value);
+    }
 }
 
 PORTABLE void pack_cells_at(const Pack *pack, int column, int row) {
-    const bool live = cell_at(&pack->in, pack->rect.x + column, pack->rect.y + row);
+    const int x = pack->rect.x + column;
+    const int y = pack->rect.y + row;
     if (pack->packing.raw) {
-        pack->bytes[(size_t)row * (size_t)pack->rect.width + (size_t)column] = live;
+        pack->bytes[(size_t)row * (size_t)pack->rect.width + (size_t)column] = (uint8_t)cell_state(&pack->in, x, y);
     } else {
-        const uint16_t level = live ? CHANNEL_MAX : 0;
-        const Pixel grey = {level, level, level, CHANNEL_MAX};
-        pack_color(pack, column, row, grey);
+        pack_grey(pack, column, row, cell_level(&pack->in, x, y));
     }
 }
 
 // Eight cells to a byte, the first in the highest bit.
 PORTABLE void pack_bits_at(const Pack *pack, int byte, int row) {
     const int count = MIN(8, pack->rect.width - 8 * byte);
-    uint32_t bits = cells_from(&pack->in, pack->rect.x + 8 * byte, pack->rect.y + row) & ((1U << count) - 1);
+    uint32_t bits = cells_from(&pack->in, pack->rect.x + 8 * byte, pack->rect.y + row) & low_bits(count);
     bits = (bits & 0x0f) << 4 | bits >> 4;
     bits = (bits & 0x33) << 2 | (bits >> 2 & 0x33);
     bits = (bits & 0x55) << 1 | (bits >> 1 & 0x55);

@@ -70,7 +70,7 @@ PORTABLE int escape_band_rows(Rect rect) {
 
 // Two queues of survivors, and one more entry for their counters.
 PORTABLE size_t escape_scratch_bytes(uint32_t iterations, Rect rect) {
-    const size_t band = (size_t)escape_band_rows(rect) * (size_t)rect.width;
+    const size_t band = MIN(rect_area(rect), (size_t)MAX((int)ESCAPE_BAND_PIXELS, rect.width));
     return iterations > ESCAPE_FIRST_PASS ? (2 * band + 1) * sizeof(Survivor) : 0;
 }
 

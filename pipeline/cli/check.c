@@ -19,7 +19,7 @@ static void print_node(const Node *node) {
     putchar('\n');
 }
 
-static void print_plan(const Job *job) {
+static void print_plan(Job *job) {
     const Plan *const plan = &job->plan;
     puts("Plan:");
     for (int i = 0; i < plan->count; i++) {
@@ -30,7 +30,7 @@ static void print_plan(const Job *job) {
     puts("Files:");
     for (int i = 0; i < plan->count; i++) {
         if (node_is_output(plan->order[i])) {
-            printf("  %s/%s\n", job->folder, node_path(plan->order[i]));
+            printf("  %s\n", job_files(job, plan->order[i], plan->frames));
         }
     }
 }

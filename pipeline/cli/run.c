@@ -1,6 +1,7 @@
 // `gridloom run`: picks the device, runs the job, and says what happened.
 #include "pipeline/run/run.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/progress.h"
 #include "pipeline/job.h"
 #include "pipeline/text.h"
 
@@ -76,8 +77,15 @@ static void print_timings(const Plan *plan, const Start *start, const RunReport 
             plan->strips, plan->strips == 1 ? "" : "s");
     double total = 0;
     for (int i = 0; i < plan->count; i++) {
-        fprintf(stderr, "  %-22s %10.3f ms\n", plan->order[i]->task.name, 1e3 * plan->order[i]->seconds);
-        total += plan->order[i]->seconds;
+        const Node *const node = plan->order[i];
+        fprintf(stderr, "  %-22s %10.3f ms", node->task.name, 1e3 * node->seconds);
+        if (node_is_lattice(node) && node->seconds > 0) {
+            fprintf(stderr, ", %.4g cells/s",
+                    (double)rect_area(rect_of(node->task.shape.size)) *
+                        (double)clock_step(node->clock, report->frames - 1) / node->seconds);
+        }
+        fputc('\n', stderr);
+        total += node->seconds;
     }
     fprintf(stderr, "  %-22s %10.3f ms\n", "all stages", 1e3 * total);
     fprintf(stderr, "  %-22s %10.3f ms\n", "starting the device", 1e3 * start->seconds);
@@ -86,10 +94,14 @@ static void print_timings(const Plan *plan, const Start *start, const RunReport 
     fprintf(stderr, "  %-22s %10" PRIu64 " bytes\n", "device to host", device->bytes_down);
 }
 
-static void print_written(const Job *job, const Device *device, double seconds) {
+static void print_written(Job *job, const Device *device, const RunReport *report, double seconds) {
+    if (report->repeat_frames > 0) {
+        fprintf(stderr, "Stopped at step %" PRIu64 ": the lattice is as it was %d frame%s before\n",
+                report->repeat_step, report->repeat_frames, report->repeat_frames == 1 ? "" : "s");
+    }
     for (int i = 0; i < job->plan.count; i++) {
         if (node_is_output(job->plan.order[i])) {
-            fprintf(stderr, "Wrote %s/%s\n", job->folder, node_path(job->plan.order[i]));
+            fprintf(stderr, "Wrote %s\n", job_files(job, job->plan.order[i], report->frames));
         }
     }
     fprintf(stderr, "Done in %s on %s\n", seconds_text(seconds).text, device->name);
@@ -103,15 +115,22 @@ bool command_run(const Arguments *arguments, Error *error) {
         job_open(&job, arguments->subject, arguments->overrides, arguments->override_count, arguments->out, error) &&
         prepare_and_start(&job, &start, error);
     if (good) {
-        const RunOptions options = {.folder = job.folder, .memory = arguments->memory, .timed = arguments->timings};
+        const bool watched = arguments->talk != TALK_QUIET && isatty(STDERR_FILENO);
+        ProgressLine line = {.frames = job.plan.frames, .began = clock_seconds()};
+        const RunOptions options = {.folder = job.folder,
+                                    .memory = arguments->memory,
+                                    .timed = arguments->timings,
+                                    .on_progress = watched ? progress_show : NULL,
+                                    .context = &line};
         RunReport report = {0};
         catch_signals();
         good = run_plan(&job.plan, &start.device, &options, &report);
+        progress_clear(&line);
         if (good && arguments->timings) {
             print_timings(&job.plan, &start, &report);
         }
-        if (good && (arguments->talk == TALK_VERBOSE || (arguments->talk == TALK_DEFAULT && isatty(STDERR_FILENO)))) {
-            print_written(&job, &start.device, clock_seconds() - began);
+        if (good && (arguments->talk == TALK_VERBOSE || watched)) {
+            print_written(&job, &start.device, &report, clock_seconds() - began);
         }
     }
     if (start.state == DEVICE_READY) {

@@ -14,6 +14,8 @@ typedef Settings Options;
 
 const Option SETTINGS[] = {
     {OPTION(size, SIZE), .help = "The canvas. By default, the size of the first source that has one"},
+    {OPTION(frames, INTEGER), .fallback = "1", RANGE(1, 1e9), .help = "How many times the stages are evaluated"},
+    {OPTION(seed, SEED), .fallback = "0", .help = "Chooses all random numbers"},
     {OPTION(scale, NUMBER), .fallback = "1", RANGE(1e-4, 1e4),
      .help = "Multiplies the size of every picture, and every option in pixels"},
     {OPTION(version, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), .help = "The version of the config format"},
@@ -231,15 +233,23 @@ static bool apply_override(Loader *loader, const char *override) {
     return value;
 }
 
+static const StageConfig *nearest_giver(const StageConfig *stages, int index, bool lattice) {
+    for (int i = index - 1; i >= 0; i--) {
+        if (lattice ? stages[i].stage->advance != NULL : stages[i].stage->gives != KIND_NONE) {
+            return &stages[i];
+        }
+    }
+    return lattice ? nearest_giver(stages, index, false) : NULL;
+}
+
 static bool connect_input(const Loader *loader, int index, int slot) {
     StageConfig *const stages = loader->config->stages;
     StageConfig *const stage = &stages[index];
     const Input *const input = &stage->stage->inputs[slot];
     const Value *const name = stage->input_names[slot];
     if (!name) {
-        for (int i = index - 1; i >= 0 && !stage->inputs[slot] && strcmp(input->name, "in") == 0; i--) {
-            stage->inputs[slot] = stages[i].stage->gives ? &stages[i] : NULL;
-        }
+        stage->inputs[slot] =
+            strcmp(input->name, "in") == 0 ? nearest_giver(stages, index, input->prefers_lattice) : NULL;
         return stage->inputs[slot] || input->optional ||
                FAIL_AT(stage->place, loader->error, "`%s` needs `%s`: the name of an earlier stage to read",
                        stage->name, input->name);

@@ -21,6 +21,8 @@ typedef struct {
     int64_t version;
     Size size; // Zero if it is left to the sources.
     double scale;
+    int64_t frames;
+    uint64_t seed;
 } Settings;
 
 typedef struct {

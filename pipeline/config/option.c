@@ -36,7 +36,10 @@ static const char *choice_phrase(Pool *pool, const Option *option) {
 const char *option_accepts(Pool *pool, const Option *option) {
     switch (option->type) {
     case OPTION_INTEGER:
-        return pool_print(pool, "a whole number%s", range_phrase(pool, option));
+        return pool_print(pool, "a whole number%s%s%s", range_phrase(pool, option), option->choices ? ", or " : "",
+                          choice_phrase(pool, option));
+    case OPTION_SEED:
+        return "a whole number from 0 to 2^64 - 1";
     case OPTION_NUMBER:
         return pool_print(pool, "a number%s", range_phrase(pool, option));
     case OPTION_BOOLEAN:
@@ -114,22 +117,27 @@ static bool read_number(const Reading *reading, const Option *option, const Valu
     return in_range(option, *number) || refuse_scaled(reading, option, value, *number);
 }
 
+static int find_choice(const Option *option, const Value *value) {
+    for (int i = 0; option->choices && option->choices[i]; i++) {
+        if (strcasecmp(option->choices[i], value->text) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static bool read_choice(const Reading *reading, const Option *option, const Value *value, int *choice) {
+    *choice = find_choice(option, value);
+    return *choice >= 0 || refuse(reading, option, value);
+}
+
 static bool read_integer(const Reading *reading, const Option *option, const Value *value, int64_t *integer) {
-    double number = 0;
-    if (!read_ranged(reading, option, value, &number)) {
+    double number = -1.0 - find_choice(option, value);
+    if (number == 0 && !read_ranged(reading, option, value, &number)) {
         return false;
     }
     *integer = (int64_t)number;
     return number == floor(number) || refuse(reading, option, value);
-}
-
-static bool read_choice(const Reading *reading, const Option *option, const Value *value, int *choice) {
-    for (*choice = 0; option->choices && option->choices[*choice]; ++*choice) {
-        if (strcasecmp(option->choices[*choice], value->text) == 0) {
-            return true;
-        }
-    }
-    return refuse(reading, option, value);
 }
 
 static bool read_polar(const Reading *reading, const Option *option, const Value *value, Complex *number) {
@@ -268,6 +276,8 @@ bool option_read(const Reading *reading, const Option *option, const Value *valu
     switch (option->type) {
     case OPTION_INTEGER:
         return read_integer(reading, option, value, member);
+    case OPTION_SEED:
+        return scalar_whole(value->text, member) || refuse(reading, option, value);
     case OPTION_NUMBER:
         return read_number(reading, option, value, member);
     case OPTION_BOOLEAN:

@@ -1,21 +1,23 @@
 // From a config to nodes with shapes, in the order in which they run.
 #include "pipeline/config/option.h"
-#include "pipeline/plan/plan.h"
+#include "pipeline/plan/path.h"
 #include "stages/registry.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
-static Node *new_node(Plan *plan, const StageConfig *config, double scale) {
-    const Stage *const stage = config->stage;
+static Node *new_node(Plan *plan, const StageConfig *config, const Stage *stage, double scale) {
     Node *const node = pool_take(&plan->pool, sizeof *node);
     void *const options = pool_take(&plan->pool, stage->options_size);
-    *node = (Node){.config = config,
-                   .stage = stage,
-                   .task = {.name = config->name,
-                            .options = options,
-                            .state = pool_take(&plan->pool, stage->state_size),
-                            .scale = scale,
-                            .error = plan->error}};
+    *node = (Node){
+        .config = config,
+        .stage = stage,
+        .task = {.name = config->name,
+                 .options = options,
+                 .state = pool_take(&plan->pool, stage->state_size),
+                 .scale = scale,
+                 .random_key = XXH3_64bits_withSeed(config->name, strlen(config->name), plan->config->settings.seed),
+                 .error = plan->error}};
     return config_read_options(&plan->pool, stage->options, config->values, scale, options, plan->error) ? node : NULL;
 }
 
@@ -40,20 +42,20 @@ static bool find_canvas(Plan *plan) {
            FAIL_AT(plan->config->root, plan->error, "the canvas has no size: add a line such as `size: [1920, 1080]`");
 }
 
-static bool size_source(const Plan *plan, Node *node) {
-    const double width = scaled_side(plan->canvas.width, node->task.scale);
-    const double height = scaled_side(plan->canvas.height, node->task.scale);
-    node->task.shape.size = stated_size(node);
-    if (node->task.shape.size.width > 0) {
-        return true;
-    }
+static bool scale_size(const Plan *plan, Node *node, Size size) {
+    const double width = scaled_side(size.width, node->task.scale);
+    const double height = scaled_side(size.height, node->task.scale);
     if (MAX(width, height) > MAX_SIDE) {
-        return FAIL_AT(plan->config->root, plan->error,
-                       "at a scale of %g the canvas is %.0fx%.0f, and a side is at most %d", node->task.scale, width,
-                       height, MAX_SIDE);
+        return FAIL_AT(node->config->place, plan->error, "at a scale of %g `%s` is %.0fx%.0f, and a side is at most %d",
+                       node->task.scale, node->task.name, width, height, MAX_SIDE);
     }
     node->task.shape.size = (Size){(int)width, (int)height};
     return true;
+}
+
+static bool size_source(const Plan *plan, Node *node) {
+    node->task.shape.size = stated_size(node);
+    return node->task.shape.size.width > 0 || scale_size(plan, node, plan->canvas);
 }
 
 static bool take_input(const Plan *plan, Node *node, int slot) {
@@ -77,29 +79,50 @@ static bool take_input(const Plan *plan, Node *node, int slot) {
     return true;
 }
 
-static Node *node_at(Plan *plan, const StageConfig *config, double scale);
+static Node *node_at(Plan *plan, const StageConfig *config, double scale, const Input *reader);
 
 static bool describe(Plan *plan, Node *node) {
-    node->task.shape = (Shape){.kind = node->stage->gives, .endless = !is_source(node), .levels = {.high = 1}};
+    const Stage *const stage = node->stage;
+    node->task.shape = (Shape){.kind = (Kind)stage->gives,
+                               .endless = !is_source(node) && !node_is_lattice(node),
+                               .on_grid = node_is_lattice(node) || node_is_table(node),
+                               .levels = {.high = 1},
+                               .states = 2};
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
         const StageConfig *const input = node->config->inputs[slot];
-        if (input && !((node->inputs[slot] = node_at(plan, input, node->task.scale)) && take_input(plan, node, slot))) {
+        if (input && !((node->inputs[slot] = node_at(plan, input, node->task.scale, &stage->inputs[slot])) &&
+                       take_input(plan, node, slot))) {
             return false;
         }
     }
-    return (!is_source(node) || size_source(plan, node)) &&
-           (!node->stage->describe || node->stage->describe(&node->task));
+    return (!is_source(node) || size_source(plan, node)) && (!stage->describe || stage->describe(&node->task));
 }
 
-static Node *node_at(Plan *plan, const StageConfig *config, double scale) {
-    Node **link = &plan->stages[config - plan->config->stages];
-    while (*link && (*link)->task.scale != scale) {
-        link = &(*link)->other_scale;
+static bool describe_rescaler(const Plan *plan, Node *node, Node *lattice) {
+    node->inputs[0] = lattice;
+    node->task.inputs[0] = lattice->task.shape;
+    return scale_size(plan, node, lattice->task.shape.size) && node->stage->describe(&node->task);
+}
+
+// A stage at a scale, as `reader` will see it. What belongs to a lattice is computed at scale 1, and then resized.
+static Node *node_at(Plan *plan, const StageConfig *config, double scale, const Input *reader) {
+    Node *const unscaled = plan->stages[config - plan->config->stages];
+    const bool on_grid = unscaled->task.shape.on_grid;
+    if (scale == 1 || (on_grid && (!reader || reader->takes_grid))) {
+        return unscaled;
     }
-    if (!*link && !((*link = new_node(plan, config, scale)) && describe(plan, *link))) {
+    const Stage *const stage = on_grid ? registry_rescaler(reader->kinds) : config->stage;
+    Node *node = unscaled;
+    for (; node->other_scale; node = node->other_scale) {
+        if (node->other_scale->task.scale == scale && node->other_scale->stage == stage) {
+            return node->other_scale;
+        }
+    }
+    if (!(node = node->other_scale = new_node(plan, config, stage, scale))) {
         return NULL;
     }
-    return *link;
+    node->task.unscaled = &unscaled->task.shape;
+    return (on_grid ? describe_rescaler(plan, node, unscaled) : describe(plan, node)) ? node : NULL;
 }
 
 // Depth first, so that a buffer is made just before it is read and its memory is soon free again.
@@ -116,12 +139,15 @@ static void schedule(Plan *plan, Node *node) {
     plan->order[plan->count++] = node;
 }
 
-// The outputs are what is wanted. A config with none is run to be timed, and then it is the last stage.
+// The outputs are what is wanted. A config with none is run to be timed, and then it is the last stage. A lattice that
+// can end the run must run too.
 static bool schedule_roots(Plan *plan) {
     const Config *const config = plan->config;
     for (int i = 0; i < config->stage_count; i++) {
-        if (node_is_output(plan->stages[i]) || (i == config->stage_count - 1 && plan->count == 0)) {
-            Node *const root = node_at(plan, &config->stages[i], config->settings.scale);
+        plan->has_outputs |= node_is_output(plan->stages[i]);
+        if (node_is_output(plan->stages[i]) || node_stops_on_repeat(plan->stages[i]) ||
+            (i == config->stage_count - 1 && !plan->has_outputs)) {
+            Node *const root = node_at(plan, &config->stages[i], config->settings.scale, NULL);
             if (!root) {
                 return false;
             }
@@ -137,7 +163,7 @@ static bool check_stage(Node *first) {
     bool runs = false;
     for (Node *node = first; node; node = node->other_scale) {
         runs |= node->scheduled;
-        if (node->scheduled && !node->stage->check(&node->task)) {
+        if (node->scheduled && node->stage->check && !node->stage->check(&node->task)) {
             return false;
         }
     }
@@ -145,17 +171,20 @@ static bool check_stage(Node *first) {
 }
 
 bool plan_build(Plan *plan, const Config *config, Error *error) {
-    *plan = (Plan){.config = config, .strips = 1, .error = error};
+    *plan = (Plan){.config = config, .frames = (int)config->settings.frames, .strips = 1, .error = error};
     plan->stages = pool_take(&plan->pool, (size_t)config->stage_count * sizeof(Node *));
     bool good = true;
     for (int i = 0; good && i < config->stage_count; i++) {
-        good = (plan->stages[i] = new_node(plan, &config->stages[i], 1));
+        good = (plan->stages[i] = new_node(plan, &config->stages[i], config->stages[i].stage, 1));
     }
     good = good && find_canvas(plan);
     for (int i = 0; good && i < config->stage_count; i++) {
         good = describe(plan, plan->stages[i]);
     }
-    good = good && schedule_roots(plan);
+    good = good && schedule_roots(plan) && plan_time(plan);
+    for (int i = 0; good && i < plan->count; i++) {
+        good = !node_is_output(plan->order[i]) || output_check_path(plan, plan->order[i]);
+    }
     for (int i = 0; good && i < config->stage_count; i++) {
         good = !plan->stages[i]->stage->check || check_stage(plan->stages[i]);
     }

@@ -8,14 +8,31 @@ enum { ALIGNMENT = 256 };
 // No machine has more, and thousands of blocks of this size still add up within 64 bits.
 static const size_t LARGEST_BLOCK = (size_t)1 << 48;
 
+// Whether the node's inputs are read in more than one frame.
+static bool reads_again(const Plan *plan, const Node *node) {
+    if (node_is_lattice(node) || node_is_table(node) || plan->frames == 1) {
+        return false;
+    }
+    return node_is_output(node) ? node->every != EVERY_LAST && node->every < plan->frames : node->moves;
+}
+
 static void set_lifetimes(const Plan *plan) {
+    const Block forever = {.last = plan->count};
     for (int step = 0; step < plan->count; step++) {
         Node *const node = plan->order[step];
-        node->blocks[BLOCK_OUTPUT] = node->blocks[BLOCK_SCRATCH] = (Block){.first = step, .last = step};
-        node->blocks[BLOCK_RESIDENT] = (Block){.last = plan->count};
+        node->blocks[BLOCK_OUTPUT] = node->blocks[BLOCK_SCRATCH] =
+            node_is_lattice(node) ? forever : (Block){.first = step, .last = step};
+        node->blocks[BLOCK_RESIDENT] = node->blocks[BLOCK_TALLIES] = forever;
+        node->blocks[BLOCK_TALLIES].bytes =
+            node_is_tallied(node) ? (size_t)MIN(plan->frames, (int)TALLY_SLOTS) * sizeof(Tally) : 0;
+        node->kept = false;
+        node->extent = (Rect){0};
         for (int slot = 0; slot < MAX_INPUTS; slot++) {
-            if (node->inputs[slot]) {
-                node->inputs[slot]->blocks[BLOCK_OUTPUT].last = step;
+            Node *const input = node->inputs[slot];
+            if (input) {
+                input->kept |= plan->strips == 1 && !input->moves && reads_again(plan, node);
+                Block *const block = &input->blocks[BLOCK_OUTPUT];
+                *block = input->kept ? forever : (Block){.first = block->first, .last = MAX(block->last, step)};
             }
         }
     }
@@ -25,20 +42,35 @@ static void require(Block *block, size_t bytes) {
     block->bytes = MAX(block->bytes, MIN(bytes, LARGEST_BLOCK));
 }
 
-static bool measure_strip(Plan *plan, int strip) {
-    if (!plan_regions(plan, strip)) {
+static bool measure_pass(Plan *plan, const Pass *pass) {
+    if (!plan_regions(plan, pass)) {
         return false;
     }
     for (int i = 0; i < plan->count; i++) {
         Node *const node = plan->order[i];
+        const Stage *const stage = node->stage;
         require(&node->blocks[BLOCK_RESIDENT], node->task.upload_bytes);
         if (!rect_empty(node->rect)) {
             require(&node->blocks[BLOCK_OUTPUT], node_output_bytes(node));
-            require(&node->blocks[BLOCK_SCRATCH],
-                    node->stage->scratch_bytes ? node->stage->scratch_bytes(&node->task, node->rect) : 0);
+            require(&node->blocks[BLOCK_SCRATCH], stage->needs_spare     ? node_output_bytes(node)
+                                                  : stage->scratch_bytes ? stage->scratch_bytes(&node->task, node->rect)
+                                                                         : 0);
         }
     }
     return true;
+}
+
+// Every pass that a frame can have. Unless `thorough` it looks only at two strips, which may give too little.
+static bool measure_frame(Plan *plan, bool thorough) {
+    bool good = measure_pass(plan, &(Pass){.kind = PASS_STATE});
+    for (int i = 0; good && i < plan->count; i++) {
+        good = !node_is_tallied(plan->order[i]) ||
+               measure_pass(plan, &(Pass){.kind = PASS_TALLY, .tallied = plan->order[i]});
+    }
+    for (int strip = plan->strips - 1; good && strip >= 0; strip -= thorough ? 1 : plan->strips / 2 + 1) {
+        good = measure_pass(plan, &(Pass){.kind = PASS_PICTURES, .last = true, .strip = strip});
+    }
+    return good;
 }
 
 static int larger_first(const void *a, const void *b) {
@@ -71,14 +103,12 @@ static size_t place_blocks(Block **blocks, int count) {
     return total;
 }
 
-// Sets plan->bytes. Unless `thorough` it looks only at two strips, which may give too little.
+// Sets plan->bytes.
 static bool measure(Plan *plan, Block **blocks, int strips, bool thorough) {
     plan->strips = strips;
     set_lifetimes(plan);
-    for (int strip = strips - 1; strip >= 0; strip -= thorough ? 1 : strips / 2 + 1) {
-        if (!measure_strip(plan, strip)) {
-            return false;
-        }
+    if (!measure_frame(plan, thorough)) {
+        return false;
     }
     int count = 0;
     for (int i = 0; i < plan->count * NODE_BLOCKS; i++) {
@@ -93,7 +123,9 @@ bool plan_layout(Plan *plan, size_t budget, int least_strips) {
     Block **const blocks = pool_take(&plan->pool, (size_t)plan->count * NODE_BLOCKS * sizeof(Block *));
     int tallest = 1;
     for (int i = 0; i < plan->count; i++) {
-        tallest = MAX(tallest, plan->order[i]->root ? plan->order[i]->task.shape.size.height : 1);
+        tallest =
+            MAX(tallest,
+                plan->order[i]->root && plan->order[i]->stage->compute ? plan->order[i]->task.shape.size.height : 1);
     }
     for (int strips = clamp_int(least_strips, 1, tallest);; strips = MIN(tallest, strips + 1 + strips / 8)) {
         if (!measure(plan, blocks, strips, false) || (plan->bytes <= budget && !measure(plan, blocks, strips, true))) {

@@ -3,6 +3,9 @@
 
 #include "pipeline/config/config.h"
 
+// Tallies gather on the device until there are this many.
+enum { TALLY_SLOTS = 4096 };
+
 // A stretch of device memory, and the steps during which it is in use.
 typedef struct {
     size_t bytes, offset;
@@ -10,7 +13,13 @@ typedef struct {
     void *data;
 } Block;
 
-typedef enum { BLOCK_OUTPUT, BLOCK_SCRATCH, BLOCK_RESIDENT, NODE_BLOCKS } BlockRole;
+// A lattice's spare buffer is its scratch.
+typedef enum { BLOCK_OUTPUT, BLOCK_SCRATCH, BLOCK_RESIDENT, BLOCK_TALLIES, NODE_BLOCKS } BlockRole;
+
+// The step that a lattice has reached at each frame.
+typedef struct {
+    uint64_t warmup, steps;
+} Clock;
 
 typedef struct Node Node;
 
@@ -22,10 +31,25 @@ struct Node {
     Node *inputs[MAX_INPUTS];
     Node *other_scale; // The next node of the same stage.
     bool scheduled;
-    bool root; // Wanted for its own sake, and not for what reads it.
-    int step;  // Its index in the order.
-    Rect rect; // What is wanted of it in the current strip.
+    int step; // Its index in the order.
+
+    // Outputs, and the last stage of a config that has none, are wanted every so many frames, or at EVERY_LAST.
+    bool root;
+    int64_t every;
+    bool has_clock; // It is a lattice, or shows one.
+    Clock clock;
+    bool moves; // From frame to frame.
+    // Outputs read its sums: at every `tally_every`th frame if that is not zero, and at the last if `tally_last`.
+    int64_t tally_every;
+    bool tally_last;
+
+    // One that does not move but is read again and again is computed once, over all that will ever be asked of it.
+    bool kept;
+    Rect extent;
     Block blocks[NODE_BLOCKS];
+
+    Rect rect;  // What is wanted of it in the current pass.
+    bool ready; // A kept node has been computed, or a lattice has its first state.
     double seconds;
 };
 
@@ -36,17 +60,41 @@ typedef struct {
     Node **stages; // Each stage at scale 1, in the config's order.
     Node **order;  // The nodes that run, each after its inputs.
     int count;
-    int strips; // Each root is computed in this many bands of rows.
+    bool has_outputs;
+    int frames;
+    int strips; // Each picture is computed in this many bands of rows.
     size_t bytes;
     Error *error;
 } Plan;
+
+// A frame is computed in passes, each of which runs the nodes that its roots need.
+typedef enum {
+    PASS_STATE,   // The stages with state that cannot put this frame off.
+    PASS_TALLY,   // One node that is not a lattice, whole.
+    PASS_PICTURES // One strip of each picture that is due.
+} PassKind;
+
+typedef struct {
+    PassKind kind;
+    int frame;
+    bool last;
+    int strip;
+    const Node *tallied;
+} Pass;
 
 // graph.c. The plan must be freed whether or not this succeeds.
 bool plan_build(Plan *plan, const Config *config, Error *error);
 void plan_free(Plan *plan);
 
-// regions.c: sets every node's `rect` for one strip.
-bool plan_regions(Plan *plan, int strip);
+// timing.c: fills in what depends on the frames, once the order is known.
+bool plan_time(Plan *plan);
+bool every_is_due(int64_t every, int frame, bool last);
+// Whether the node has work of its own in every frame, read or not.
+bool node_is_restless(const Node *node);
+
+// regions.c: sets every node's `rect` for one pass.
+bool plan_regions(Plan *plan, const Pass *pass);
+View node_view(const Node *node);
 size_t node_output_bytes(const Node *node);
 
 // layout.c: chooses the fewest strips, from `least_strips`, that fit the budget, and gives every block its offset.
@@ -56,6 +104,27 @@ static inline bool node_is_output(const Node *node) {
     return node->stage->gives == KIND_NONE;
 }
 
-static inline const char *node_path(const Node *node) {
-    return ((const OutputOptions *)node->task.options)->path;
+// An output of sums, which writes one file for the whole run.
+static inline bool node_is_table(const Node *node) {
+    return node->stage->record;
+}
+
+static inline bool node_is_lattice(const Node *node) {
+    return node->stage->advance;
+}
+
+static inline bool node_is_tallied(const Node *node) {
+    return node->tally_every > 0 || node->tally_last;
+}
+
+static inline bool node_stops_on_repeat(const Node *node) {
+    return node_is_lattice(node) && ((const LatticeOptions *)node->task.options)->stop == STOP_REPEAT;
+}
+
+static inline const OutputOptions *node_output(const Node *node) {
+    return node->task.options;
+}
+
+static inline uint64_t clock_step(Clock clock, int frame) {
+    return clock.warmup + clock.steps * (uint64_t)frame;
 }

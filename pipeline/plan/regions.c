@@ -31,22 +31,46 @@ static bool ask_inputs(const Plan *plan, const Node *node) {
     return true;
 }
 
-bool plan_regions(Plan *plan, int strip) {
+static Rect wanted_of(const Plan *plan, const Pass *pass, const Node *node) {
+    const Size size = node->task.shape.size;
+    if (pass->kind == PASS_PICTURES) {
+        const bool due = node->root && !node_is_table(node) && every_is_due(node->every, pass->frame, pass->last);
+        return due ? strip_of(size, pass->strip, plan->strips) : (Rect){0};
+    }
+    const bool wanted = pass->kind == PASS_TALLY ? node == pass->tallied
+                                                 : node_is_restless(node) || (node_is_lattice(node) && !node->ready);
+    return wanted ? rect_of(size) : (Rect){0};
+}
+
+bool plan_regions(Plan *plan, const Pass *pass) {
     for (int i = 0; i < plan->count; i++) {
-        Node *const node = plan->order[i];
-        node->rect = node->root ? strip_of(node->task.shape.size, strip, plan->strips) : (Rect){0};
+        plan->order[i]->rect = wanted_of(plan, pass, plan->order[i]);
     }
     for (int i = plan->count - 1; i >= 0; i--) {
-        if (!rect_empty(plan->order[i]->rect) && !ask_inputs(plan, plan->order[i])) {
+        Node *const node = plan->order[i];
+        if (rect_empty(node->rect)) {
+            continue;
+        }
+        if (node_is_lattice(node)) {
+            node->rect = rect_of(node->task.shape.size);
+        } else if (node->kept) {
+            node->rect = node->extent = rect_around(node->extent, node->rect);
+        }
+        const bool reads = node_is_lattice(node) ? pass->kind == PASS_STATE && !node->ready : !node->ready;
+        if (reads && !ask_inputs(plan, node)) {
             return false;
         }
     }
     return true;
 }
 
+View node_view(const Node *node) {
+    return (View){node->blocks[BLOCK_OUTPUT].data, node->rect, node->task.shape.kind, node->task.shape.states};
+}
+
 size_t node_output_bytes(const Node *node) {
     if (node_is_output(node)) {
         return node->task.row_bytes * (size_t)node->rect.height;
     }
-    return view_bytes((View){.rect = node->rect, .kind = node->task.shape.kind});
+    return view_bytes(node_view(node));
 }

@@ -1,5 +1,7 @@
 #include "pipeline/run/courier.h"
 
+#include "pipeline/plan/path.h"
+
 // Large enough to share among many threads, and small enough to pin in a few milliseconds.
 enum { SLOT_BYTES = 4 << 20 };
 
@@ -15,14 +17,12 @@ static bool deliver(Courier *courier, int slot) {
     const bool first = parcel->top == 0;
     const bool last = parcel->top + parcel->rows == node->task.shape.size.height;
     const bool written =
-        (!first || (draft_open(draft, courier->folder, node_path(node)) && stage->begin(&node->task, &draft->sink))) &&
+        (!first || (draft_open(draft, courier->folder, output_path(node, parcel->frame).text) &&
+                    stage->begin(&node->task, &draft->sink))) &&
         stage->write(&node->task, &draft->sink, courier->staging + (size_t)slot * courier->slot_bytes, parcel->rows) &&
         (!last || (stage->finish(&node->task, &draft->sink) && draft_commit(draft)));
-    if (!written) {
-        error_prefix(&courier->error, "cannot write %s: ", draft->path);
-    }
     courier->seconds += clock_seconds() - start;
-    return written;
+    return written || draft_blame(draft);
 }
 
 static void *work(void *argument) {
@@ -44,19 +44,19 @@ static void *work(void *argument) {
     return NULL;
 }
 
-bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, size_t budget) {
+bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, Draft *const *drafts,
+                  size_t budget) {
     *courier = (Courier){.plan = plan,
                          .device = device,
                          .folder = folder,
+                         .drafts = drafts,
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
-    courier->drafts = pool_take(&plan->pool, (size_t)plan->count * sizeof(Draft *));
+
     const size_t largest = MIN((size_t)SLOT_BYTES, budget / 4 / COURIER_SLOTS);
     for (int i = 0; i < plan->count; i++) {
         const Node *const node = plan->order[i];
-        if (node_is_output(node)) {
-            courier->drafts[i] = pool_take(&plan->pool, sizeof(Draft));
-            courier->drafts[i]->sink = (Sink){.threads = device->threads, .error = &courier->error};
+        if (node_is_output(node) && !node_is_table(node)) {
             const size_t wanted = MAX(node->task.row_bytes, MIN(largest, node->blocks[BLOCK_OUTPUT].bytes));
             courier->slot_bytes = MAX(courier->slot_bytes, round_up(wanted, 64));
         }
@@ -88,7 +88,7 @@ static void announce(Courier *courier, bool closing) {
     pthread_mutex_unlock(&courier->mutex);
 }
 
-bool courier_send(Courier *courier, const Node *node) {
+bool courier_send(Courier *courier, const Node *node, int frame) {
     Device *const device = courier->device;
     const size_t row_bytes = node->task.row_bytes;
     const int most_rows = (int)(courier->slot_bytes / row_bytes);
@@ -97,7 +97,7 @@ bool courier_send(Courier *courier, const Node *node) {
         if (slot < 0) {
             return false;
         }
-        const Parcel parcel = {node, node->rect.y + done, MIN(most_rows, node->rect.height - done)};
+        const Parcel parcel = {node, frame, node->rect.y + done, MIN(most_rows, node->rect.height - done)};
         courier->parcels[slot] = parcel;
         device_download(device, courier->staging + (size_t)slot * courier->slot_bytes,
                         (const uint8_t *)node->task.out.data + (size_t)done * row_bytes,
@@ -116,11 +116,6 @@ bool courier_close(Courier *courier) {
     if (courier->started) {
         announce(courier, true);
         pthread_join(courier->thread, NULL);
-    }
-    for (int i = 0; i < courier->plan->count; i++) {
-        if (courier->drafts[i]) {
-            draft_discard(courier->drafts[i]);
-        }
     }
     if (courier->staging) {
         courier->device->backend->release_staging(courier->device, courier->staging);

@@ -11,14 +11,14 @@ enum { COURIER_SLOTS = 4 };
 
 typedef struct {
     const Node *node;
-    int top, rows;
+    int frame, top, rows;
 } Parcel;
 
 typedef struct {
     const Plan *plan;
     Device *device;
     const char *folder;
-    Draft **drafts; // By step, for the outputs.
+    Draft *const *drafts; // By step, for the outputs.
     uint8_t *staging;
     size_t slot_bytes;
     Parcel parcels[COURIER_SLOTS];
@@ -35,8 +35,9 @@ typedef struct {
 } Courier;
 
 // Errors go to plan->error. The courier must be closed whether or not this succeeds.
-bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, size_t budget);
+bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, Draft *const *drafts,
+                  size_t budget);
 // Sends the rows that an output has just packed. False once a write has failed; closing tells why.
-bool courier_send(Courier *courier, const Node *node);
-// Waits for what was sent, and removes any file that is not whole.
+bool courier_send(Courier *courier, const Node *node, int frame);
+// Waits for what was sent.
 bool courier_close(Courier *courier);

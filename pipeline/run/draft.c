@@ -56,3 +56,8 @@ void draft_discard(Draft *draft) {
         unlink(draft->draft_path);
     }
 }
+
+bool draft_blame(const Draft *draft) {
+    error_prefix(draft->sink.error, "cannot write %s: ", draft->path);
+    return false;
+}

@@ -14,5 +14,7 @@ typedef struct {
 // Errors go to sink.error, which the caller sets, and do not name the file.
 bool draft_open(Draft *draft, const char *folder, const char *name);
 bool draft_commit(Draft *draft);
+// Names the file in the error, and gives false.
+bool draft_blame(const Draft *draft);
 // Does nothing to a draft that is not open.
 void draft_discard(Draft *draft);

@@ -1,16 +1,19 @@
 #include "pipeline/run/folder.h"
 
+#include "pipeline/plan/path.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { LONGEST_NAME = 200 };
+enum { LONGEST_NAME = 200, MOST_FRAMES_COMPARED = 100000 };
 
 // Leaves only what every file system and shell takes. A value's `=` is escaped too, so it cannot pass for a key's.
 static char *append_escaped(char *to, const char *text) {
@@ -45,27 +48,33 @@ const char *folder_default(Pool *pool, const char *config_path, const char *cons
     return pool_print(pool, "outputs/%s", name);
 }
 
-static bool is_same_file(const struct stat *file, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+// Whether the output may write this file: under its own name, or through a link.
+static bool overwrites(Plan *plan, const Node *output, const char *folder, const char *input) {
+    char real_input[PATH_MAX];
+    char real_folder[PATH_MAX];
+    char real_output[PATH_MAX];
+    if (!realpath(input, real_input) || !realpath(folder, real_folder)) {
+        return false;
+    }
+    const size_t length = strlen(real_folder);
+    const bool within = strncmp(real_input, real_folder, length) == 0 && real_input[length] == '/';
+    return (within && output_frame_of(plan, output, real_input + length + 1) >= 0) ||
+           (realpath(pool_print(&plan->pool, "%s/%s", folder, output_path(output, 0).text), real_output) &&
+            strcmp(real_output, real_input) == 0);
 }
 
-// The config, or an input of any stage, if it is this file.
-static const char *input_at(const Plan *plan, const char *path) {
-    struct stat file;
-    if (stat(path, &file) != 0) {
-        return NULL;
-    }
+// The config, or an input of any stage, if the output may write it.
+static const char *overwritten_input(Plan *plan, const Node *output, const char *folder) {
     for (int i = 0; i < plan->config->stage_count; i++) {
         const Node *const node = plan->stages[i];
         for (const Option *option = node->stage->options; option->name; option++) {
             const char *const *const input = (const void *)((const char *)node->task.options + option->offset);
-            if (option->type == OPTION_INPUT_PATH && *input && is_same_file(&file, *input)) {
+            if (option->type == OPTION_INPUT_PATH && *input && overwrites(plan, output, folder, *input)) {
                 return *input;
             }
         }
     }
-    return is_same_file(&file, plan->config->path) ? plan->config->path : NULL;
+    return overwrites(plan, output, folder, plan->config->path) ? plan->config->path : NULL;
 }
 
 // The same file, or one as a folder of the other.
@@ -74,20 +83,40 @@ static bool paths_collide(const char *a, const char *b) {
     return strncmp(a, b, shared) == 0 && (a[shared] == b[shared] || a[shared] == '/' || b[shared] == '/');
 }
 
+static bool outputs_collide(const Plan *plan, const Node *one, const Node *other) {
+    const char *const a = node_output(one)->path;
+    const char *const b = node_output(other)->path;
+    if (paths_collide(a, b)) {
+        return true;
+    }
+    if (!path_varies(a) || !path_varies(b)) {
+        return path_varies(a) ? output_frame_of(plan, one, b) >= 0 : output_frame_of(plan, other, a) >= 0;
+    }
+    const int frames =
+        strncmp(a, b, MIN(strcspn(a, "{"), strcspn(b, "{"))) == 0 ? MIN(plan->frames, (int)MOST_FRAMES_COMPARED) : 0;
+    for (int frame = 0; frame < frames; frame++) {
+        if (every_is_due(one->every, frame, true) && output_frame_of(plan, other, output_path(one, frame).text) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool folder_check(Plan *plan, const char *folder) {
     for (int i = 0; i < plan->count; i++) {
         const Node *const node = plan->order[i];
         if (!node_is_output(node)) {
             continue;
         }
-        const void *const member = &((const OutputOptions *)node->task.options)->path;
+        const void *const member = &node_output(node)->path;
         for (int j = 0; j < i; j++) {
-            if (node_is_output(plan->order[j]) && paths_collide(node_path(plan->order[j]), node_path(node))) {
-                return TASK_FAIL(&node->task, member, "`%s` already writes %s", plan->order[j]->task.name,
-                                 node_path(plan->order[j]));
+            const Node *const earlier = plan->order[j];
+            if (node_is_output(earlier) && outputs_collide(plan, earlier, node)) {
+                return TASK_FAIL(&node->task, member, "`%s` already writes %s", earlier->task.name,
+                                 node_output(earlier)->path);
             }
         }
-        const char *const input = input_at(plan, pool_print(&plan->pool, "%s/%s", folder, node_path(node)));
+        const char *const input = overwritten_input(plan, node, folder);
         if (input) {
             return TASK_FAIL(&node->task, member, "this would overwrite the input %s; choose another path or --out",
                              input);
@@ -112,21 +141,25 @@ bool folder_make_parents(const char *path) {
     return true;
 }
 
-static bool can_write(Plan *plan, const char *path) {
+static bool can_write(Plan *plan, const char *path, size_t folder_length) {
     struct stat file;
     if (stat(path, &file) == 0 && S_ISDIR(file.st_mode)) {
         errno = EISDIR;
         return false;
     }
-    const char *const parent = pool_print(&plan->pool, "%.*s.", (int)(basename(path) - path), path);
-    return folder_make_parents(path) && access(parent, W_OK) == 0;
+    // Folders that depend on the frame are made when it comes.
+    const char *const fixed =
+        pool_print(&plan->pool, "%.*s", (int)(folder_length + strcspn(path + folder_length, "{")), path);
+    const char *const parent = pool_print(&plan->pool, "%.*s.", (int)(basename(fixed) - fixed), fixed);
+    return folder_make_parents(parent) && access(parent, W_OK) == 0;
 }
 
 int folder_claim(Plan *plan, const char *folder) {
     for (int i = 0; i < plan->count; i++) {
-        const char *const path =
-            node_is_output(plan->order[i]) ? pool_print(&plan->pool, "%s/%s", folder, node_path(plan->order[i])) : NULL;
-        if (path && !can_write(plan, path)) {
+        const char *const path = node_is_output(plan->order[i])
+                                     ? pool_print(&plan->pool, "%s/%s", folder, node_output(plan->order[i])->path)
+                                     : NULL;
+        if (path && !can_write(plan, path, strlen(folder))) {
             error_set(plan->error, STATUS_WRITE, "cannot write %s: %s", path, strerror(errno));
             return -1;
         }

@@ -1,18 +1,11 @@
 #include "pipeline/run/run.h"
 
-#include "pipeline/run/courier.h"
 #include "pipeline/run/folder.h"
 #include "pipeline/run/memory.h"
+#include "pipeline/run/state.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-typedef struct {
-    Plan *plan;
-    Device *device;
-    const RunOptions *options;
-    Courier courier;
-} Run;
 
 bool run_prepare(Plan *plan, int threads) {
     Node **const slow = pool_take(&plan->pool, (size_t)plan->count * sizeof(Node *));
@@ -38,86 +31,102 @@ bool run_prepare(Plan *plan, int threads) {
     return prepared;
 }
 
-static View view_of(const Node *node) {
-    return node ? (View){node->blocks[BLOCK_OUTPUT].data, node->rect, node->task.shape.kind} : (View){0};
-}
-
-static void upload(const Run *run, Node *node) {
-    Task *const task = &node->task;
-    if (task->upload) {
-        device_upload(run->device, node->blocks[BLOCK_RESIDENT].data, task->upload, task->upload_bytes);
-        free(task->upload);
-        task->upload = NULL;
-    }
-}
-
-static void compute(const Run *run, Node *node) {
-    Device *const device = run->device;
-    Task *const task = &node->task;
-    task->device = device;
-    for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        task->in[slot] = view_of(node->inputs[slot]);
-    }
-    task->out = view_of(node);
-    task->scratch = node->blocks[BLOCK_SCRATCH].data;
-    task->resident = node->blocks[BLOCK_RESIDENT].data;
-    if (run->options->timed) {
-        device->backend->start_timer(device);
-    }
-    node->stage->compute(task);
-    if (run->options->timed) {
-        device->backend->stop_timer(device, &node->seconds);
-    }
-}
-
-static bool may_go_on(const Run *run) {
+bool run_may_go_on(Run *run) {
     const int signal = interrupt_signal();
     return !run->device->failure[0] && (!signal || FAIL(run->plan->error, (Status)(STATUS_SIGNAL + signal),
                                                         "stopped by signal %d (%s)", signal, strsignal(signal)));
 }
 
-static bool run_strip(Run *run, int strip) {
-    bool good = plan_regions(run->plan, strip);
-    for (int i = 0; good && i < run->plan->count; i++) {
-        Node *const node = run->plan->order[i];
-        if (!rect_empty(node->rect)) {
-            compute(run, node);
-            good = (!node_is_output(node) || courier_send(&run->courier, node)) && may_go_on(run);
-        }
+void run_progress(Run *run, double share) {
+    run->progress.share = MAX(run->progress.share, share);
+    if (run->options->on_progress) {
+        run->options->on_progress(run->options->context, &run->progress);
+    }
+}
+
+void run_start_timer(const Run *run) {
+    if (run->options->timed) {
+        run->device->backend->start_timer(run->device);
+    }
+}
+
+void run_stop_timer(const Run *run, Node *node) {
+    if (run->options->timed) {
+        run->device->backend->stop_timer(run->device, &node->seconds);
+    }
+}
+
+static bool open_node(Run *run, Node *node) {
+    Plan *const plan = run->plan;
+    Task *const task = &node->task;
+    task->device = run->device;
+    if (task->upload) {
+        device_upload(run->device, node->blocks[BLOCK_RESIDENT].data, task->upload, task->upload_bytes);
+        free(task->upload);
+        task->upload = NULL;
+    }
+    run->tracks[node->step].frame = -1;
+    if (node_is_tallied(node)) {
+        tallies_open(&run->tracks[node->step].tallies, plan, run->device, run->drafts, node);
+    }
+    if (!node_is_output(node)) {
+        return true;
+    }
+    Draft *const draft = run->drafts[node->step] = pool_take(&plan->pool, sizeof *draft);
+    draft->sink =
+        (Sink){.threads = run->device->threads, .error = node_is_table(node) ? plan->error : &run->courier.error};
+    return !node_is_table(node) ||
+           (draft_open(draft, run->options->folder, node_output(node)->path) &&
+            node->stage->begin(task, &draft->sink)) ||
+           draft_blame(draft);
+}
+
+// Commits a table if the run is good, and clears away what is left.
+static bool close_node(const Run *run, const Node *node, bool good) {
+    Draft *const draft = run->drafts[node->step];
+    if (good && node_is_table(node)) {
+        good = ((!node->stage->finish || node->stage->finish(&node->task, &draft->sink)) && draft_commit(draft)) ||
+               draft_blame(draft);
+    }
+    if (draft) {
+        draft_discard(draft);
+    }
+    repeats_free(&run->tracks[node->step].repeats);
+    return good;
+}
+
+static bool run_nodes(Run *run, size_t budget) {
+    Plan *const plan = run->plan;
+    Device *const device = run->device;
+    run->drafts = pool_take(&plan->pool, (size_t)plan->count * sizeof(Draft *));
+    run->tracks = pool_take(&plan->pool, (size_t)plan->count * sizeof(Track));
+    bool good = courier_open(&run->courier, plan, device, run->options->folder, run->drafts, budget);
+    for (int i = 0; good && i < plan->count; i++) {
+        good = open_node(run, plan->order[i]);
+    }
+    run->quantum = device->unit == UNIT_CUDA ? 0x1p37 : 0x1p29;
+    run->paced_at = clock_seconds();
+    good = good && run_frames(run);
+    good &= courier_close(&run->courier);
+    run->report->write_seconds = run->courier.seconds;
+    good &= device->backend->wait(device) ||
+            FAIL(plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
+    for (int i = 0; i < plan->count; i++) {
+        good = close_node(run, plan->order[i], good);
     }
     return good;
 }
 
-static bool run_strips(Run *run, size_t budget, RunReport *report) {
-    Plan *const plan = run->plan;
-    Device *const device = run->device;
-    for (int i = 0; i < plan->count; i++) {
-        upload(run, plan->order[i]);
-    }
-    bool good = courier_open(&run->courier, plan, device, run->options->folder, budget);
-    for (int strip = 0; good && strip < plan->strips; strip++) {
-        good = run_strip(run, strip);
-    }
-    good &= courier_close(&run->courier);
-    report->write_seconds = run->courier.seconds;
-    return device->backend->wait(device)
-               ? good
-               : FAIL(plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
-}
-
-static bool has_outputs(const Plan *plan) {
-    return node_is_output(plan->order[plan->count - 1]);
-}
-
 bool run_plan(Plan *plan, Device *device, const RunOptions *options, RunReport *report) {
-    Run run = {.plan = plan, .device = device, .options = options};
+    Run run = {.plan = plan, .device = device, .options = options, .report = report};
     const size_t budget = options->memory ? options->memory : device->backend->free_bytes(device);
     Memory memory = {0};
     int lock = -1;
+    *report = (RunReport){0};
     const bool good = plan_layout(plan, budget, options->least_strips) &&
                       memory_allocate(&memory, plan, device, options->separate_buffers) &&
-                      (!has_outputs(plan) || (lock = folder_claim(plan, options->folder)) >= 0) &&
-                      run_strips(&run, budget, report);
+                      (!plan->has_outputs || (lock = folder_claim(plan, options->folder)) >= 0) &&
+                      run_nodes(&run, budget);
     if (lock >= 0) {
         close(lock);
     }

@@ -4,9 +4,16 @@
 #include "pipeline/plan/plan.h"
 
 typedef struct {
+    double share; // Of the whole run.
+    double cell_updates;
+} Progress;
+
+typedef struct {
     const char *folder;
     size_t memory; // A cap on buffers. Zero leaves it to what the device has free.
     bool timed;    // Fills in each node's seconds.
+    void (*on_progress)(void *context, const Progress *progress); // Optional, and called often.
+    void *context;
     // For tests: more strips than memory calls for, and an allocation for each buffer, filled with rubbish, so that a
     // memory checker sees a kernel leave its own.
     int least_strips;
@@ -14,6 +21,10 @@ typedef struct {
 } RunOptions;
 
 typedef struct {
+    int frames; // Fewer than planned if a lattice repeated.
+    // The step at which it did, and the frames since it was last so. Zero frames if none did.
+    uint64_t repeat_step;
+    int repeat_frames;
     double write_seconds;
 } RunReport;
 

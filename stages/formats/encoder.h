@@ -4,24 +4,33 @@
 #include "kernels/each/pack.h"
 #include "stages/stage.h"
 
+#include <stdlib.h>
+
 // One file being written.
 typedef struct {
     Shape shape;
     Packing packing;
     size_t row_bytes;
-    void *state; // The encoder's own, for `release` to free.
+    void *state; // The encoder's own, from encoding_allocate.
 } Encoding;
 
 typedef struct {
     const char *name; // Also the file's ending.
     unsigned kinds;
+    bool two_states; // It cannot hold cells of more.
     // `depth` is the bits a channel that the user wants.
     Packing (*packing)(const Shape *shape, int depth);
     bool (*begin)(Encoding *encoding, Sink *sink);
-    // With no `write`, rows go to the file as they are. `finish` and `release` are optional too.
+    // With no `write`, rows go to the file as they are. `finish` is optional too.
     bool (*write)(Encoding *encoding, Sink *sink, const uint8_t *rows, int count);
     bool (*finish)(Encoding *encoding, Sink *sink);
-    void (*release)(Encoding *encoding);
+
 } Encoder;
 
-extern const Encoder png_encoder, ppm_encoder, npy_encoder;
+extern const Encoder png_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder;
+
+// Zeroed memory for encoding->state, which is freed when the file is done.
+static inline bool encoding_allocate(Encoding *encoding, const Sink *sink, size_t bytes) {
+    encoding->state = calloc(1, bytes);
+    return encoding->state || FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to encode it");
+}

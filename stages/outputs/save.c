@@ -25,7 +25,7 @@ static const Option table[] = {
     {0},
 };
 
-static const Encoder *const ENCODERS[] = {&png_encoder, &ppm_encoder, &npy_encoder};
+static const Encoder *const ENCODERS[] = {&png_encoder, &ppm_encoder, &npy_encoder, &rle_encoder, &cells_encoder};
 
 static bool find_encoder(Task *task, const Encoder **encoder) {
     const Options *const options = task->options;
@@ -50,13 +50,19 @@ static bool describe(Task *task) {
     if (!find_encoder(task, &state->encoder)) {
         return false;
     }
-    if (!(state->encoder->kinds & in->kind)) {
+    if (state->encoder->two_states && in->states > 2) {
+        return TASK_FAIL(task, &options->output.path, "a .%s file cannot hold more than two states; save it as .rle",
+                         state->encoder->name);
+    }
+    if (!(state->encoder->kinds & (in->stands_for_cells ? KIND_CELLS : in->kind))) {
         return TASK_FAIL(task, &options->output.path, "a .%s file cannot hold %s: insert %s, or save it as .npy",
                          state->encoder->name, kind_name(in->kind),
                          registry_converter(in->kind, state->encoder->kinds & KIND_IMAGE ? KIND_IMAGE : KIND_CELLS));
     }
     Packing packing = state->encoder->packing(in, options->depth == DEPTH_16 ? 16 : 8);
     packing.dither = options->dither;
+    // A lattice that is saved as numbers keeps its cells at any scale.
+    task->shape.on_grid = in->on_grid && packing.raw;
     task->row_bytes = packing_row_bytes(packing, in->size.width);
     state->encoding = (Encoding){.shape = *in, .packing = packing, .row_bytes = task->row_bytes};
     return true;
@@ -90,9 +96,8 @@ static bool write_rows(const Task *task, Sink *sink, const uint8_t *rows, int co
 
 static void release(const Task *task) {
     State *const state = task->state;
-    if (state->encoding.state) {
-        state->encoder->release(&state->encoding);
-    }
+    free(state->encoding.state);
+    state->encoding.state = NULL;
 }
 
 static bool finish(const Task *task, Sink *sink) {
@@ -104,7 +109,7 @@ static bool finish(const Task *task, Sink *sink) {
 
 const Stage save_stage = {
     .name = "save",
-    .summary = "Writes a file: .png or .ppm for an image or cells, .npy for any kind",
+    .summary = "Writes a file: .png or .ppm for an image or cells, .rle or .cells for cells, .npy for any kind",
     .example = "- {type: mandelbrot}\n"
                "- {type: save, path: counts.npy}\n"
                "- {type: colorize}\n"

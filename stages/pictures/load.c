@@ -1,6 +1,6 @@
 // load: a picture file, fitted to the canvas.
 #include "kernels/each/place.h"
-#include "stages/formats/picture.h"
+#include "stages/formats/pictures/picture.h"
 #include "stages/stage.h"
 
 typedef enum { FIT_COVER, FIT_CONTAIN, FIT_STRETCH, FIT_TILE } Fit;

@@ -16,6 +16,11 @@ static const Option table[] = {
     {0},
 };
 
+static bool describe(Task *task) {
+    task->shape.on_grid = task->inputs[0].on_grid;
+    return true;
+}
+
 static bool check(Task *task) {
     const Options *const options = task->options;
     const Shape *const in = &task->inputs[0];
@@ -52,6 +57,7 @@ const Stage mask_stage = {
     .inputs = {{"in", KIND_ANY}},
     .gives = KIND_CELLS,
     STAGE_OPTIONS(table),
+    .describe = describe,
     .check = check,
     .compute = compute,
 };

@@ -56,16 +56,20 @@ static void give_up(const char *message) {
 }
 
 static Timing time_once(Device *device, const char *timed) {
-    const RunOptions options = {.folder = "out", .timed = true};
+    const RunOptions options = {.folder = "out", .timed = timed[0] != 0};
     RunReport result = {0};
     Error error = {0};
     Job job;
     scratch_remove(options.folder);
+    const double start = clock_seconds();
     if (!job_open(&job, "bench.yaml", NULL, 0, options.folder, &error) || !run_prepare(&job.plan, device->threads) ||
         !run_plan(&job.plan, device, &options, &result)) {
         give_up(error.message);
     }
-    Timing timing = {.write_seconds = result.write_seconds, .bytes = job.plan.bytes, .parts = ""};
+    Timing timing = {.seconds = timed[0] ? 0 : clock_seconds() - start,
+                     .write_seconds = result.write_seconds,
+                     .bytes = job.plan.bytes,
+                     .parts = ""};
     for (int i = 0; i < job.plan.count; i++) {
         const Node *const node = job.plan.order[i];
         if (strstr(timed, TEXT(" %s ", node->task.name))) {
@@ -90,6 +94,10 @@ Timing time_stages(Device *device, const char *config, const char *timed, int ru
     timing.seconds = median(seconds, runs);
     timing.write_seconds = median(write_seconds, runs);
     return timing;
+}
+
+double time_run(Device *device, const char *config, int runs) {
+    return time_stages(device, config, "", runs).seconds;
 }
 
 double time_command(const char *command, int runs) {

@@ -89,3 +89,27 @@ double plain_art(Device *device, Size size, Complex c, int radius, Point offset)
     const Size padded = {size.width + 2 * margin, size.height + 2 * margin};
     RETURN_TIME(24 * rect_area(rect_of(padded)), launch_art(device, memory, size, padded, c, radius, offset));
 }
+
+static __global__ void life(Size size, bool majority, const uint8_t *cells, uint8_t *next) {
+    PLACE(size)
+    int count = 0;
+    for (int j = -1; j <= 1; j++) {
+        for (int i = -1; i <= 1; i++) {
+            if (!majority || i == 0 || j == 0) {
+                count += cells[(size_t)((row + j + size.height) % size.height) * size.width +
+                               (column + i + size.width) % size.width];
+            }
+        }
+    }
+    next[at] = majority ? count >= 3 : count == 3 || (count == 4 && cells[at]);
+}
+
+static double plain_life_step(Device *device, Size size, bool majority) {
+    const size_t cells = rect_area(rect_of(size));
+    RETURN_TIME(2 * cells, LAUNCH_OVER(life, size, size, majority, (uint8_t *)memory, (uint8_t *)memory + cells));
+}
+
+double plain_life_rate(Device *device, int side, bool majority) {
+    const Size size = {side, side};
+    return (double)side * side / plain_life_step(device, size, majority);
+}

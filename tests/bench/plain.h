@@ -30,7 +30,10 @@ PORTABLE int plain_mandelbrot_at(const PlainView *view, int column, int row) {
 C_LINKAGE double plain_mandelbrot(Device *device, PlainView view);
 // The Julia set of `c` in double precision, its mask, its shadow and the composite.
 C_LINKAGE double plain_art(Device *device, Size size, Complex c, int radius, Point offset);
+// Cells a second, with a byte for each.
+C_LINKAGE double plain_life_rate(Device *device, int side, bool majority);
 #else
 #define plain_mandelbrot(...) 0
 #define plain_art(...) 0
+#define plain_life_rate(...) 0
 #endif

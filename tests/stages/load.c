@@ -1,4 +1,4 @@
-#include "stages/formats/picture.h"
+#include "stages/formats/pictures/picture.h"
 #include "tests/support/test.h"
 
 #include <jpeglib.h>

@@ -1,5 +1,5 @@
 // JPEG files, as RGB.
-#include "stages/formats/picture.h"
+#include "stages/formats/pictures/picture.h"
 
 #include <jerror.h>
 #include <jpeglib.h>

@@ -1,5 +1,5 @@
 // PPM and PGM files, binary or plain, with any maximum up to 65535.
-#include "stages/formats/picture.h"
+#include "stages/formats/pictures/picture.h"
 
 #include <ctype.h>
 

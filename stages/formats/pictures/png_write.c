@@ -22,8 +22,8 @@ typedef struct {
 } Band;
 
 static Packing packing(const Shape *shape, int depth) {
-    if (shape->kind == KIND_CELLS) {
-        return (Packing){.channels = 1, .depth = 1};
+    if (shape->kind != KIND_IMAGE) {
+        return (Packing){.channels = 1, .depth = shape->kind == KIND_CELLS && shape->states == 2 ? 1 : depth};
     }
     return (Packing){.channels = shape->alpha ? 4 : 3, .depth = depth};
 }
@@ -48,24 +48,15 @@ static bool write_small_chunk(Sink *sink, const char *type, const uint8_t *data,
     return sink_write(sink, chunk, seal_chunk(chunk, type, bytes));
 }
 
-static bool out_of_memory(const Sink *sink) {
-    return FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to encode it");
-}
-
-static void release(Encoding *encoding) {
-    free(encoding->state);
-    encoding->state = NULL;
-}
-
 static bool begin(Encoding *encoding, Sink *sink) {
     static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
     static const uint8_t color_types[] = {[1] = 0, [3] = 2, [4] = 6};
     static const uint8_t zlib_header[] = {0x78, 0x01};
     const int band_rows = (int)MAX(BAND_BYTES / encoding->row_bytes, 1);
-    Png *const png = encoding->state = calloc(1, sizeof *png + (size_t)(band_rows + 1) * encoding->row_bytes);
-    if (!png) {
-        return out_of_memory(sink);
+    if (!encoding_allocate(encoding, sink, sizeof(Png) + (size_t)(band_rows + 1) * encoding->row_bytes)) {
+        return false;
     }
+    Png *const png = encoding->state;
     png->band_rows = band_rows;
     png->checksum = 1;
     uint8_t header[13] = {[8] = (uint8_t)encoding->packing.depth, [9] = color_types[encoding->packing.channels]};
@@ -129,7 +120,8 @@ static bool write_bands(const Encoding *encoding, Sink *sink, const uint8_t *row
 #pragma omp ordered
             if (written) {
                 png->checksum = (uint32_t)adler32_combine(png->checksum, band.checksum, (z_off_t)band.filtered_bytes);
-                written = ready ? sink_write(sink, band.chunk, band.chunk_bytes) : out_of_memory(sink);
+                written = ready ? sink_write(sink, band.chunk, band.chunk_bytes)
+                                : FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to deflate it");
             }
         }
         free(band.filtered);
@@ -183,5 +175,4 @@ const Encoder png_encoder = {.name = "png",
                              .packing = packing,
                              .begin = begin,
                              .write = write_rows,
-                             .finish = finish,
-                             .release = release};
+                             .finish = finish};

@@ -1,5 +1,5 @@
 // PNG files of every colour type and depth, as RGB or RGBA.
-#include "stages/formats/picture.h"
+#include "stages/formats/pictures/picture.h"
 
 #include <png.h>
 

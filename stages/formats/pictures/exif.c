@@ -1,5 +1,5 @@
 // Finds the orientation among a photograph's EXIF tags.
-#include "stages/formats/picture.h"
+#include "stages/formats/pictures/picture.h"
 
 enum { ORIENTATION_TAG = 0x0112, ENTRY_BYTES = 12 };
 

@@ -1,0 +1,29 @@
+// Outer-totalistic cellular automata, one bit a cell, several generations for each pass over memory.
+#pragma once
+
+#include "kernels/dispatch.h"
+#include "kernels/lattice.h"
+
+typedef enum { NEIGHBORS_MOORE, NEIGHBORS_VON_NEUMANN, NEIGHBORS_HEXAGONAL } Neighborhood;
+
+typedef struct {
+    Neighborhood neighborhood;
+    unsigned born, survive; // Bit n stands for n live neighbours.
+    int states;             // Above 2, a cell that fails to survive ages through the others before it is dead.
+} Rule;
+
+// Two rules have circuits of their own. The others look their next state up in a table.
+typedef enum { CIRCUIT_MOORE, CIRCUIT_VON_NEUMANN, CIRCUIT_HEXAGONAL, CIRCUIT_CONWAY, CIRCUIT_MAJORITY } Circuit;
+
+typedef struct {
+    Circuit circuit;
+    bool wrap;
+    // With a count of n, a cell's next state is (cell & flip[n]) ^ born[n], which is also cell * slope[n] + born[n].
+    uint32_t born[10], flip[10], slope[10];
+} Life;
+
+extern const Rule CONWAY_RULE, MAJORITY_RULE;
+
+void life_run(Device *device, Rule rule, bool wrap, Lattice *lattice, uint64_t steps);
+
+DECLARE_KERNEL(life, const Life *life, Lattice *lattice, uint64_t steps);

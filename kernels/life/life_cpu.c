@@ -1,0 +1,142 @@
+// Life on the CPU. A thread copies a tile with its halo into the first-level cache, takes it through many generations
+// there, and stores the middle. The halo's outer edge is wrong, and the error moves in by one cell a generation.
+#include "kernels/life/circuits.h"
+
+enum {
+    TILE_WORDS = 32, // With one word of halo on each side.
+    GENERATIONS = 16,
+    CORE_ROWS = 128,
+    // The last pair of rows may end one past the halo, and its neighbours one further.
+    TILE_ROWS = CORE_ROWS + 2 * GENERATIONS + 2
+};
+
+typedef struct {
+    int word, words, y, rows; // Of the core.
+    int generations;
+} Tile;
+
+// A plane has a spare row at each end, which the words beside the first and the last fall into.
+typedef uint32_t Plane[TILE_ROWS + 2][TILE_WORDS];
+
+typedef struct {
+    _Alignas(64) Plane live[2];
+    Plane ages[MAX_PLANES - 1];
+    uint32_t column_masks[TILE_WORDS], row_masks[TILE_ROWS];
+} Workspace;
+
+static int tile_rows(const Tile *tile) {
+    return tile->rows + 2 * tile->generations;
+}
+
+static void load_plane(const View *plane, const Tile *tile, const Workspace *work, Plane into) {
+    const int width = plane->rect.width;
+    // Words that lie wholly on the lattice are copied as they are.
+    const int first = tile->word == 0;
+    const int end = MIN(tile->words + 2, width / 32 - tile->word + 1);
+    int y = modulo(tile->y - tile->generations, plane->rect.height);
+    for (int row = 0; row < tile_rows(tile); row++, y = y + 1 == plane->rect.height ? 0 : y + 1) {
+        const uint32_t *const from = cells_row(plane, y);
+        uint32_t *const to = into[row + 1];
+        to[0] = first ? row_wrapped(from, width, -32) : 0;
+        memcpy(to + first, from + tile->word - 1 + first, (size_t)(end - first) * sizeof *to);
+        for (int i = end; i < tile->words + 2; i++) {
+            to[i] = row_wrapped(from, width, 32 * (tile->word - 1 + i));
+        }
+        for (int i = 0; i < TILE_WORDS; i++) {
+            to[i] &= work->column_masks[i] & work->row_masks[row];
+        }
+    }
+}
+
+static void store_plane(const View *plane, const Tile *tile, Plane from) {
+    for (int row = 0; row < tile->rows; row++) {
+        uint32_t *const to = cells_row(plane, tile->y + row) + tile->word;
+        memcpy(to, &from[tile->generations + row + 1][1], (size_t)tile->words * sizeof *to);
+        to[tile->words - 1] &= word_on_lattice(plane->rect.width, tile->word + tile->words - 1);
+    }
+}
+
+static void age_column(Workspace *work, int states, int generation, int column, int end) {
+    for (int row = generation + 1; row <= end; row++) {
+        uint32_t *const live = &work->live[generation % 2][row][column];
+        Words ages[MAX_PLANES - 1] = {{0}};
+        for (int p = 0; p < cells_planes(states) - 1; p++) {
+            ages[p] = words_load(&work->ages[p][row][column]);
+        }
+        words_store(
+            live, next_ages(states, words_load(&work->live[1 - generation % 2][row][column]), words_load(live), ages));
+        for (int p = 0; p < cells_planes(states) - 1; p++) {
+            words_store(&work->ages[p][row][column], ages[p]);
+        }
+    }
+}
+
+PORTABLE void step_column(const Life *restrict life, Workspace *restrict work, int generation, int column, int end,
+                          const Circuit circuit) {
+    uint32_t(*const from)[TILE_WORDS] = work->live[1 - generation % 2] + 1;
+    uint32_t(*const to)[TILE_WORDS] = work->live[generation % 2] + 1;
+    const Words mask = words_load(&work->column_masks[column]);
+    Row rows[4];
+    rows[2] = row_load(&from[generation - 1][column]);
+    rows[3] = row_load(&from[generation][column]);
+    for (int row = generation; row < end; row += 2) {
+        Words next[2];
+        rows[0] = rows[2];
+        rows[1] = rows[3];
+        rows[2] = row_load(&from[row + 1][column]);
+        rows[3] = row_load(&from[row + 2][column]);
+        next_two(life, circuit, rows, next);
+        words_store(&to[row][column], next[0] & mask & work->row_masks[row]);
+        words_store(&to[row + 1][column], next[1] & mask & work->row_masks[row + 1]);
+    }
+}
+
+static void step_tile(const Life *life, const Lattice *lattice, const Tile *tile, Workspace *work) {
+    const View in = lattice->cells;
+    View out = in;
+    out.data = lattice->spare;
+    for (int i = 0; i < TILE_WORDS; i++) {
+        work->column_masks[i] = life->wrap ? ~0U : word_on_lattice(in.rect.width, tile->word - 1 + i);
+    }
+    for (int row = 0; row < TILE_ROWS; row++) {
+        work->row_masks[row] = life->wrap || rect_holds(in.rect, 0, tile->y - tile->generations + row) ? ~0U : 0;
+    }
+    for (int p = 0; p < cells_planes(in.states); p++) {
+        const View plane = cells_plane(in, p);
+        load_plane(&plane, tile, work, p ? work->ages[p - 1] : work->live[0]);
+    }
+    for (int generation = 1; generation <= tile->generations; generation++) {
+        const int end = tile_rows(tile) - generation;
+        for (int column = 0; column < tile->words + 2; column += WORDS_LANES) {
+            WITH_CIRCUIT(life->circuit, step_column, life, work, generation, column, end);
+            if (in.states > 2) {
+                age_column(work, in.states, generation, column, end);
+            }
+        }
+    }
+    for (int p = 0; p < cells_planes(in.states); p++) {
+        const View plane = cells_plane(out, p);
+        store_plane(&plane, tile, p ? work->ages[p - 1] : work->live[tile->generations % 2]);
+    }
+}
+
+void ON_UNIT(life)(Device *device, const Life *life, Lattice *lattice, uint64_t steps) {
+    const int words = cells_words(lattice->cells.rect.width);
+    const int height = lattice->cells.rect.height;
+    while (steps > 0) {
+        const int generations = (int)MIN(steps, (uint64_t)GENERATIONS);
+#pragma omp parallel for collapse(2) schedule(static)                                                                  \
+    num_threads(threads_for(device, (size_t)words *(size_t)height *(size_t)generations / 8))
+        for (int y = 0; y < height; y += CORE_ROWS) {
+            for (int word = 0; word < words; word += TILE_WORDS - 2) {
+                // What is left in it from other tiles reaches only the halo.
+                static _Thread_local Workspace work;
+                const Tile tile = {word, MIN(TILE_WORDS - 2, words - word), y, MIN((int)CORE_ROWS, height - y),
+                                   generations};
+                step_tile(life, lattice, &tile, &work);
+            }
+        }
+        lattice_swap(lattice);
+        steps -= (uint64_t)generations;
+    }
+}

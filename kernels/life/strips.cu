@@ -1,0 +1,243 @@
+// Life in registers. A warp walks down the lattice two rows at a time, a lane for each word, and passes each row
+// through up to 8 generations on the way, keeping for each generation the last two rows. Side neighbours come by
+// shuffle, and the outer two lanes are halo. Nothing goes through shared memory.
+//
+// The warp walks four strips at once, and deals their cells over four registers so that a cell's side neighbours lie at
+// the same bit of the next register. Only two of the eight neighbour words then need a shift. B3/S23 costs 8 gates and
+// half a shift for 32 cells, and about one more operation for the dealing.
+#include "kernels/life/launches.cuh"
+
+#include <stdlib.h>
+
+enum { STRIPS = 4, CORE_WORDS = WARP - 2, SCHEDULERS = 4 };
+
+typedef struct {
+    const uint32_t *in;
+    uint32_t *out;
+    int width, height, words;
+
+    int rows;            // Of a strip. Even.
+    int columns, groups; // Of warps.
+} Walk;
+
+// How a lane makes its word of a wrapped row from two words of memory, at any width and with no branch.
+typedef struct {
+    const char *low, *high; // In the first row.
+    uint32_t low_stride, high_stride, lift, shift;
+} Source;
+
+// A value that the compiler cannot see to be the same in all lanes. Given a uniform stride, it adds up addresses in the
+// pipe that does the gates; given this, each address is one multiply-add in another.
+static __device__ __forceinline__ uint32_t opaque(uint32_t value) {
+    return __shfl_xor_sync(ALL_LANES, value + threadIdx.x, 1) - (threadIdx.x ^ 1);
+}
+
+static __device__ __forceinline__ Source source_of(const Walk *walk, int word) {
+    const uint32_t x = modulo(32 * word, walk->width);
+    const uint32_t last = walk->words - 1;
+    const uint32_t gap = -walk->width & 31;
+    const char *const row = (const char *)walk->in;
+    const uint32_t strides[] = {opaque(4 * walk->words), opaque(4 * walk->words + 1) - 1};
+    const Source within = {row + 4 * (x / 32), row + 4 * MIN(x / 32 + 1, last), strides[0], strides[1], 1, x % 32};
+    // Past the second word beyond the edge this gives rubbish, which no generation reaches.
+    const Source across = {row + 4 * last, row, strides[0], strides[1], 1U << gap, gap};
+    return x + 32 <= (uint32_t)walk->width ? within : across;
+}
+
+static __device__ __forceinline__ void swap_bits(uint32_t *a, uint32_t *b, int shift, uint32_t stay) {
+    const uint32_t first = words_select(stay, *a, *b << shift);
+    *b = words_select(stay, *a >> shift, *b);
+    *a = first;
+}
+
+// Exchanges bit 4q + i of word k with bit 4q + k of word i. It is its own inverse.
+static __device__ __forceinline__ void deal(uint32_t *words) {
+    swap_bits(&words[0], &words[1], 1, 0x55555555);
+    swap_bits(&words[2], &words[3], 1, 0x55555555);
+    swap_bits(&words[0], &words[2], 2, 0x33333333);
+    swap_bits(&words[1], &words[3], 2, 0x33333333);
+}
+
+// Replaces two dealt rows by the next generation of the row before them and the first of them.
+static __device__ __forceinline__ void step_pair(const Life *life, const Circuit circuit, Row (*kept)[2],
+                                                 uint32_t (*cells)[STRIPS]) {
+    Row rows[STRIPS][4];
+    UNROLL
+    for (int r = 0; r < 2; r++) {
+        const uint32_t *const row = cells[r];
+        const uint32_t west = __funnelshift_l(__shfl_up_sync(ALL_LANES, row[3], 1), row[3], 4);
+        const uint32_t east = __funnelshift_r(row[0], __shfl_down_sync(ALL_LANES, row[0], 1), 4);
+        UNROLL
+        for (int i = 0; i < STRIPS; i++) {
+            rows[i][r] = kept[i][r];
+            kept[i][r] = rows[i][r + 2] =
+                row_of(i > 0 ? row[(i + 3) % 4] : west, row[i], i < 3 ? row[(i + 1) % 4] : east);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < STRIPS; i++) {
+        uint32_t next[2];
+        next_two(life, circuit, rows[i], next);
+        cells[0][i] = next[0];
+        cells[1][i] = next[1];
+    }
+}
+
+static __device__ __forceinline__ uint32_t *in_row(const char *first_row, uint32_t y, uint32_t stride) {
+    return (uint32_t *)(first_row + (uint64_t)y * stride);
+}
+
+// Reads the next two rows of each strip. `ys` are the rows to read, and wrap.
+static __device__ __forceinline__ void fetch(const Walk *walk, const Source *source, uint32_t *ys,
+                                             uint2 (*fetched)[STRIPS]) {
+    UNROLL
+    for (int r = 0; r < 2; r++) {
+        UNROLL
+        for (int k = 0; k < STRIPS; k++) {
+            fetched[r][k] = make_uint2(__ldg(in_row(source->low, ys[k], source->low_stride)),
+                                       __ldg(in_row(source->high, ys[k], source->high_stride)));
+            ys[k] = min(ys[k] + 1, ys[k] + 1 - walk->height);
+        }
+    }
+}
+
+// The dealt bits of the strips whose row is on the lattice, when the first strip is at row y.
+static __device__ __forceinline__ uint32_t rows_on_lattice(const Walk *walk, int y) {
+    return __ballot_sync(ALL_LANES, y + threadIdx.x % STRIPS * walk->rows < (uint32_t)walk->height);
+}
+
+// With `masked`, what lies off the lattice is cleared in every generation.
+template <Circuit circuit, int generations, bool masked>
+static __device__ __forceinline__ void walk_strips(const Life *life, const Walk *walk, int word, int top) {
+    const Source source = source_of(walk, word);
+    const uint32_t on_lattice = word_on_lattice(walk->width, word);
+    const bool stores = on_lattice && threadIdx.x > 0 && threadIdx.x < WARP - 1;
+    uint32_t columns[STRIPS] = {on_lattice, on_lattice, on_lattice, on_lattice};
+    deal(columns);
+    uint32_t row_masks[generations + 2] = {0}; // From the newest row back.
+    Row kept[generations][STRIPS][2] = {};
+    uint32_t ys[STRIPS];
+    uint32_t stored_rows[STRIPS];
+    const char *const out = (const char *)(walk->out + (size_t)top * walk->words + word);
+    UNROLL
+    for (int k = 0; k < STRIPS; k++) {
+        ys[k] = modulo(top + k * walk->rows - generations, walk->height);
+        stored_rows[k] = stores ? clamp_int(walk->height - top - k * walk->rows, 0, walk->rows) : 0;
+    }
+    uint2 fetched[2][STRIPS];
+    fetch(walk, &source, ys, fetched);
+#pragma unroll 1
+    for (int y = top - generations; y < top + walk->rows + generations; y += 2) {
+        uint32_t cells[2][STRIPS];
+        UNROLL
+        for (int i = 0; i < 2 * STRIPS; i++) {
+            cells[i / STRIPS][i % STRIPS] = words_funnel(fetched[i / STRIPS][i % STRIPS].x * source.lift,
+                                                         fetched[i / STRIPS][i % STRIPS].y, source.shift);
+        }
+        fetch(walk, &source, ys, fetched);
+        deal(cells[0]);
+        deal(cells[1]);
+        UNROLL
+        for (int i = generations + 1; i >= 0; i--) {
+            row_masks[i] = i >= 2 ? row_masks[i >= 2 ? i - 2 : 0] : rows_on_lattice(walk, y + 1 - i);
+        }
+        UNROLL
+        for (int generation = 0; generation < generations; generation++) {
+            UNROLL
+            for (int i = 0; masked && i < 2 * STRIPS; i++) {
+                cells[i / STRIPS][i % STRIPS] &= columns[i % STRIPS] & row_masks[generation + 1 - i / STRIPS];
+            }
+            step_pair(life, circuit, kept[generation], cells);
+        }
+        if (y - generations < top) {
+            continue;
+        }
+        deal(cells[0]);
+        deal(cells[1]);
+        UNROLL
+        for (int i = 0; i < 2 * STRIPS; i++) {
+            const uint32_t row = y - generations - top + i / STRIPS;
+            uint32_t *const to = in_row(out, row + i % STRIPS * walk->rows, source.low_stride);
+            const uint32_t stepped = cells[i / STRIPS][i % STRIPS] & on_lattice;
+            if (row < stored_rows[i % STRIPS]) {
+                __stcg(to, stepped);
+            }
+        }
+    }
+}
+
+// The column and the group of a block. Those around the edge come first: with dead edges they have more to do, and this
+// puts no two of them on one scheduler.
+static __device__ __forceinline__ int2 place_of(const Walk *walk, int block) {
+    const int ends = MIN(2, walk->groups) * walk->columns;
+    const int sides = MIN(2, walk->columns);
+    if (block < ends) {
+        return make_int2(block % walk->columns, block / walk->columns * (walk->groups - 1));
+    }
+    const int middle = walk->groups - 2;
+    const int column = (block - ends) / middle;
+    return make_int2(column < sides ? column * (walk->columns - 1) : column - 1, 1 + (block - ends) % middle);
+}
+
+template <Circuit circuit, int generations>
+static __global__ void __launch_bounds__(WARP)
+    step_strips(const __grid_constant__ Life life, const __grid_constant__ Walk walk) {
+    const int2 place = place_of(&walk, blockIdx.x);
+    const int first_word = place.x * CORE_WORDS;
+    const int top = place.y * STRIPS * walk.rows;
+    const bool at_edge = first_word == 0 || 32 * (first_word + CORE_WORDS) + generations > walk.width ||
+                         top < generations || top + STRIPS * walk.rows + generations > walk.height;
+    if (!life.wrap && at_edge) {
+        walk_strips<circuit, generations, true>(&life, &walk, first_word - 1 + threadIdx.x, top);
+    } else {
+        walk_strips<circuit, generations, false>(&life, &walk, first_word - 1 + threadIdx.x, top);
+    }
+}
+
+typedef void (*Kernel)(Life life, Walk walk);
+typedef struct {
+    int generations;
+    int warps; // For each scheduler: as many as the registers allow.
+    Kernel kernel;
+} Depth;
+#define DEPTHS(circuit, deepest)                                                                                       \
+    {                                                                                                                  \
+        {deepest, 2, step_strips<circuit, deepest>}, {4, 3, step_strips<circuit, 4>}, {2, 8, step_strips<circuit, 2>}, \
+        {                                                                                                              \
+            1, 16, step_strips<circuit, 1>                                                                             \
+        }                                                                                                              \
+    }
+
+// Strips are as tall as they can be while every scheduler still has `warps` to choose from: each has its halo to pay
+// for.
+static int strip_rows(const Device *device, int height, int columns, int warps) {
+    const int groups = MAX(1, device->multiprocessors * SCHEDULERS * warps / columns);
+    return 2 * divide_up(height, 2 * STRIPS * groups);
+}
+
+int life_strips(Device *device, const Life *life, const Lattice *lattice, uint64_t steps) {
+    static const Depth depths[][4] = {DEPTHS(CIRCUIT_MOORE, 6), DEPTHS(CIRCUIT_VON_NEUMANN, 8),
+                                      DEPTHS(CIRCUIT_HEXAGONAL, 8), DEPTHS(CIRCUIT_CONWAY, 8),
+                                      DEPTHS(CIRCUIT_MAJORITY, 8)};
+    const Depth *depth = depths[life->circuit];
+    if (getenv("DEPTH"))
+        steps = MIN(steps, (uint64_t)atoi(getenv("DEPTH")));
+    while ((uint64_t)depth->generations > steps) {
+        depth++;
+    }
+    const Rect rect = lattice->cells.rect;
+    const int words = cells_words(rect.width);
+    const int columns = divide_up(words, CORE_WORDS);
+
+    const int rows = strip_rows(device, rect.height, columns, getenv("WARPS") ? atoi(getenv("WARPS")) : depth->warps);
+    const Walk walk = {(const uint32_t *)lattice->cells.data,
+                       (uint32_t *)lattice->spare,
+                       rect.width,
+                       rect.height,
+                       words,
+                       rows,
+                       columns,
+                       divide_up(rect.height, STRIPS * rows)};
+    LAUNCH(depth->kernel, device, walk.columns * walk.groups, WARP, *life, walk);
+    return depth->generations;
+}

@@ -1,0 +1,19 @@
+// Random bits: Philox4x32-10, counted by place and step and never by thread, so they are the same however work is
+// split.
+#pragma once
+
+#include "kernels/portable.h"
+
+#ifdef __CUDACC__
+#define R123_CUDA_DEVICE __host__ __device__
+#endif
+#define R123_USE_SSE 0
+#include <Random123/philox.h>
+
+typedef philox4x32_ctr_t RandomWords;
+
+PORTABLE RandomWords random_words(uint64_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    const philox4x32_key_t halves = {{(uint32_t)key, (uint32_t)(key >> 32)}};
+    const philox4x32_ctr_t counter = {{a, b, c, d}};
+    return philox4x32_R(10, counter, halves);
+}

@@ -1,0 +1,33 @@
+#include "pipeline/cli/progress.h"
+
+#include "pipeline/text.h"
+
+static const char CLEAR_LINE[] = "\r\033[K";
+
+void progress_show(void *context, const Progress *progress) {
+    ProgressLine *const line = context;
+    const double now = clock_seconds();
+    const double seconds = now - line->began;
+    if (seconds < 0.5 || now - line->shown_at < 0.2 || progress->share <= 0) {
+        return;
+    }
+    line->shown_at = now;
+    char frames[64] = "";
+    char rate[64] = "";
+    if (line->frames > 1) {
+        snprintf(frames, sizeof frames, "frame %.0f of %d, ", floor(progress->share * line->frames), line->frames);
+        snprintf(rate, sizeof rate, "%.3g frames/s, ", progress->share * line->frames / seconds);
+    }
+    if (progress->cell_updates > 0) {
+        snprintf(rate, sizeof rate, "%.3g cells/s, ", progress->cell_updates / seconds);
+    }
+    fprintf(stderr, "%s%5.1f%%  %s%s%s left", CLEAR_LINE, 100 * progress->share, frames, rate,
+            seconds_text(ceil(seconds / progress->share - seconds)).text);
+}
+
+void progress_clear(ProgressLine *line) {
+    if (line->shown_at > 0) {
+        fputs(CLEAR_LINE, stderr);
+    }
+    line->shown_at = 0;
+}

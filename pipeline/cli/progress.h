@@ -1,0 +1,13 @@
+// One line on the terminal that tells how far a run is, how fast it goes and how long it will take.
+#pragma once
+
+#include "pipeline/run/run.h"
+
+typedef struct {
+    int frames;
+    double began, shown_at;
+} ProgressLine;
+
+// For RunOptions: the context is a ProgressLine. A run that is over in a moment shows nothing.
+void progress_show(void *context, const Progress *progress);
+void progress_clear(ProgressLine *line);

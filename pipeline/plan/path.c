@@ -1,0 +1,92 @@
+#include "pipeline/plan/path.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static const char FRAME[] = "{frame}";
+static const char STEP[] = "{step}";
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// The first {word}, or NULL.
+static const char *find_placeholder(const char *pattern) {
+    for (const char *open = strchr(pattern, '{'); open; open = strchr(open + 1, '{')) {
+        if (open[1] != '}' && open[1 + strcspn(open + 1, "{}/")] == '}') {
+            return open;
+        }
+    }
+    return NULL;
+}
+
+bool path_varies(const char *pattern) {
+    return strstr(pattern, FRAME) || strstr(pattern, STEP);
+}
+
+Path path_expand(const char *pattern, int frame, uint64_t step) {
+    enum { LONGEST_NUMBER = 20 };
+    Path path;
+    char *to = path.text;
+    while (*pattern && to + LONGEST_NUMBER + 1 < path.text + sizeof path.text) {
+        if (starts_with(pattern, FRAME)) {
+            to += sprintf(to, "%05d", frame);
+            pattern += strlen(FRAME);
+        } else if (starts_with(pattern, STEP)) {
+            to += sprintf(to, "%" PRIu64, step);
+            pattern += strlen(STEP);
+        } else {
+            *to++ = *pattern++;
+        }
+    }
+    *to = '\0';
+    return path;
+}
+
+Path output_path(const Node *node, int frame) {
+    return path_expand(node_output(node)->path, frame, clock_step(node->clock, frame));
+}
+
+int output_frame_of(const Plan *plan, const Node *node, const char *path) {
+    const char *const pattern = node_output(node)->path;
+    const char *const first = find_placeholder(pattern);
+    if (!first || strncmp(pattern, path, (size_t)(first - pattern)) != 0) {
+        return strcmp(pattern, path) == 0 ? 0 : -1;
+    }
+    // The number may run into digits that follow it, so every length is tried.
+    uint64_t number = 0;
+    for (const char *digit = path + (first - pattern); isdigit((unsigned char)*digit) && number < UINT64_MAX / 10;
+         digit++) {
+        number = number * 10 + (uint64_t)(*digit - '0');
+        const uint64_t frame =
+            starts_with(first, FRAME) ? number : (number - node->clock.warmup) / MAX(node->clock.steps, 1);
+        if (frame < (uint64_t)plan->frames && every_is_due(node->every, (int)frame, true) &&
+            strcmp(output_path(node, (int)frame).text, path) == 0) {
+            return (int)frame;
+        }
+    }
+    return -1;
+}
+
+bool output_check_path(const Plan *plan, const Node *node) {
+    const OutputOptions *const options = node_output(node);
+    for (const char *at = find_placeholder(options->path); at; at = find_placeholder(at + 1)) {
+        if (!starts_with(at, FRAME) && !starts_with(at, STEP)) {
+            return TASK_FAIL(&node->task, &options->path, "a path may hold {frame} and {step}, but not %.*s}",
+                             (int)strcspn(at, "}"), at);
+        }
+    }
+    if (node_is_table(node)) {
+        return !path_varies(options->path) ||
+               TASK_FAIL(&node->task, &options->path,
+                         "this is one file for all frames, so its path cannot hold {frame} or {step}");
+    }
+    if (strstr(options->path, STEP) && !node->has_clock) {
+        return TASK_FAIL(&node->task, &options->path, "no lattice leads to `%s`, so it has no {step}; use {frame}",
+                         node->task.name);
+    }
+    const bool distinct = strstr(options->path, FRAME) || (strstr(options->path, STEP) && node->clock.steps > 0);
+    return distinct || node->every == EVERY_LAST || node->every >= plan->frames ||
+           TASK_FAIL(&node->task, &options->path,
+                     "several frames would go to this one file: put {frame} in the path, or write `every: last`");
+}

@@ -1,0 +1,73 @@
+#include "pipeline/run/tallies.h"
+
+static Tally *slots_of(const Tallies *tallies) {
+    return tallies->node->blocks[BLOCK_TALLIES].data;
+}
+
+static void clear_slots(const Tallies *tallies, int count) {
+    tallies->device->backend->set(tallies->device, slots_of(tallies), 0, (size_t)count * sizeof(Tally));
+}
+
+void tallies_open(Tallies *tallies, Plan *plan, Device *device, Draft *const *drafts, const Node *node) {
+    const size_t slots = node->blocks[BLOCK_TALLIES].bytes / sizeof(Tally);
+    *tallies = (Tallies){plan,
+                         device,
+                         drafts,
+                         node,
+                         pool_take(&plan->pool, slots * sizeof(Sample)),
+                         pool_take(&plan->pool, slots * sizeof(Tally)),
+                         .latest.frame = -1};
+    clear_slots(tallies, (int)slots);
+}
+
+bool tallies_take(Tallies *tallies, int frame) {
+    const Node *const node = tallies->node;
+    if (tallies->count == TALLY_SLOTS && !tallies_drain(tallies)) {
+        return false;
+    }
+    const Spins spins = node->task.shape.spins;
+    const Census census = {node_view(node), .bonds = spins.present, .hash = node_stops_on_repeat(node)};
+    RUN_KERNEL(tally, tallies->device, &census, slots_of(tallies) + tallies->count);
+    tallies->samples[tallies->count++] =
+        (Sample){.frame = frame, .step = clock_step(node->clock, frame), .spins = spins};
+    return true;
+}
+
+// To the outputs that want the last frame alone, or to the others.
+static bool deliver(const Tallies *tallies, const Sample *samples, int count, bool last) {
+    for (int step = tallies->node->step; step < tallies->plan->count; step++) {
+        const Node *const output = tallies->plan->order[step];
+        if (!node_is_table(output) || output->inputs[0] != tallies->node || last != (output->every == EVERY_LAST)) {
+            continue;
+        }
+        for (int i = 0; i < count; i++) {
+            if (every_is_due(output->every, samples[i].frame, last) &&
+                !output->stage->record(&output->task, &tallies->drafts[step]->sink, &samples[i])) {
+                return draft_blame(tallies->drafts[step]);
+            }
+        }
+    }
+    return true;
+}
+
+bool tallies_drain(Tallies *tallies) {
+    const int count = tallies->count;
+    if (count == 0) {
+        return true;
+    }
+    tallies->count = 0;
+    device_download(tallies->device, tallies->downloaded, slots_of(tallies), (size_t)count * sizeof(Tally));
+    if (!tallies->device->backend->wait(tallies->device)) {
+        return false;
+    }
+    clear_slots(tallies, count);
+    for (int i = 0; i < count; i++) {
+        tallies->samples[i].tally = tallies->downloaded[i];
+    }
+    tallies->latest = tallies->samples[count - 1];
+    return deliver(tallies, tallies->samples, count, false);
+}
+
+bool tallies_finish(Tallies *tallies, int frame) {
+    return tallies_drain(tallies) && (tallies->latest.frame != frame || deliver(tallies, &tallies->latest, 1, true));
+}

@@ -1,0 +1,25 @@
+// A node's sums on their way to the outputs that read them. They gather on the device, and come down thousands at a
+// time.
+#pragma once
+
+#include "pipeline/plan/plan.h"
+#include "pipeline/run/draft.h"
+
+typedef struct {
+    const Plan *plan;
+    Device *device;
+    Draft *const *drafts; // By step.
+    const Node *node;
+    Sample *samples; // The frames of those on the device.
+    Tally *downloaded;
+    int count;
+    Sample latest; // The last that has come down. Its frame is -1 at first.
+} Tallies;
+
+void tallies_open(Tallies *tallies, Plan *plan, Device *device, Draft *const *drafts, const Node *node);
+// Queues the sums of the node's buffer as it stands.
+bool tallies_take(Tallies *tallies, int frame);
+// Waits for the device, and gives what has gathered to the outputs.
+bool tallies_drain(Tallies *tallies);
+// Drains, and gives the last frame to the outputs that want only that.
+bool tallies_finish(Tallies *tallies, int frame);

@@ -1,0 +1,94 @@
+// life: Conway's Life and its relatives.
+#include "kernels/life/life.h"
+#include "stages/stage.h"
+
+typedef enum { EDGES_WRAP, EDGES_DEAD } Edges;
+
+typedef struct {
+    LatticeOptions lattice;
+    const char *rule;
+    Edges edges;
+} Options;
+
+typedef struct {
+    Rule rule;
+    bool wrap;
+} State;
+
+static const Option table[] = {
+    {OPTION(rule, TEXT), .help = "Such as B36/S23, B2/S34H, B13/S012V or B2/S/C3. By default the pattern's, or B3/S23"},
+    {OPTION(edges, CHOICE), CHOICES("wrap", "dead"),
+     .help = "By default as the pattern's grid states; else dead after a pattern, and otherwise wrap"},
+    LATTICE_OPTIONS,
+    {0},
+};
+
+static bool blame(const Task *task, const void *member, const char *advice) {
+    error_append(task->error, "%s", task_given(task, member) ? "" : advice);
+    task_blame(task, member);
+    return false;
+}
+
+static bool find_edges(Task *task, bool *wrap) {
+    const Options *const options = task->options;
+    const Shape *const in = &task->inputs[0];
+    const char *const own = options->rule ? rule_grid(options->rule) : NULL;
+    const char *const stated = own ? own : in->drawn ? rule_grid(in->rule.text) : NULL;
+    const char *const advice = "; to run the pattern on this canvas all the same, set `edges`";
+    Grid grid = {.wrap = !in->drawn, .size = in->size};
+    if (task_given(task, &options->edges)) {
+        grid.wrap = options->edges == EDGES_WRAP;
+    } else if (stated && !grid_parse(stated, &grid, task->error)) {
+        return blame(task, own ? &options->rule : NULL, advice);
+    }
+    if (!size_equal(grid.size, in->size)) {
+        error_set(task->error, STATUS_CONFIG, "the bounded grid `%s` needs `size: [%d, %d]`", stated, grid.size.width,
+                  grid.size.height);
+        return blame(task, own ? &options->rule : NULL, advice);
+    }
+    *wrap = grid.wrap;
+    return true;
+}
+
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    const Shape *const in = &task->inputs[0];
+    State *const state = task->state;
+    const char *const text = options->rule ? options->rule : in->drawn ? in->rule.text : "";
+    state->rule = CONWAY_RULE;
+    if (text[0] && text[0] != ':' && !rule_parse(text, &state->rule, task->error)) {
+        return blame(task, &options->rule, "; the pattern states it, and `rule` would choose another");
+    }
+    if (in->states > state->rule.states) {
+        return TASK_FAIL(
+            task, &options->rule,
+            "the cells have states up to %d, but the rule's end at %d; a `mask` stage would keep the live ones alone",
+            in->states - 1, state->rule.states - 1);
+    }
+    if (!find_edges(task, &state->wrap)) {
+        return false;
+    }
+    task->shape.states = state->rule.states;
+    task->shape.rule = rule_text(state->rule, (Grid){state->wrap, in->size});
+    return true;
+}
+
+static void advance(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps) {
+    (void)step;
+    const State *const state = task->state;
+    life_run(task->device, state->rule, state->wrap, lattice, steps);
+}
+
+const Stage life_stage = {
+    .name = "life",
+    .summary = "Runs a Life-like or Generations rule, with Moore, von Neumann or hexagonal neighbours",
+    .example = "- {type: random}\n"
+               "- {type: life, rule: B36/S23, steps: 100}\n",
+    .inputs = {{"in", KIND_CELLS}},
+    .gives = KIND_CELLS,
+    STAGE_OPTIONS(table),
+    .state_size = sizeof(State),
+    .describe = describe,
+    .advance = advance,
+    .needs_spare = true,
+};

@@ -1,0 +1,163 @@
+// pattern: cells from a file of Golly's or LifeWiki's, or from RLE in the config.
+#include "stages/formats/patterns/pattern.h"
+#include "kernels/each/crop.h"
+#include "stages/stage.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    SourceOptions source;
+    const char *path, *rle;
+    Point at;
+} Options;
+
+typedef struct {
+    PatternText text;
+    Pattern pattern;
+    bool measured;
+} State;
+
+static const Option table[] = {
+    {OPTION(path, INPUT_PATH), .flags = OPTION_FIXED,
+     .help = "An RLE, .cells, Life 1.05 or Life 1.06 file, gzipped or not"},
+    {OPTION(rle, TEXT), .help = "The pattern itself, in place of a file"},
+    {OPTION(at, POINT), .help = "Where its top left corner goes. By default it is centred"},
+    SOURCE_OPTIONS,
+    {0},
+};
+
+static void release(const Task *task) {
+    PatternText *const text = &((State *)task->state)->text;
+    if (!text->is_inline) {
+        free((char *)text->text);
+    }
+    text->text = NULL;
+}
+
+static bool measure(Task *task) {
+    const Options *const options = task->options;
+    State *const state = task->state;
+    if (!options->path == !options->rle) {
+        return TASK_FAIL(task, NULL, "a pattern needs either `path` or `rle`");
+    }
+    if (state->measured) {
+        return true;
+    }
+    if (options->rle) {
+        state->text = (PatternText){"rle", options->rle, strlen(options->rle), .is_inline = true};
+    } else if (!pattern_load(options->path, &state->text, task->error)) {
+        task_blame(task, &options->path);
+        return false;
+    }
+    state->measured = pattern_measure(&state->text, &state->pattern, task->error);
+    if (!state->measured && options->rle) {
+        task->error->status = STATUS_CONFIG;
+        task_blame(task, &options->rle);
+    }
+    return state->measured;
+}
+
+static bool stated_grid(const Pattern *pattern, Grid *grid) {
+    const char *const text = rule_grid(pattern->rule.text);
+    Error ignored;
+    return text && grid_parse(text, grid, &ignored);
+}
+
+static bool own_size(Task *task, Size *size) {
+    const Pattern *const pattern = &((const State *)task->state)->pattern;
+    Grid grid;
+    if (!measure(task)) {
+        return false;
+    }
+    *size = stated_grid(pattern, &grid) ? grid.size : *size;
+    return true;
+}
+
+// Where the box's corner lies on a canvas of this size. Centred as Golly does it, which matters on a bounded grid.
+static Point corner_on(const Task *task, Size canvas) {
+    const Options *const options = task->options;
+    const Pattern *const pattern = &((const State *)task->state)->pattern;
+    Grid grid;
+    if (task_given(task, &options->at)) {
+        return options->at;
+    }
+    if (pattern->has_position && stated_grid(pattern, &grid)) {
+        return (Point){canvas.width / 2 + pattern->position.x, canvas.height / 2 + pattern->position.y};
+    }
+    return (Point){canvas.width / 2 - pattern->box.width / 2, canvas.height / 2 - pattern->box.height / 2};
+}
+
+static View painted_view(const Task *task, void *data) {
+    const Pattern *const pattern = &((const State *)task->state)->pattern;
+    return (View){data, pattern->live, KIND_CELLS, pattern->states};
+}
+
+static Rect placed(const Task *task, Size canvas) {
+    const Pattern *const pattern = &((const State *)task->state)->pattern;
+    const Point corner = corner_on(task, canvas);
+    return rect_move(pattern->live, corner.x - pattern->box.x, corner.y - pattern->box.y);
+}
+
+static bool check(Task *task) {
+    const Options *const options = task->options;
+    const Size canvas = task->shape.size;
+    const Rect live = placed(task, canvas);
+    if (rect_area(rect_overlap(live, rect_of(canvas))) == rect_area(live)) {
+        return true;
+    }
+    Size needed = {MAX(canvas.width, live.x + live.width), MAX(canvas.height, live.y + live.height)};
+    if (!task_given(task, &options->at)) {
+        // A centred pattern moves by half of what the canvas grows.
+        needed.width = canvas.width + 2 * MAX(0, MAX(-live.x, live.x + live.width - canvas.width));
+        needed.height = canvas.height + 2 * MAX(0, MAX(-live.y, live.y + live.height - canvas.height));
+    } else if (live.x < 0 || live.y < 0) {
+        return TASK_FAIL(task, &options->at, "`at` puts live cells off the top or the left of the canvas");
+    }
+    return TASK_FAIL(task, NULL, "the pattern does not fit on %dx%d cells: it needs `size: [%d, %d]`", canvas.width,
+                     canvas.height, needed.width, needed.height);
+}
+
+static bool describe(Task *task) {
+    const Pattern *const pattern = &((const State *)task->state)->pattern;
+    if (!measure(task)) {
+        return false;
+    }
+    task->shape.on_grid = true;
+    task->shape.states = pattern->states;
+    task->shape.rule = pattern->rule;
+    task->shape.drawn = true;
+    task->upload_bytes = view_bytes(painted_view(task, NULL));
+    return true;
+}
+
+static bool prepare(Task *task) {
+    if (task->upload_bytes > 0) {
+        if (!(task->upload = calloc(1, task->upload_bytes))) {
+            return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for the pattern of `%s`", task->name);
+        }
+        pattern_paint(&((const State *)task->state)->text, painted_view(task, task->upload));
+    }
+    release(task);
+    return true;
+}
+
+static void compute(const Task *task) {
+    const View painted = painted_view(task, (void *)task->resident);
+    const Rect live = placed(task, task->shape.size);
+    crop_planes(task->device, painted, (Point){painted.rect.x - live.x, painted.rect.y - live.y}, task->out);
+}
+
+const Stage pattern_stage = {
+    .name = "pattern",
+    .summary = "Cells from a pattern file, with the rule and the bounded grid that it states",
+    .example = "- {type: pattern, rle: b2o$2o$bo!}\n",
+    .gives = KIND_CELLS,
+    STAGE_OPTIONS(table),
+    .state_size = sizeof(State),
+    .own_size = own_size,
+    .describe = describe,
+    .check = check,
+    .prepare = prepare,
+    .release = release,
+    .compute = compute,
+};

@@ -1,0 +1,172 @@
+#include "tests/support/lattices.h"
+
+// The three kinds of neighbours with any counts, and the two rules that have circuits of their own.
+static Rule random_rule(int kind, int states) {
+    static const unsigned counts[] = {0x1ff, 0x1f, 0x7f};
+    Rule rule = kind == 3 ? CONWAY_RULE : kind == 4 ? MAJORITY_RULE : (Rule){.neighborhood = (Neighborhood)kind};
+    if (kind < 3) {
+        rule.born = random_word() & counts[kind];
+        rule.survive = random_word() & counts[kind];
+    }
+    rule.states = states;
+    return rule;
+}
+
+static const char *life_stage_for(Rule rule, bool wrap, int steps) {
+    const RuleText text = rule_text(rule, (Grid){0});
+    return TEXT("{type: life, rule: '%.*s', edges: %s, steps: %d}", (int)strcspn(text.text, ":"), text.text,
+                wrap ? "wrap" : "dead", steps);
+}
+
+static void expect_plain_life(int width, int height, Rule rule, bool wrap, int steps) {
+    const Array start = random_cells(width, height, 0.45);
+    for (int i = 0; rule.states > 2 && i < width * height; i += 5) {
+        start.cells[i] = (uint8_t)random_int(0, rule.states - 1);
+    }
+    const char *const stage = life_stage_for(rule, wrap, steps);
+    expect_same_arrays(render(width, height, TEXT("%s, %s", pattern_stage_for(start), stage)),
+                       plain_life(start, rule, wrap, steps), TEXT("%dx%d %s", width, height, stage));
+}
+
+TEST_UNITS(equals_the_plain_rule_at_random) {
+    static const int widths[] = {1, 2, 3, 31, 32, 33, 63, 64, 65, 191, 193};
+    static const int states[] = {2, 2, 2, 3, 4, 2, 6, 2, 19, 256, 2, 2, 2};
+    for (int i = 0; i < 66; i++) {
+        const Rule rule = random_rule(i % 5, states[i % COUNT(states)]);
+        const int height = i < 12 ? i / 4 + 1 : random_int(1, 40);
+        expect_plain_life(widths[i % COUNT(widths)], height, rule, i % 2, random_int(0, 40));
+    }
+}
+
+TEST_UNITS(equals_the_plain_rule_across_tiles) {
+    for (int wrap = 0; wrap < 2; wrap++) {
+        expect_plain_life(967, 5, CONWAY_RULE, wrap, 35);
+        expect_plain_life(1920, 3, random_rule(0, 2), wrap, 17);
+        expect_plain_life(37, 271, random_rule(2, 5), wrap, 35);
+    }
+}
+
+// Lattices this large take the GPU's strip kernel. The tests above vouch for the CPU's, which stands in for the plain
+// rule.
+TEST_UNITS(large_lattices_agree_with_the_cpu) {
+    static const Size sizes[] = {{4096, 2500},  {3841, 2601}, {513, 19001}, {3871, 2503},
+                                 {1000003, 11}, {3842, 2560}, {9600001, 1}};
+    Device *const own = test_device;
+    Device cpu;
+    device_open_cpu(&cpu, 0);
+    for (int i = 0; i < (own->unit == UNIT_CUDA ? 30 : 1); i++) {
+        const Size size = sizes[i % COUNT(sizes)];
+        const char *const stage = life_stage_for(random_rule(i % 5, 2), i % 2, i < 10 ? 15 : random_int(1, 30));
+        const char *const config = TEXT("size: [%d, %d]\nstages: [{type: random}, %s, {type: save, path: a.png}]",
+                                        size.width, size.height, stage);
+        test_device = own;
+        run(config, "");
+        test_device = &cpu;
+        run(config, "save.path=b.png");
+        CHECK(shell_wait(shell_start("cmp -s out/a.png out/b.png")) == 0, "%s", config);
+    }
+}
+
+TEST_UNITS(more_than_two_to_the_32_cells) {
+    if (test_device->unit != UNIT_CUDA) {
+        skip();
+    }
+    // A glider crosses the far corner, and a soup is compared with the CPU's at the lattice's end.
+    run("size: [70001, 66001]\nstages: [{type: pattern, rle: bo$2bo$3o!, at: [69995, 65995]}, {type: life, edges: "
+        "wrap, steps: 28},"
+        "{type: measure, path: m.csv}, {type: crop, size: 4x4}, {type: save, path: a.npy}]",
+        "");
+    assert_string_equal(cells_text(read_array("out/a.npy")), "..../..1./...1/.111");
+    assert_true(csv_number("out/m.csv", 0, 2) == 5);
+    const char *const soup =
+        "size: [70001, 66001]\nstages: [{type: random, density: 0.75}, {type: life, rule: B378/S235678, steps: 23},"
+        "{type: measure, path: m.csv}, {type: crop, at: [69001, 65001], size: 1000x1000}, {type: save, path: a.npy}]";
+    run(soup, "");
+    assert_true(csv_number("out/m.csv", 0, 2) > 0x1p31);
+    Device cpu;
+    device_open_cpu(&cpu, 0);
+    test_device = &cpu;
+    test_options.folder = "cpu";
+    run(soup, "");
+    expect_same_files("out/a.npy", "cpu/a.npy");
+    expect_same_files("out/m.csv", "cpu/m.csv");
+}
+
+TEST_UNITS(b0_is_run_by_its_definition) {
+    run("size: 4x4\nframes: 4\nstages: [{type: random, density: 0}, {type: life, rule: B0/S, warmup: 0}, {type: "
+        "measure, path: m.csv}]",
+        "");
+    assert_string_equal(read_text("out/m.csv"),
+                        "frame,step,population,density\n0,0,0,0\n1,1,16,1\n2,2,0,0\n3,3,16,1\n");
+}
+
+TEST_UNITS(majority_and_its_energy) {
+    const Array start = random_cells(45, 13, 0.5);
+    const Array end = plain_life(start, (Rule){NEIGHBORS_VON_NEUMANN, 0x18, 0x1c, 2}, true, 3);
+    expect_same_arrays(
+        render(45, 13, TEXT("%s, {type: majority, steps: 3}, {type: measure, path: m.csv}", pattern_stage_for(start))),
+        end, "majority");
+    int alignment = 0;
+    for (int i = 0; i < 45 * 13; i++) {
+        alignment +=
+            (2 * end.cells[i] - 1) * (2 * (end.cells[i - i % 45 + (i + 1) % 45] + end.cells[(i + 45) % (45 * 13)]) - 2);
+    }
+    assert_true(fabs(csv_number("out/m.csv", 0, 4) - (2 * population(end) / 585.0 - 1)) < 1e-14);
+    assert_true(fabs(csv_number("out/m.csv", 0, 5) + alignment / 585.0) < 1e-14);
+}
+
+TEST(rules_in_every_common_spelling) {
+    static const char *const spellings[][2] = {
+        {"B3/S23", "B3/S23"},     {"b3s23", "B3/S23"},    {"S23/B3", "B3/S23"},       {"23/36", "B36/S23"},
+        {" B3 / S32 ", "B3/S23"}, {"B3_S23", "B3/S23"},   {"Life", "B3/S23"},         {"B2/S", "B2/S"},
+        {"/2", "B2/S"},           {"/2/3", "/2/3"},       {"B2/S345/C4", "345/2/4"},  {"B2/S/3", "/2/3"},
+        {"g4b2s345", "345/2/4"},  {"B2/S34h", "B2/S34H"}, {"B13/S012V", "B13/S012V"}, {"12/2/5V", "12/2/5V"},
+        {"B3/S23/C2", "B3/S23"},  {"B3/S23:P9", "B3/S23"}};
+    Rule rule;
+    Error error;
+    for (int i = 0; i < COUNT(spellings); i++) {
+        CHECK(rule_parse(spellings[i][0], &rule, &error), "%s", error.message);
+        assert_string_equal(rule_text(rule, (Grid){true, {1, 2}}).text, TEXT("%s:T1,2", spellings[i][1]));
+    }
+    static const char *const refused[] = {"B9/S23",    "B5/S1V",      "B7/S1H", "B2-a/S12", "B3/S2c3", "B2c3/S23",
+                                          "WireWorld", "LifeHistory", "23",     "R5,C0,M1", "/2/257",  "/2/",
+                                          "B3/B3",     "B3/23",       "W110",   "h",        "1/2/3/4"};
+    for (int i = 0; i < COUNT(refused); i++) {
+        CHECK(!rule_parse(refused[i], &rule, &error) && strstr(error.message, refused[i]), "%s was taken", refused[i]);
+    }
+}
+
+TEST(a_pattern_brings_its_rule_and_its_edges) {
+    // A blinker along the top edge keeps three cells only if the edges wrap.
+    static const struct {
+        const char *header, *options;
+        int population;
+    } cases[] = {{"B3/S23", "", 2},
+                 {"B3/S23", "edges: wrap", 3},
+                 {"B3/S23:T6,5", "", 3},
+                 {"B3/S23:p6,5", "", 2},
+                 {"B3/S23:K9", "edges: dead", 2},
+                 {"B3/S", "", 1},
+                 {"B3/S:T6,5", "rule: B3/S23", 3},
+                 {"Unknown", "rule: 'B3/S23:T6,5'", 3}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("a.rle", TEXT("x = 4, y = 1, rule = %s\nb3o!", cases[i].header));
+        assert_int_equal(
+            population(
+                render(6, 5, TEXT("{type: pattern, path: a.rle, at: [0, 0]}, {type: life, %s}", cases[i].options))),
+            cases[i].population);
+    }
+    expect_same_arrays(render(9, 9, "{type: random}, {type: majority}, {type: life}"),
+                       plain_life(render(9, 9, "{type: random}, {type: majority}"), CONWAY_RULE, true, 1),
+                       "the defaults after another lattice");
+}
+
+TEST(what_cannot_be_run_as_stated_is_refused) {
+    static const char *const cases[][2] = {{"B3/S23:K16,12*\no!", "K16,12*"}, {"B3/S23:T16+1,12\no!", "T16+1,12"},
+                                           {"B3/S23:T0,12\no!", "T0,12"},     {"B3/S23:T20,20\no!", "size: [20, 20]"},
+                                           {"WireWorld\nC!", "WireWorld"},    {"B3/S23\nC!", "states up to 3"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("a.rle", TEXT("x = 1, y = 1, rule = %s", cases[i][0]));
+        expect_refused("{type: pattern, path: a.rle}, {type: life}", STATUS_CONFIG, cases[i][1]);
+    }
+}

@@ -1,0 +1,105 @@
+#include "tests/support/lattices.h"
+
+#include <zlib.h>
+
+static const char GLIDER[] = ".1../..1./111./....";
+
+static const char *cells_of(const char *text) {
+    write_text("a", text);
+    return cells_text(render(4, 4, "{type: pattern, path: a, at: [0, 0]}"));
+}
+
+TEST_UNITS(every_format_as_people_save_it) {
+    static const char *const gliders[] = {
+        "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
+        "\xef\xbb\xbf#C caf\xe9\r\n\r\n  x=3,y=3,rule=b3/s23 \r\nbo$2bo$\r\n#C more\r\n3o! the end",
+        "#N old Mac\rX = 1, Y = 1\rbo $ 2b o$3o!",
+        "bo$2bo$3o!",
+        ".A$2.A$3A!",
+        "!Name: Glider\r\n!\r\n.O\r\n..O \r\nOOO",
+        ".*.\n..*\n***\n",
+        "#Life 1.05\n#D a glider\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
+        "#Life 1.06\n0 -1\n 1\t0\n\n-1 1\n0 1\n1 1\n",
+    };
+    for (int i = 0; i < COUNT(gliders); i++) {
+        CHECK(strcmp(cells_of(gliders[i]), GLIDER) == 0, "%s gave %s", gliders[i], cells_of(gliders[i]));
+    }
+    assert_string_equal(cells_of("o3$o!"), "1.../..../..../1...");
+    assert_string_equal(cells_of("x = 3, y = 1\nobx!"), "1.1./..../..../....");
+    assert_string_equal(cells_of("!\n\n.O\n"), "..../.1../..../....");
+    assert_string_equal(cells_of("x = 0, y = 0\n!"), "..../..../..../....");
+    assert_string_equal(cells_of("x = 4, y = 1, rule = /2/9\nAB.H!"), "12.8/..../..../....");
+    write_text("a", "1\n2o!");
+    assert_int_equal(population(render(12, 1, "{type: pattern, path: a}")), 12);
+}
+
+static void write_gzip(const char *path, const char *text) {
+    gzFile file = gzopen(path, "wb");
+    gzputs(file, text);
+    gzclose(file);
+}
+
+TEST(gzip_is_known_by_content) {
+    write_gzip("a.rle", "bo$2bo$3o!");
+    assert_string_equal(cells_text(render(4, 4, "{type: pattern, path: a.rle, at: [0, 0]}")), GLIDER);
+    const Bytes whole = read_file("a.rle");
+    scratch_write("cut.gz", whole.data, whole.size - 3);
+    expect_refused("{type: pattern, path: cut.gz}", STATUS_MALFORMED, "cut off");
+}
+
+TEST(a_small_file_that_unpacks_to_too_much_is_refused) {
+    write_gzip("one", memset(pool_take(&test_pool, (8 << 20) + 1), ' ', 8 << 20));
+    shell(0, "for i in $(seq 65); do cat one; done >bomb");
+    expect_refused("{type: pattern, path: bomb}", STATUS_MALFORMED, "more than 512 MiB");
+}
+
+TEST(placing) {
+    assert_string_equal(cells_text(render(5, 4, "{type: pattern, rle: b2o$o}")), "...../..11./.1.../.....");
+    write_text("a", "#CXRLE Pos=-2,0 Gen=7\nx = 1, y = 1, rule = B3/S23:P4,2\no!");
+    assert_string_equal(cells_text(render_with("", "{type: pattern, path: a}")), "..../1...");
+    expect_refused("{type: pattern, rle: 20o!}", STATUS_CONFIG, "size: [20, 12]");
+    expect_refused("{type: pattern, rle: o!, at: [3, 12]}", STATUS_CONFIG, "size: [16, 13]");
+    expect_refused("{type: pattern, rle: o!, at: [-1, 0]}", STATUS_CONFIG, "off the top or the left");
+    expect_refused("{type: pattern}", STATUS_CONFIG, "`path` or `rle`");
+    expect_refused("{type: pattern, rle: 'o?'}", STATUS_CONFIG, "test.yaml:2:|1:2:");
+}
+
+TEST(faults_are_placed) {
+    static const char *const faults[][2] = {{"x = 3, y = 3\r\nbo$\r\n2b?o!", "a:3:3:|`?`"},
+                                            {"x = 3, y = 3\nbo$2bo", "a:2:7:|cut off"},
+                                            {"x = 3, z = 3\no!", "a:1:8:|`y`"},
+                                            {"o3!", "a:1:3:"},
+                                            {"", "a:1:1:|no pattern"},
+                                            {"!\n.O?\n", "a:2:3:"},
+                                            {"#Life 1.06\n1 2 3\n", "a:2:5:"},
+                                            {"#Life 1.06\n1\n", "a:2:2:|number"},
+                                            {"[M2] (golly 3.3)\n", "macrocell"},
+                                            {"\xff\xfex", "0xff"},
+                                            {"yX!", "at most 255"},
+                                            {"99999999999999999999999o!", "16777216"},
+                                            {"16777216$o!", "16777216"},
+                                            {"#Life 1.06\n0 -99999999999\n", "16777216"}};
+    for (int i = 0; i < COUNT(faults); i++) {
+        write_text("a", faults[i][0]);
+        expect_refused("{type: pattern, path: a}", STATUS_MALFORMED, faults[i][1]);
+    }
+    expect_refused("{type: pattern, path: absent}", STATUS_MISSING, "absent");
+}
+
+TEST_UNITS(what_is_saved_reads_back_whole) {
+    static const char *const rules[] = {"B3/S23", "B2/S34H", "B2/S/C3", "345/2/200"};
+    for (int i = 0; i < COUNT(rules); i++) {
+        const Array cells =
+            render(131, 37,
+                   TEXT("{type: random, density: 0.2, size: 60x20}, {type: crop, at: [-40, -9], size: 131x37},"
+                        "{type: life, rule: %s, edges: dead, steps: 30}, {type: save, path: a.rle}",
+                        rules[i]));
+        expect_same_arrays(render_with("", "{type: pattern, path: out/a.rle}"), cells, rules[i]);
+    }
+    run("size: 3x2\nstages: [{type: pattern, rle: $bo, at: [0, 0]}, {type: life, steps: 0}, {type: save, path: a.rle}, "
+        "{type: save, path: a.cells}]",
+        "");
+    assert_string_equal(read_text("out/a.rle"), "x = 3, y = 2, rule = B3/S23:P3,2\n$bo!\n");
+    assert_string_equal(read_text("out/a.cells"), "!Name: gridloom\n...\n.O.\n");
+    expect_refused("{type: random}, {type: life, rule: /2/3}, {type: save, path: a.cells}", STATUS_CONFIG, ".rle");
+}
