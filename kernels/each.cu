@@ -15,7 +15,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4, LAUNCH_ROWS = GRID_MAX_ROWS * THREA
     }
 
 #define EACH_THREAD(name, Arguments)                                                                                   \
-    static __global__ void __launch_bounds__(BLOCK_COLUMNS)                                                            \
+    static __global__ void __launch_bounds__(BLOCK_COLUMNS, 1)                                                         \
         name##_kernel(const __grid_constant__ Arguments arguments, const __grid_constant__ View out, int top)
 
 #define EACH_PLACE                                                                                                     \

@@ -1,13 +1,11 @@
 // Life in registers. A warp walks down the lattice two rows at a time, a lane for each word, and passes each row
-// through up to 8 generations on the way, keeping for each generation the last two rows. Side neighbours come by
+// through up to 12 generations on the way, keeping for each generation the last two rows. Side neighbours come by
 // shuffle, and the outer two lanes are halo. Nothing goes through shared memory.
 //
 // The warp walks four strips at once, and deals their cells over four registers so that a cell's side neighbours lie at
 // the same bit of the next register. Only two of the eight neighbour words then need a shift. B3/S23 costs 8 gates and
 // half a shift for 32 cells, and about one more operation for the dealing.
 #include "kernels/life/launches.cuh"
-
-#include <stdlib.h>
 
 enum { STRIPS = 4, CORE_WORDS = WARP - 2, SCHEDULERS = 4 };
 
@@ -218,10 +216,9 @@ static int strip_rows(const Device *device, int height, int columns, int warps) 
 int life_strips(Device *device, const Life *life, const Lattice *lattice, uint64_t steps) {
     static const Depth depths[][4] = {DEPTHS(CIRCUIT_MOORE, 6), DEPTHS(CIRCUIT_VON_NEUMANN, 8),
                                       DEPTHS(CIRCUIT_HEXAGONAL, 8), DEPTHS(CIRCUIT_CONWAY, 8),
-                                      DEPTHS(CIRCUIT_MAJORITY, 8)};
+                                      DEPTHS(CIRCUIT_MAJORITY, 12)};
     const Depth *depth = depths[life->circuit];
-    if (getenv("DEPTH"))
-        steps = MIN(steps, (uint64_t)atoi(getenv("DEPTH")));
+
     while ((uint64_t)depth->generations > steps) {
         depth++;
     }
@@ -229,7 +226,7 @@ int life_strips(Device *device, const Life *life, const Lattice *lattice, uint64
     const int words = cells_words(rect.width);
     const int columns = divide_up(words, CORE_WORDS);
 
-    const int rows = strip_rows(device, rect.height, columns, getenv("WARPS") ? atoi(getenv("WARPS")) : depth->warps);
+    const int rows = strip_rows(device, rect.height, columns, depth->warps);
     const Walk walk = {(const uint32_t *)lattice->cells.data,
                        (uint32_t *)lattice->spare,
                        rect.width,

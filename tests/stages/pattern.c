@@ -19,6 +19,7 @@ TEST_UNITS(every_format_as_people_save_it) {
         "!Name: Glider\r\n!\r\n.O\r\n..O \r\nOOO",
         ".*.\n..*\n***\n",
         "#Life 1.05\n#D a glider\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
+        "#Life 1.05\n#P\n.*\n..*\n***\n",
         "#Life 1.06\n0 -1\n 1\t0\n\n-1 1\n0 1\n1 1\n",
     };
     for (int i = 0; i < COUNT(gliders); i++) {

@@ -251,7 +251,10 @@ static bool read_rows(Reader *reader) {
     Point start = {0, 0};
     for (; peek(reader) != EOF; next_line(reader)) {
         if (reader->blocks && take(reader, "#P")) {
-            if (!take_point(reader, &start)) {
+            // With no numbers, the block lies at the origin.
+            start = (Point){0, 0};
+            skip_blanks(reader);
+            if (!at_line_end(reader) && !take_point(reader, &start)) {
                 return false;
             }
         } else if (!take(reader, "#") && !take(reader, "!")) {
