@@ -17,8 +17,9 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 CFLAGS ?= -O3 -g
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
-PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev
-LIBRARIES := -lyaml -lpng -ljpeg -lz -lxxhash -lm
+PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev \
+            libisal-dev libjansson-dev libmpfr-dev ffmpeg
+LIBRARIES := -lyaml -lpng -ljpeg -lisal -lz -lxxhash -ljansson -lmpfr -lm
 
 # Contraction is off on both sides, so that only a written fma() is fused and every back end rounds alike.
 DEFINES := -I. -I$(BUILD) -D_GNU_SOURCE -DGRIDLOOM_VERSION='"$(VERSION)"'

@@ -1,8 +1,8 @@
-# A Generations rule: a cell that dies fades through the palette, and waves curl into spirals.
-size: [640, 360]
-scale: 3
+# A Generations rule: a cell that dies fades through the palette, behind fronts that bloom and collide.
+size: [384, 216]
+scale: 5
 stages:
   - {type: random, density: 0.3}
-  - {type: life, rule: B23/S23/C8, steps: 600}
+  - {type: life, rule: B34678/S234/C24, steps: 600}
   - {type: colorize, palette: orchid}
   - {type: save, path: generations.png}

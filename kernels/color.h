@@ -31,6 +31,10 @@ PORTABLE Pixel pixel_transparent(void) {
     return pixel;
 }
 
+PORTABLE bool pixel_equal(Pixel a, Pixel b) {
+    return a.red == b.red && a.green == b.green && a.blue == b.blue && a.alpha == b.alpha;
+}
+
 // Rec. 709 weights on the stored values, from 0 to 1. A grey gives exactly its own level.
 PORTABLE double pixel_luma(Pixel pixel) {
     return (double)(2126 * pixel.red + 7152 * pixel.green + 722 * pixel.blue) / (10000.0 * CHANNEL_MAX);

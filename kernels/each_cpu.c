@@ -5,7 +5,7 @@
         const Rect rect = out.rect;                                                                                    \
         _Pragma("omp parallel for schedule(dynamic, 4) num_threads(threads_for(device, rect_area(rect)))") for (       \
             int y = rect.y; y < rect.y + rect.height; y++) {                                                           \
-            if (!interrupt_signal()) {                                                                                 \
+            if (device->steadfast || !interrupt_signal()) {                                                            \
                 row(arguments, &out, y);                                                                               \
             }                                                                                                          \
         }                                                                                                              \

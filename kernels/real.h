@@ -95,3 +95,9 @@ PORTABLE Complex real_turn(double degrees) {
 PORTABLE double complex_abs(Complex z) {
     return sqrt(z.re * z.re + z.im * z.im);
 }
+
+// a * b + c
+PORTABLE Complex complex_multiply_add(Complex a, Complex b, Complex c) {
+    const Complex result = {fma(-a.im, b.im, fma(a.re, b.re, c.re)), fma(a.im, b.re, fma(a.re, b.im, c.im))};
+    return result;
+}

@@ -20,6 +20,9 @@ void job_close(Job *job) {
 }
 
 const char *job_files(Job *job, const Node *output, int frames) {
+    if (output_is_piped(node_output(output))) {
+        return "standard output";
+    }
     const bool only_last = output->every == EVERY_LAST;
     const int count =
         only_last || !path_varies(node_output(output)->path) ? 1 : (int)((frames - 1) / output->every) + 1;

@@ -48,3 +48,7 @@ void pool_free(Pool *pool) {
         free(block);
     }
 }
+
+void pool_keep(void *item) {
+    (void)item;
+}

@@ -15,3 +15,5 @@ __attribute__((returns_nonnull)) void *pool_take(Pool *pool, size_t bytes);
 __attribute__((returns_nonnull)) void *pool_grow(Pool *pool, void *items, int count, size_t item_bytes);
 __attribute__((returns_nonnull)) PRINTF_LIKE(2) char *pool_print(Pool *pool, const char *format, ...);
 void pool_free(Pool *pool);
+// Does nothing: for a container that asks how to free items that are a pool's.
+void pool_keep(void *item);

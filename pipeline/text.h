@@ -1,7 +1,13 @@
-// Quantities as people read them.
+// Small helpers for text, and quantities as people read them.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
+
+static inline bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 typedef struct {
     char text[32];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/color.h"
+#include "kernels/wide.h"
 
 enum { MAX_OPTIONS = 24, MAX_SIDE = 1 << 24 };
 
@@ -14,12 +15,13 @@ typedef enum {
     OPTION_CHOICE,     // An enum, in the order of `choices`
     OPTION_COMPLEX,    // Complex
     OPTION_PAIR,       // Pair
+    OPTION_EXTENT,     // Extent, which eases geometrically unless told otherwise
     OPTION_POINT,      // Point
     OPTION_SIZE,       // Size
     OPTION_COLOR,      // Pixel
     OPTION_COLORS,     // Colors
     OPTION_TEXT,       // const char *
-    OPTION_INPUT_PATH, // const char *, ready to open
+    OPTION_INPUT_PATH, // const char *, ready to open. Unless the option is fixed, {frame} is replaced
     OPTION_OUTPUT_PATH // const char *, relative to the output folder
 } OptionType;
 
@@ -27,19 +29,24 @@ typedef enum {
     OPTION_REQUIRED = 1,
     OPTION_PIXELS = 2,    // Multiplied by the scale.
     OPTION_ABOVE_LOW = 4, // `low` itself is out of range.
-    OPTION_OR_SINGLE = 8, // A pair may be one number.
-    OPTION_FIXED = 16     // The same in every frame.
+    OPTION_FIXED = 8      // The same in every frame.
 } OptionFlag;
 
 typedef struct {
     double x, y;
-    bool single; // Only x was given.
 } Pair;
 
-// A list of colours, or one of the option's `choices`.
+// One length or two, however small.
 typedef struct {
-    int choice; // -1 for a list.
+    Wide x, y;
+    bool single; // Only x was given.
+} Extent;
+
+// A list of colours. If the option has `choices`, also one of those or a palette file.
+typedef struct {
+    int choice; // -1 for a list or a file.
     Ramp list;
+    const char *path; // NULL unless it is a file.
 } Colors;
 
 typedef struct {
@@ -51,6 +58,8 @@ typedef struct {
     const char *fallback;       // The default, as YAML. With none, an option that is left out stays zero.
     double low, high;           // The range of a number, or of each part of one.
     const char *const *choices; // Ends with NULL.
+    // The name of an extent. When both move, this option covers the same share of its way as that one of its change.
+    const char *paced_by;
 } Option;
 
 // Begins a row, for the member of the same name in the file's own type `Options`.

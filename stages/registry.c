@@ -10,12 +10,16 @@
     DO(fill) \
     DO(load) \
     DO(colorize) \
+    DO(light) \
+    DO(blur) \
+    DO(blend) \
     DO(resize) \
     DO(crop) \
     DO(random) \
     DO(pattern) \
     DO(life) \
     DO(majority) \
+    DO(trail) \
     DO(save) \
     DO(measure)
 // clang-format on

@@ -13,3 +13,5 @@ const char *registry_converter(Kind given, unsigned wanted);
 const char *registry_resizer(void);
 // The stage that brings a lattice to the size in its task's shape, for an input that takes the `wanted` kinds.
 const Stage *registry_rescaler(unsigned wanted);
+// The stage that averages an image down to the size in its task's shape, which divides the image's.
+const Stage *registry_averager(void);

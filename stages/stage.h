@@ -16,6 +16,7 @@ typedef struct {
     bool optional;
     bool prefers_lattice; // By default it reads the nearest earlier lattice, if there is one.
     bool takes_grid;      // It reads a lattice as it is, at any scale.
+    bool antialiased;     // It reads an image as the top-level `antialias` asks.
     const char *help;
 } Input;
 
@@ -25,6 +26,7 @@ typedef struct {
     const void *options; // The stage's own struct, with pixel sizes already scaled.
     void *state;         // The stage's own, zeroed at first.
     double scale;
+    int frame;           // The one that the options hold for, when `compute` runs.
     uint64_t random_key; // From the seed and the stage's name.
     Shape inputs[MAX_INPUTS];
     Shape shape;
@@ -34,13 +36,14 @@ typedef struct {
     // which the runner uploads and frees.
     size_t upload_bytes;
     void *upload;
-    size_t row_bytes; // An output's `describe` sets the size of one packed row.
+    size_t row_bytes; // An output's `describe` sets the size of one packed row,
+    bool one_file;    // and whether all frames go to one file.
 
     // Set for `compute`. Each input's view holds at least what `needs` asked for, as far as that input exists.
     Device *device;
     View in[MAX_INPUTS];
     View out;
-    const void *resident;
+    void *resident;
     void *scratch;
 
     Error *error;
@@ -67,11 +70,15 @@ typedef struct {
     // A source that has a size of its own, such as a file's, sets *size. It becomes the canvas if there is no other.
     bool (*own_size)(Task *task, Size *size);
     // Adjusts task->shape, which begins with the kind that the stage gives and the size and extent of its inputs.
+    // It runs again in each frame in which options move, and may then change nothing of the shape but `alpha` and
+    // `spins`.
     bool (*describe)(Task *task);
-    // Checks what the option table cannot, before anything is computed.
+    // Checks what the option table cannot, for every frame and before anything is computed.
     bool (*check)(Task *task);
     // Slow work on the host, such as decoding. Runs beside other stages' and beside the GPU's start.
     bool (*prepare)(Task *task);
+    // Work on the host that a frame may need before `compute`. It uploads to task->resident itself.
+    bool (*refresh)(Task *task);
     void (*release)(const Task *task);
 
     // Adjusts the rectangle wanted of each input, which begins as `rect`.
@@ -79,6 +86,8 @@ typedef struct {
     size_t (*scratch_bytes)(const Task *task, Rect rect);
     // Queues the kernels that fill task->out. An output packs its rows there.
     void (*compute)(const Task *task);
+    // It has state: it is computed whole and in every frame, and task->out still holds the frame before.
+    bool remembers;
 
     // Queues the steps that follow `step`. The runner has given the lattice its first state, from its input.
     void (*advance)(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps);
@@ -111,6 +120,10 @@ typedef struct {
     int64_t every;
 } OutputOptions;
 
+static inline bool output_is_piped(const OutputOptions *options) {
+    return strcmp(options->path, "-") == 0;
+}
+
 // clang-format off
 #define SOURCE_OPTIONS \
     {COMMON(SourceOptions, size, SIZE), .flags = OPTION_PIXELS, .help = "Its own size, in place of the canvas's"}
@@ -122,7 +135,7 @@ typedef struct {
     {COMMON(LatticeOptions, stop, CHOICE), .fallback = "never", CHOICES("never", "repeat"), \
      .help = "repeat ends the run after the first frame whose lattice equals an earlier frame's"}
 #define OUTPUT_OPTIONS \
-    {COMMON(OutputOptions, path, OUTPUT_PATH), .flags = OPTION_REQUIRED, .help = "The file, within the output folder"}, \
+    {COMMON(OutputOptions, path, OUTPUT_PATH), .flags = OPTION_REQUIRED, .help = "The file, within the output folder; - is standard output"}, \
     {COMMON(OutputOptions, every, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), CHOICES("last"), \
      .flags = OPTION_FIXED, .help = "Frames 0, N, 2N and so on, or only the last"}
 // clang-format on
@@ -137,6 +150,14 @@ bool task_given(const Task *task, const void *member);
 void task_blame(const Task *task, const void *member);
 #define TASK_FAIL(task, member, ...)                                                                                   \
     (error_set((task)->error, STATUS_CONFIG, __VA_ARGS__), task_blame(task, member), failed())
+
+// For `prepare`: makes task->upload a copy of task->upload_bytes of this data.
+bool task_upload_copy(Task *task, const void *data);
+// The name of the first of the stage's options that moves, or NULL.
+const char *task_moving_option(const Task *task);
+// CSV fields, each after a comma, for all options of the config that move: their keys, and their values at a frame.
+bool task_write_moving_keys(const Task *task, Sink *sink);
+bool task_write_moving_values(const Task *task, Sink *sink, int frame);
 
 bool sink_write(Sink *sink, const void *bytes, size_t count);
 PRINTF_LIKE(2) bool sink_print(Sink *sink, const char *format, ...);

@@ -47,6 +47,7 @@ struct Device {
     void *stream;        // A GPU's cudaStream_t.
     void *context;       // The back end's own.
     double timer_start;
+    bool steadfast; // Simple kernels finish even after a signal.
     uint64_t bytes_up, bytes_down;
     char failure[256];
 };

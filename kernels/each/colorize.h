@@ -9,6 +9,7 @@ typedef enum { CURVE_LINEAR, CURVE_SQRT, CURVE_LOG } Curve;
 typedef struct {
     View in;
     Ramp ramp;
+    const Pixel *long_ramp; // If not NULL, the colours that ramp.count counts.
     Pixel inside;
     Curve curve;
     bool cyclic;
@@ -32,7 +33,8 @@ PORTABLE Pixel colorize_at(const Colorize *colorize, int x, int y) {
         return colorize->inside;
     }
     const double place = (curve_apply(colorize->curve, value) - colorize->start) / colorize->length + colorize->shift;
-    return ramp_color(colorize->ramp.colors, colorize->ramp.count, place, colorize->cyclic);
+    return ramp_color(colorize->long_ramp ? colorize->long_ramp : colorize->ramp.colors, colorize->ramp.count, place,
+                      colorize->cyclic);
 }
 
 EACH_PIXEL(colorize, Colorize)

@@ -9,6 +9,7 @@ typedef struct {
     View in;
     Axis across, down;
     bool count_dying; // A density counts dying cells by their level, as colouring them would.
+    bool nearest;     // A field of cells that grows keeps their edges.
 } Resize;
 
 PORTABLE int resize_column(const Resize *resize, int x) {
@@ -35,7 +36,7 @@ PORTABLE Pixel resize_image_at(const Resize *resize, int x, int y) {
 // Inside where the pixel under its middle is; elsewhere the mean of the values that are not inside.
 PORTABLE double resize_field_at(const Resize *resize, int x, int y) {
     const double middle = *field_at(&resize->in, axis_nearest(resize->across, x), axis_nearest(resize->down, y));
-    if (middle == (double)INFINITY) {
+    if (middle == (double)INFINITY || resize->nearest) {
         return middle;
     }
     const Taps columns = taps_smooth(resize->across, x);

@@ -9,7 +9,8 @@
 #include "kernels/real.h"
 #include "kernels/view.h"
 
-typedef enum { ESCAPE_COUNT, ESCAPE_SMOOTH } EscapeValue;
+typedef enum { ESCAPE_COUNT, ESCAPE_SMOOTH, ESCAPE_DISTANCE } EscapeValue;
+typedef enum { VARIANT_NONE, VARIANT_BURNING_SHIP, VARIANT_TRICORN } Variant;
 
 typedef struct {
     Complex center;
@@ -21,15 +22,19 @@ typedef struct {
     bool single;
     uint32_t iterations;
     EscapeValue value;
-    double limit;     // The bailout, squared.
-    double log_limit; // Its logarithm.
-    double safe_norm; // The largest |c|^2 for which blocks of steps may go untested.
+    int power;
+    Variant variant;
+    double per_log_power; // 1 / ln(power)
+    double unit;          // The width of a pixel at scale 1, in which distances are given.
+    double limit;         // The bailout, squared.
+    double log_limit;     // Its logarithm.
+    double safe_norm;     // The largest |c|^2 for which blocks of steps may go untested.
 } Escape;
 
 enum {
     ESCAPE_BLOCK = 16,
-    ESCAPE_FIRST_PASS = 512,     // Iterations that the GPU runs before it gathers the pixels that are left.
-    ESCAPE_BAND_PIXELS = 1 << 22 // It gathers from about this many at a time.
+    ESCAPE_FIRST_PASS = 512,      // Iterations that the GPU runs before it gathers the pixels that are left.
+    ESCAPE_QUEUE_BYTES = 96 << 20 // It gathers about this much of them at a time.
 };
 
 // An orbit that is still running.
@@ -46,11 +51,18 @@ PORTABLE void escape_set_bailout(Escape *escape, double bailout) {
     escape->safe_norm = safe * safe;
 }
 
-PORTABLE Complex escape_point(const Escape *escape, int x, int y) {
+// From the centre.
+PORTABLE Complex escape_offset(const Escape *escape, int x, int y) {
     const double u = (x - escape->half.re) * escape->pitch.re;
     const double v = (y - escape->half.im) * escape->pitch.im;
-    const Complex point = {escape->center.re + fma(u, escape->turn.re, -(v * escape->turn.im)),
-                           escape->center.im + fma(u, escape->turn.im, v * escape->turn.re)};
+    const Complex offset = {fma(u, escape->turn.re, -(v * escape->turn.im)),
+                            fma(u, escape->turn.im, v * escape->turn.re)};
+    return offset;
+}
+
+PORTABLE Complex escape_point(const Escape *escape, int x, int y) {
+    const Complex offset = escape_offset(escape, x, y);
+    const Complex point = {escape->center.re + offset.re, escape->center.im + offset.im};
     return point;
 }
 
@@ -61,17 +73,23 @@ PORTABLE double escape_value(const Escape *escape, uint32_t count, double norm) 
     }
     // An overflow leaves infinity or NaN, and either is as far out as can be.
     const double log_norm = real_log(norm <= 1e300 ? norm : 1e300);
-    return real_clamp(count + 1.0 - real_log(log_norm / escape->log_limit) * (1 / REAL_LN2_HIGH), 0, 0x1p32);
+    return real_clamp(count + 1.0 - real_log(log_norm / escape->log_limit) * escape->per_log_power, 0, 0x1p32);
 }
 
-PORTABLE int escape_band_rows(Rect rect) {
-    return clamp_int(ESCAPE_BAND_PIXELS / rect.width, 1, rect.height);
+// |z| ln |z| / |dz|, where dz is the steepest change of z over one unit. An overflow of dz gives zero.
+PORTABLE double escape_distance(double norm, double change) {
+    return real_clamp(0.5 * sqrt(norm) * real_log(norm) / change, 0, 1e12);
 }
 
-// Two queues of survivors, and one more entry for their counters.
-PORTABLE size_t escape_scratch_bytes(uint32_t iterations, Rect rect) {
-    const size_t band = MIN(rect_area(rect), (size_t)MAX((int)ESCAPE_BAND_PIXELS, rect.width));
-    return iterations > ESCAPE_FIRST_PASS ? (2 * band + 1) * sizeof(Survivor) : 0;
+PORTABLE int escape_band_pixels(size_t orbit_bytes) {
+    return (int)(ESCAPE_QUEUE_BYTES / orbit_bytes);
 }
 
+// Two queues of orbits, and one more entry for their counters.
+PORTABLE size_t escape_scratch_bytes(uint32_t iterations, size_t orbit_bytes, Rect rect) {
+    const size_t band = MIN(rect_area(rect), (size_t)MAX(escape_band_pixels(orbit_bytes), rect.width));
+    return iterations > ESCAPE_FIRST_PASS ? (2 * band + 1) * orbit_bytes : 0;
+}
+
+// For a power of 2 with no variant, and no distance.
 DECLARE_KERNEL(escape, const Escape *escape, View out, void *scratch);

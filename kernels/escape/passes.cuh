@@ -62,17 +62,13 @@ static __device__ __forceinline__ void OF_REAL(follow)(const Escape *escape, con
         *field_at(&pass->out, column, row) = INFINITY;
     } else {
         const Survivor survivor = {x, y, column, row};
-        pass->next[atomicAdd(pass->next_count, 1)] = survivor;
+        ((Survivor *)pass->next)[atomicAdd(pass->next_count, 1)] = survivor;
     }
 }
 
 static __global__ void __launch_bounds__(THREADS)
     OF_REAL(first_pass)(const __grid_constant__ Escape escape, const __grid_constant__ Pass pass) {
-    const int lane = threadIdx.x % WARP;
-    const int column = pass.band.x + blockIdx.x * TILE_WIDTH + threadIdx.x / WARP * PATCH_WIDTH + lane % PATCH_WIDTH;
-    const int top = pass.band.y + blockIdx.y * TILE_HEIGHT + lane / PATCH_WIDTH;
-    const int bottom = MIN(top + TILE_HEIGHT, pass.band.y + pass.band.height);
-    for (int row = top; row < bottom && column < pass.band.x + pass.band.width; row += WARP / PATCH_WIDTH) {
+    EACH_PIXEL_OF(pass, column, row) {
         const Complex point = escape_point(&escape, column, row);
         OF_REAL(follow)
         (&escape, &pass, (Real)point.re, (Real)point.im, point, column, row, MIN(pass.until, (uint32_t)ESCAPE_BLOCK),
@@ -82,13 +78,8 @@ static __global__ void __launch_bounds__(THREADS)
 
 static __global__ void __launch_bounds__(THREADS)
     OF_REAL(later_pass)(const __grid_constant__ Escape escape, const __grid_constant__ Pass pass) {
-    const uint32_t first = blockIdx.x * THREADS + threadIdx.x;
-    if (first == 0) {
-        *pass.spare_count = 0;
-    }
-    const uint32_t count = *pass.count;
-    for (uint32_t i = first; i < count; i += gridDim.x * THREADS) {
-        const Survivor survivor = pass.queue[i];
+    EACH_SURVIVOR_OF(pass, i) {
+        const Survivor survivor = ((const Survivor *)pass.queue)[i];
         OF_REAL(follow)
         (&escape, &pass, (Real)survivor.x, (Real)survivor.y, escape_point(&escape, survivor.column, survivor.row),
          survivor.column, survivor.row, 0, LATER_BLOCK);

@@ -7,7 +7,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, MOST_SHARDS = 1000000 };
 
 const char USAGE[] =
     "Usage:\n"
@@ -23,22 +23,18 @@ const char USAGE[] =
     "  --device N               which GPU, counted from 0\n"
     "  --threads N              host threads; by default one for each core\n"
     "  --memory SIZE            a cap on buffers, such as 256M; larger pictures are computed in strips\n"
+    "  --shard K/N              do frames K, K + N, ... (from 0); shards share one output folder\n"
     "  --timings                print each stage's time, and the bytes to and from the device\n"
     "  --quiet, --verbose       say nothing but errors; say what is done even off a terminal\n"
     "  --help, --version\n";
 
 static const struct option FLAGS[] = {
-    {"out", required_argument, NULL, 'o'},
-    {"backend", required_argument, NULL, 'b'},
-    {"device", required_argument, NULL, 'd'},
-    {"threads", required_argument, NULL, 't'},
-    {"memory", required_argument, NULL, 'm'},
-    {"timings", no_argument, NULL, 'T'},
-    {"quiet", no_argument, NULL, 'q'},
-    {"verbose", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {0},
+    {"out", required_argument, NULL, 'o'},    {"backend", required_argument, NULL, 'b'},
+    {"device", required_argument, NULL, 'd'}, {"threads", required_argument, NULL, 't'},
+    {"memory", required_argument, NULL, 'm'}, {"shard", required_argument, NULL, 's'},
+    {"timings", no_argument, NULL, 'T'},      {"quiet", no_argument, NULL, 'q'},
+    {"verbose", no_argument, NULL, 'v'},      {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},      {0},
 };
 
 static bool read_count(const char *flag, const char *text, int least, int most, int *count, Error *error) {
@@ -70,6 +66,21 @@ static bool read_bytes(const char *text, size_t *bytes, Error *error) {
     return true;
 }
 
+static bool read_shard(const char *text, Shard *shard, Error *error) {
+    char first[32];
+    const size_t length = strcspn(text, "/");
+    snprintf(first, sizeof first, "%.*s", (int)length, text);
+    uint64_t index = 0;
+    uint64_t count = 0;
+    if (!text[length] || !scalar_whole(first, &index) || !scalar_whole(text + length + 1, &count) || index >= count ||
+        count > MOST_SHARDS) {
+        return FAIL(error, STATUS_USAGE, "--shard takes K/N, with K from 0 to N - 1 and N up to %d, not `%s`",
+                    MOST_SHARDS, text);
+    }
+    *shard = (Shard){(int)index, (int)count};
+    return true;
+}
+
 static int find_word(const char *const *words, const char *what, const char *word, Error *error) {
     Names names = {0};
     names_add_all(&names, words);
@@ -97,6 +108,8 @@ static bool read_flag(Arguments *arguments, int flag, const char *word, Error *e
         return read_count("--threads", optarg, 1, MOST_THREADS, &arguments->threads, error);
     case 'm':
         return read_bytes(optarg, &arguments->memory, error);
+    case 's':
+        return read_shard(optarg, &arguments->shard, error);
     case 'T':
         arguments->timings = true;
         return true;

@@ -1,9 +1,7 @@
 // The command line.
 #pragma once
 
-#include "stages/error.h"
-
-#include <stddef.h>
+#include "pipeline/run/run.h"
 
 typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_STAGES, COMMAND_HELP, COMMAND_VERSION } Command;
 typedef enum { BACKEND_AUTO, BACKEND_CUDA, BACKEND_CPU } BackendChoice;
@@ -18,6 +16,7 @@ typedef struct {
     BackendChoice backend;
     int device, threads;
     size_t memory;
+    Shard shard;
     bool timings;
     Talk talk;
 } Arguments;

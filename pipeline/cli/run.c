@@ -113,11 +113,12 @@ bool command_run(const Arguments *arguments, Error *error) {
     Start start = {.arguments = arguments, .state = DEVICE_ABSENT};
     bool good =
         job_open(&job, arguments->subject, arguments->overrides, arguments->override_count, arguments->out, error) &&
-        prepare_and_start(&job, &start, error);
+        run_check_shards(&job.plan, arguments->shard.count) && prepare_and_start(&job, &start, error);
     if (good) {
         const bool watched = arguments->talk != TALK_QUIET && isatty(STDERR_FILENO);
         ProgressLine line = {.frames = job.plan.frames, .began = clock_seconds()};
         const RunOptions options = {.folder = job.folder,
+                                    .shard = arguments->shard,
                                     .memory = arguments->memory,
                                     .timed = arguments->timings,
                                     .on_progress = watched ? progress_show : NULL,

@@ -1,7 +1,7 @@
 // `gridloom stages`: help, straight from the descriptors.
 #include "pipeline/cli/commands.h"
 #include "pipeline/config/config.h"
-#include "pipeline/config/option.h"
+#include "pipeline/config/phrases.h"
 #include "stages/registry.h"
 
 static void print_options(Pool *pool, const Option *table) {

@@ -2,6 +2,7 @@
 
 #include "pipeline/config/names.h"
 #include "pipeline/config/option.h"
+#include "pipeline/config/phrases.h"
 #include "stages/registry.h"
 
 #include <ctype.h>
@@ -18,6 +19,8 @@ const Option SETTINGS[] = {
     {OPTION(seed, SEED), .fallback = "0", .help = "Chooses all random numbers"},
     {OPTION(scale, NUMBER), .fallback = "1", RANGE(1e-4, 1e4),
      .help = "Multiplies the size of every picture, and every option in pixels"},
+    {OPTION(antialias, INTEGER), .fallback = "1", RANGE(1, 16),
+     .help = "A saved image has this many samples each way in a pixel, averaged in linear light"},
     {OPTION(version, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), .help = "The version of the config format"},
     {0},
 };
@@ -282,25 +285,6 @@ static bool complete_stage(const Loader *loader, int index) {
     return true;
 }
 
-bool config_read_options(Pool *pool, const Option *table, const Value *const *values, double scale, void *options,
-                         Error *error) {
-    const Reading reading = {pool, scale, error};
-    for (int i = 0; table[i].name; i++) {
-        const Value *value = values[i];
-        if (!value && table[i].fallback) {
-            Origin *const origin = pool_take(pool, sizeof *origin);
-            *origin = (Origin){.name = "the default", .folder = ""};
-            if (!(value = tree_parse(pool, origin, table[i].fallback, strlen(table[i].fallback), error))) {
-                return false;
-            }
-        }
-        if (value && !option_read(&reading, &table[i], value, options)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool parse_file(Config *config, Error *error) {
     const char *const path = config->path;
     FILE *const file = fopen(path, "rbe");
@@ -331,7 +315,8 @@ bool config_load(Config *config, const char *path, const char *const *overrides,
     for (int i = 0; good && i < override_count; i++) {
         good = apply_override(&loader, overrides[i]);
     }
-    good = good && config_read_options(&config->pool, SETTINGS, loader.settings, 1, &config->settings, error);
+    const Reading reading = {.pool = &config->pool, .zoom = {1, 1}, .error = error};
+    good = good && options_read(&reading, SETTINGS, loader.settings, &(Rows){ALL_ROWS}, &config->settings);
     for (int i = 0; good && i < config->stage_count; i++) {
         good = complete_stage(&loader, i);
     }

@@ -21,7 +21,7 @@ typedef struct {
     int64_t version;
     Size size; // Zero if it is left to the sources.
     double scale;
-    int64_t frames;
+    int64_t frames, antialias;
     uint64_t seed;
 } Settings;
 
@@ -43,7 +43,3 @@ void config_free(Config *config);
 
 // NULL if there is no such type, with the error set but not placed.
 const Stage *config_find_type(const char *name, Error *error);
-
-// Fills `options` from one value for each row of the table, or from the row's default where that is NULL.
-bool config_read_options(Pool *pool, const Option *table, const Value *const *values, double scale, void *options,
-                         Error *error);

@@ -1,23 +1,23 @@
-// Reads a value of the config as the type that an option's row names.
+// Reads the values of a config as the types that an option table names.
 #pragma once
 
-#include "pipeline/config/tree.h"
-#include "stages/option.h"
+#include "pipeline/config/reading.h"
 
-typedef struct {
-    Pool *pool;
-    double scale;
-    Error *error;
-} Reading;
+// A set of rows of an option table.
+typedef uint32_t Rows;
+#define ALL_ROWS UINT32_MAX
 
-// Stores the value in the option's member of `options`.
-bool option_read(const Reading *reading, const Option *option, const Value *value, void *options);
-
-// Such as "a number from 0 to 1".
-const char *option_accepts(Pool *pool, const Option *option);
+// Fills those members of `options` that are among *rows, from one value for each row of the table, or from the row's
+// default where that is NULL. Leaves in *rows those that move.
+bool options_read(const Reading *reading, const Option *table, const Value *const *values, Rows *rows, void *options);
+// How options_read reads one of those rows.
+Reading option_reading(const Reading *reading, const Option *table, const Value *const *values, int row);
 
 // Whether a value is its own text, so that an override needs no YAML quoting.
 bool option_is_text(const Option *option);
-
-// A side of `length` pixels at scale 1.
-double scaled_side(int length, double scale);
+// Whether the value, given to this option, names an input file.
+bool option_names_file(const Option *option, const Value *value);
+// That file's path from the working directory. Unless the option is fixed, {frame} is replaced.
+const char *option_file(Pool *pool, const Option *option, const Value *value, int frame);
+// Whether each frame has a file of its own.
+bool option_names_sequence(const Option *option, const Value *value);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <mpfr.h>
+
 // A double is decided by its first 768 significant digits, and by whether any later one is not zero.
 enum { KEPT_DIGITS = 800 };
 
@@ -77,11 +79,19 @@ static bool take_decimal(const char **at, Decimal *decimal) {
     return take_unsigned(at, decimal);
 }
 
-static double to_double(const Decimal *decimal) {
-    char text[sizeof decimal->digits + 32];
-    snprintf(text, sizeof text, "%s0%se%lld", decimal->negative ? "-" : "", decimal->digits,
+typedef struct {
+    char text[KEPT_DIGITS + 32];
+} DecimalText;
+
+static DecimalText to_text(const Decimal *decimal) {
+    DecimalText plain;
+    snprintf(plain.text, sizeof plain.text, "%s0%se%lld", decimal->negative ? "-" : "", decimal->digits,
              (long long)decimal->exponent);
-    return strtod(text, NULL) + 0.0;
+    return plain;
+}
+
+static double to_double(const Decimal *decimal) {
+    return strtod(to_text(decimal).text, NULL) + 0.0;
 }
 
 static bool read_hex(const char *text, uint64_t *whole) {
@@ -102,6 +112,23 @@ bool scalar_number(const char *text, double *number) {
     }
     const bool read = take_decimal(&text, &decimal) && at_end(text);
     *number = to_double(&decimal);
+    return read;
+}
+
+bool scalar_wide(const char *text, Wide *number) {
+    double plain = 0;
+    const bool read = scalar_number(text, &plain) && isfinite(plain);
+    Decimal decimal;
+    *number = wide_of(read ? plain : 0);
+    if (read && !isnormal(plain) && take_decimal(&text, &decimal)) {
+        mpfr_t tiny;
+        long exponent = 0;
+        mpfr_init2(tiny, 53);
+        mpfr_set_str(tiny, to_text(&decimal).text, 10, MPFR_RNDN);
+        const double mantissa = mpfr_get_d_2exp(&exponent, tiny, MPFR_RNDN);
+        *number = wide_scaled(mantissa, (int)exponent);
+        mpfr_clear(tiny);
+    }
     return read;
 }
 

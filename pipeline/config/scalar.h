@@ -2,9 +2,12 @@
 #pragma once
 
 #include "kernels/color.h"
+#include "kernels/wide.h"
 
 // 12, -1.5, .5, 1e3, 1_000, 010 (ten), 0x1f. Never NaN; infinite if it is too large for a double.
 bool scalar_number(const char *text, double *number);
+// The same, however near to zero.
+bool scalar_wide(const char *text, Wide *number);
 // The same, but exact up to 2^64 - 1, and only if it is whole and not negative.
 bool scalar_whole(const char *text, uint64_t *whole);
 // 1, 2i, -i, 1+2i, 1 - 2j.

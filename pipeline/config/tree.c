@@ -175,10 +175,6 @@ static int compare_keys(const void *a, const void *b) {
     return strcmp(((const Value *)a)->text, ((const Value *)b)->text);
 }
 
-static void keep(void *item) {
-    (void)item;
-}
-
 // Adds the entries of a map, or of each map in a list, whose keys are not yet among `keys`.
 static bool merge(Reader *reader, Value *map, const Value *source, void **keys) {
     if (source->kind == VALUE_SCALAR) {
@@ -221,7 +217,7 @@ static bool settle_keys(Reader *reader, Value *map) {
         tsearch(entry.key, &keys, compare_keys);
     }
     good = good && (!merged || merge(reader, map, merged, &keys));
-    tdestroy(keys, keep);
+    tdestroy(keys, pool_keep);
     return good;
 }
 
@@ -317,6 +313,6 @@ const Value *tree_parse(Pool *pool, const Origin *origin, const char *text, size
     const Value *const root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    tdestroy(reader.anchors, keep);
+    tdestroy(reader.anchors, pool_keep);
     return root;
 }

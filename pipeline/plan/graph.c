@@ -1,24 +1,28 @@
 // From a config to nodes with shapes, in the order in which they run.
-#include "pipeline/config/option.h"
+#include "pipeline/config/motion.h"
 #include "pipeline/plan/path.h"
 #include "stages/registry.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
 
-static Node *new_node(Plan *plan, const StageConfig *config, const Stage *stage, double scale) {
-    Node *const node = pool_take(&plan->pool, sizeof *node);
-    void *const options = pool_take(&plan->pool, stage->options_size);
-    *node = (Node){
+static const Zoom UNSCALED = {1, 1};
+
+// Stored in *slot at once, so that it is released whether or not its options are good.
+static bool new_node(Plan *plan, const StageConfig *config, const Stage *stage, Zoom zoom, Node **slot) {
+    *slot = pool_take(&plan->pool, sizeof **slot);
+    **slot = (Node){
         .config = config,
         .stage = stage,
+        .plan = plan,
+        .zoom = zoom,
         .task = {.name = config->name,
-                 .options = options,
+                 .options = pool_take(&plan->pool, stage->options_size),
                  .state = pool_take(&plan->pool, stage->state_size),
-                 .scale = scale,
+                 .scale = zoom_factor(zoom),
                  .random_key = XXH3_64bits_withSeed(config->name, strlen(config->name), plan->config->settings.seed),
                  .error = plan->error}};
-    return config_read_options(&plan->pool, stage->options, config->values, scale, options, plan->error) ? node : NULL;
+    return node_read_options(*slot);
 }
 
 static bool is_source(const Node *node) {
@@ -43,8 +47,8 @@ static bool find_canvas(Plan *plan) {
 }
 
 static bool scale_size(const Plan *plan, Node *node, Size size) {
-    const double width = scaled_side(size.width, node->task.scale);
-    const double height = scaled_side(size.height, node->task.scale);
+    const double width = zoom_side(node->zoom, size.width);
+    const double height = zoom_side(node->zoom, size.height);
     if (MAX(width, height) > MAX_SIDE) {
         return FAIL_AT(node->config->place, plan->error, "at a scale of %g `%s` is %.0fx%.0f, and a side is at most %d",
                        node->task.scale, node->task.name, width, height, MAX_SIDE);
@@ -79,50 +83,75 @@ static bool take_input(const Plan *plan, Node *node, int slot) {
     return true;
 }
 
-static Node *node_at(Plan *plan, const StageConfig *config, double scale, const Input *reader);
+static bool describe_every_frame(Node *node) {
+    node->undescribed = node->task.shape;
+    const bool good = !node->stage->describe || node->stage->describe(&node->task);
+    node->resident_bytes = node->task.upload_bytes;
+    return good && node_survey(node, NULL);
+}
+
+static Node *node_at(Plan *plan, const StageConfig *config, Zoom zoom, const Input *reader);
 
 static bool describe(Plan *plan, Node *node) {
     const Stage *const stage = node->stage;
     node->task.shape = (Shape){.kind = (Kind)stage->gives,
-                               .endless = !is_source(node) && !node_is_lattice(node),
+                               .endless = !is_source(node),
                                .on_grid = node_is_lattice(node) || node_is_table(node),
                                .levels = {.high = 1},
                                .states = 2};
+    node->task.shape.endless &= !node_has_state(node);
+    node->task.one_file = node_is_table(node);
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
         const StageConfig *const input = node->config->inputs[slot];
-        if (input && !((node->inputs[slot] = node_at(plan, input, node->task.scale, &stage->inputs[slot])) &&
+        if (input && !((node->inputs[slot] = node_at(plan, input, node->zoom, &stage->inputs[slot])) &&
                        take_input(plan, node, slot))) {
             return false;
         }
     }
-    return (!is_source(node) || size_source(plan, node)) && (!stage->describe || stage->describe(&node->task));
+    return (!is_source(node) || size_source(plan, node)) && describe_every_frame(node);
 }
 
-static bool describe_rescaler(const Plan *plan, Node *node, Node *lattice) {
-    node->inputs[0] = lattice;
-    node->task.inputs[0] = lattice->task.shape;
-    return scale_size(plan, node, lattice->task.shape.size) && node->stage->describe(&node->task);
+// A node of the runner's own, which brings another node of the same stage to its size.
+static bool describe_adapter(const Plan *plan, Node *node, Node *source) {
+    if (!source) {
+        return false;
+    }
+    node->inputs[0] = source;
+    node->task.inputs[0] = source->task.shape;
+    const Size fine = source->task.shape.size;
+    const int samples = source->zoom.samples;
+    node->task.shape.size = (Size){fine.width / samples, fine.height / samples};
+    return (samples > 1 || scale_size(plan, node, fine)) && describe_every_frame(node);
 }
 
-// A stage at a scale, as `reader` will see it. What belongs to a lattice is computed at scale 1, and then resized.
-static Node *node_at(Plan *plan, const StageConfig *config, double scale, const Input *reader) {
+// A stage at a scale, as `reader` will see it. What belongs to a lattice is computed at scale 1, and then resized. An
+// image that is antialiased is computed with more samples, and then averaged.
+static Node *node_at(Plan *plan, const StageConfig *config, Zoom zoom, const Input *reader) {
     Node *const unscaled = plan->stages[config - plan->config->stages];
     const bool on_grid = unscaled->task.shape.on_grid;
-    if (scale == 1 || (on_grid && (!reader || reader->takes_grid))) {
+    const Zoom fine = {zoom.scale, (int)plan->config->settings.antialias};
+    const bool averaged = reader && reader->antialiased && fine.samples > 1 && unscaled->task.shape.kind == KIND_IMAGE;
+    if (!averaged && ((zoom.scale == 1 && zoom.samples == 1) || (on_grid && (!reader || reader->takes_grid)))) {
         return unscaled;
     }
-    const Stage *const stage = on_grid ? registry_rescaler(reader->kinds) : config->stage;
-    Node *node = unscaled;
-    for (; node->other_scale; node = node->other_scale) {
-        if (node->other_scale->task.scale == scale && node->other_scale->stage == stage) {
-            return node->other_scale;
+    const Stage *const stage = averaged  ? registry_averager()
+                               : on_grid ? registry_rescaler(reader->kinds)
+                                         : config->stage;
+    Node **slot = &unscaled->other_scale;
+    for (; *slot; slot = &(*slot)->other_scale) {
+        if ((*slot)->zoom.scale == zoom.scale && (*slot)->zoom.samples == zoom.samples && (*slot)->stage == stage) {
+            return *slot;
         }
     }
-    if (!(node = node->other_scale = new_node(plan, config, stage, scale))) {
+    if (!new_node(plan, config, stage, zoom, slot)) {
         return NULL;
     }
+    Node *const node = *slot;
     node->task.unscaled = &unscaled->task.shape;
-    return (on_grid ? describe_rescaler(plan, node, unscaled) : describe(plan, node)) ? node : NULL;
+    const bool described = stage == config->stage
+                               ? describe(plan, node)
+                               : describe_adapter(plan, node, averaged ? node_at(plan, config, fine, NULL) : unscaled);
+    return described ? node : NULL;
 }
 
 // Depth first, so that a buffer is made just before it is read and its memory is soon free again.
@@ -147,7 +176,7 @@ static bool schedule_roots(Plan *plan) {
         plan->has_outputs |= node_is_output(plan->stages[i]);
         if (node_is_output(plan->stages[i]) || node_stops_on_repeat(plan->stages[i]) ||
             (i == config->stage_count - 1 && !plan->has_outputs)) {
-            Node *const root = node_at(plan, &config->stages[i], config->settings.scale, NULL);
+            Node *const root = node_at(plan, &config->stages[i], (Zoom){config->settings.scale, 1}, NULL);
             if (!root) {
                 return false;
             }
@@ -163,11 +192,11 @@ static bool check_stage(Node *first) {
     bool runs = false;
     for (Node *node = first; node; node = node->other_scale) {
         runs |= node->scheduled;
-        if (node->scheduled && node->stage->check && !node->stage->check(&node->task)) {
+        if (node->scheduled && node->stage->check && !node_survey(node, node->stage->check)) {
             return false;
         }
     }
-    return runs || first->stage->check(&first->task);
+    return runs || node_survey(first, first->stage->check);
 }
 
 bool plan_build(Plan *plan, const Config *config, Error *error) {
@@ -175,7 +204,7 @@ bool plan_build(Plan *plan, const Config *config, Error *error) {
     plan->stages = pool_take(&plan->pool, (size_t)config->stage_count * sizeof(Node *));
     bool good = true;
     for (int i = 0; good && i < config->stage_count; i++) {
-        good = (plan->stages[i] = new_node(plan, &config->stages[i], config->stages[i].stage, 1));
+        good = new_node(plan, &config->stages[i], config->stages[i].stage, UNSCALED, &plan->stages[i]);
     }
     good = good && find_canvas(plan);
     for (int i = 0; good && i < config->stage_count; i++) {
@@ -198,6 +227,8 @@ void plan_free(Plan *plan) {
                 node->stage->release(&node->task);
             }
             free(node->task.upload);
+            timeline_free(&node->timeline);
+            pool_free(&node->frame_pool);
         }
     }
     pool_free(&plan->pool);

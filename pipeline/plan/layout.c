@@ -21,11 +21,12 @@ static void set_lifetimes(const Plan *plan) {
     for (int step = 0; step < plan->count; step++) {
         Node *const node = plan->order[step];
         node->blocks[BLOCK_OUTPUT] = node->blocks[BLOCK_SCRATCH] =
-            node_is_lattice(node) ? forever : (Block){.first = step, .last = step};
+            node_has_state(node) ? forever : (Block){.first = step, .last = step};
         node->blocks[BLOCK_RESIDENT] = node->blocks[BLOCK_TALLIES] = forever;
         node->blocks[BLOCK_TALLIES].bytes =
             node_is_tallied(node) ? (size_t)MIN(plan->frames, (int)TALLY_SLOTS) * sizeof(Tally) : 0;
         node->kept = false;
+        node->due = node->root && !node_is_table(node);
         node->extent = (Rect){0};
         for (int slot = 0; slot < MAX_INPUTS; slot++) {
             Node *const input = node->inputs[slot];
@@ -49,7 +50,7 @@ static bool measure_pass(Plan *plan, const Pass *pass) {
     for (int i = 0; i < plan->count; i++) {
         Node *const node = plan->order[i];
         const Stage *const stage = node->stage;
-        require(&node->blocks[BLOCK_RESIDENT], node->task.upload_bytes);
+        require(&node->blocks[BLOCK_RESIDENT], node->resident_bytes);
         if (!rect_empty(node->rect)) {
             require(&node->blocks[BLOCK_OUTPUT], node_output_bytes(node));
             require(&node->blocks[BLOCK_SCRATCH], stage->needs_spare     ? node_output_bytes(node)
@@ -61,14 +62,27 @@ static bool measure_pass(Plan *plan, const Pass *pass) {
 }
 
 // Every pass that a frame can have. Unless `thorough` it looks only at two strips, which may give too little.
-static bool measure_frame(Plan *plan, bool thorough) {
-    bool good = measure_pass(plan, &(Pass){.kind = PASS_STATE});
+static bool measure_frame(Plan *plan, int frame, bool thorough) {
+    bool good = measure_pass(plan, &(Pass){.kind = PASS_STATE, .frame = frame});
     for (int i = 0; good && i < plan->count; i++) {
         good = !node_is_tallied(plan->order[i]) ||
-               measure_pass(plan, &(Pass){.kind = PASS_TALLY, .tallied = plan->order[i]});
+               measure_pass(plan, &(Pass){PASS_TALLY, frame, .tallied = plan->order[i]});
     }
     for (int strip = plan->strips - 1; good && strip >= 0; strip -= thorough ? 1 : plan->strips / 2 + 1) {
-        good = measure_pass(plan, &(Pass){.kind = PASS_PICTURES, .last = true, .strip = strip});
+        good = measure_pass(plan, &(Pass){PASS_PICTURES, frame, strip, NULL});
+    }
+    return good;
+}
+
+// Frames differ only where an option that moves may change a rectangle or a scratch block.
+static bool measure_frames(Plan *plan, bool thorough) {
+    bool differ = false;
+    for (int i = 0; i < plan->count; i++) {
+        differ |= plan->order[i]->moving && (plan->order[i]->stage->needs || plan->order[i]->stage->scratch_bytes);
+    }
+    bool good = true;
+    for (int frame = differ ? plan->frames - 1 : 0; good && frame >= 0; frame -= thorough ? 1 : plan->frames / 8 + 1) {
+        good = measure_frame(plan, frame, thorough);
     }
     return good;
 }
@@ -107,7 +121,7 @@ static size_t place_blocks(Block **blocks, int count) {
 static bool measure(Plan *plan, Block **blocks, int strips, bool thorough) {
     plan->strips = strips;
     set_lifetimes(plan);
-    if (!measure_frame(plan, thorough)) {
+    if (!measure_frames(plan, thorough)) {
         return false;
     }
     int count = 0;

@@ -1,14 +1,8 @@
 #include "pipeline/plan/path.h"
 
+#include "pipeline/text.h"
+
 #include <ctype.h>
-#include <inttypes.h>
-
-static const char FRAME[] = "{frame}";
-static const char STEP[] = "{step}";
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 // The first {word}, or NULL.
 static const char *find_placeholder(const char *pattern) {
@@ -20,31 +14,9 @@ static const char *find_placeholder(const char *pattern) {
     return NULL;
 }
 
-bool path_varies(const char *pattern) {
-    return strstr(pattern, FRAME) || strstr(pattern, STEP);
-}
-
-Path path_expand(const char *pattern, int frame, uint64_t step) {
-    enum { LONGEST_NUMBER = 20 };
-    Path path;
-    char *to = path.text;
-    while (*pattern && to + LONGEST_NUMBER + 1 < path.text + sizeof path.text) {
-        if (starts_with(pattern, FRAME)) {
-            to += sprintf(to, "%05d", frame);
-            pattern += strlen(FRAME);
-        } else if (starts_with(pattern, STEP)) {
-            to += sprintf(to, "%" PRIu64, step);
-            pattern += strlen(STEP);
-        } else {
-            *to++ = *pattern++;
-        }
-    }
-    *to = '\0';
-    return path;
-}
-
 Path output_path(const Node *node, int frame) {
-    return path_expand(node_output(node)->path, frame, clock_step(node->clock, frame));
+    const uint64_t step = clock_step(node->clock, frame);
+    return path_expand(node_output(node)->path, frame, &step);
 }
 
 int output_frame_of(const Plan *plan, const Node *node, const char *path) {
@@ -59,7 +31,7 @@ int output_frame_of(const Plan *plan, const Node *node, const char *path) {
          digit++) {
         number = number * 10 + (uint64_t)(*digit - '0');
         const uint64_t frame =
-            starts_with(first, FRAME) ? number : (number - node->clock.warmup) / MAX(node->clock.steps, 1);
+            starts_with(first, PLACE_FRAME) ? number : (number - node->clock.warmup) / MAX(node->clock.steps, 1);
         if (frame < (uint64_t)plan->frames && every_is_due(node->every, (int)frame, true) &&
             strcmp(output_path(node, (int)frame).text, path) == 0) {
             return (int)frame;
@@ -71,21 +43,22 @@ int output_frame_of(const Plan *plan, const Node *node, const char *path) {
 bool output_check_path(const Plan *plan, const Node *node) {
     const OutputOptions *const options = node_output(node);
     for (const char *at = find_placeholder(options->path); at; at = find_placeholder(at + 1)) {
-        if (!starts_with(at, FRAME) && !starts_with(at, STEP)) {
+        if (!starts_with(at, PLACE_FRAME) && !starts_with(at, PLACE_STEP)) {
             return TASK_FAIL(&node->task, &options->path, "a path may hold {frame} and {step}, but not %.*s}",
                              (int)strcspn(at, "}"), at);
         }
     }
-    if (node_is_table(node)) {
+    if (node->task.one_file || output_is_piped(options)) {
         return !path_varies(options->path) ||
                TASK_FAIL(&node->task, &options->path,
                          "this is one file for all frames, so its path cannot hold {frame} or {step}");
     }
-    if (strstr(options->path, STEP) && !node->has_clock) {
+    if (strstr(options->path, PLACE_STEP) && !node->has_clock) {
         return TASK_FAIL(&node->task, &options->path, "no lattice leads to `%s`, so it has no {step}; use {frame}",
                          node->task.name);
     }
-    const bool distinct = strstr(options->path, FRAME) || (strstr(options->path, STEP) && node->clock.steps > 0);
+    const bool distinct =
+        strstr(options->path, PLACE_FRAME) || (strstr(options->path, PLACE_STEP) && node->clock.steps > 0);
     return distinct || node->every == EVERY_LAST || node->every >= plan->frames ||
            TASK_FAIL(&node->task, &options->path,
                      "several frames would go to this one file: put {frame} in the path, or write `every: last`");

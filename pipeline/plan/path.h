@@ -1,17 +1,8 @@
-// Paths that hold {frame} or {step}.
+// The files that outputs write.
 #pragma once
 
+#include "pipeline/config/placeholders.h"
 #include "pipeline/plan/plan.h"
-
-#include <limits.h>
-
-typedef struct {
-    char text[PATH_MAX];
-} Path;
-
-bool path_varies(const char *pattern);
-// Cut off if it is too long, which no file system would take either.
-Path path_expand(const char *pattern, int frame, uint64_t step);
 
 // An output's file at a frame, within the output folder.
 Path output_path(const Node *node, int frame);

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "pipeline/config/config.h"
+#include "pipeline/config/option.h"
 
 // Tallies gather on the device until there are this many.
 enum { TALLY_SLOTS = 4096 };
+// Every frame of a config whose options move is checked before the first is computed.
+enum { MAX_MOVING_FRAMES = 10000000 };
 
 // A stretch of device memory, and the steps during which it is in use.
 typedef struct {
@@ -22,16 +25,26 @@ typedef struct {
 } Clock;
 
 typedef struct Node Node;
+typedef struct Plan Plan;
 
 // A stage at a scale.
 struct Node {
     Task task; // First, so that a stage's Task leads back to its node.
     const StageConfig *config;
     const Stage *stage;
+    Plan *plan;
+    Zoom zoom;
     Node *inputs[MAX_INPUTS];
     Node *other_scale; // The next node of the same stage.
     bool scheduled;
     int step; // Its index in the order.
+
+    // Options that move are read again for each frame, and the stage then describes itself again from `undescribed`.
+    Rows moving;
+    Timeline timeline;
+    Pool frame_pool;
+    Shape undescribed;
+    size_t resident_bytes; // The most that any frame uploads.
 
     // Outputs, and the last stage of a config that has none, are wanted every so many frames, or at EVERY_LAST.
     bool root;
@@ -48,12 +61,13 @@ struct Node {
     Rect extent;
     Block blocks[NODE_BLOCKS];
 
+    bool due;   // A root is wanted in the current frame.
     Rect rect;  // What is wanted of it in the current pass.
     bool ready; // A kept node has been computed, or a lattice has its first state.
-    double seconds;
+    double seconds, host_seconds;
 };
 
-typedef struct {
+struct Plan {
     Pool pool;
     const Config *config;
     Size canvas;   // At scale 1.
@@ -65,7 +79,7 @@ typedef struct {
     int strips; // Each picture is computed in this many bands of rows.
     size_t bytes;
     Error *error;
-} Plan;
+};
 
 // A frame is computed in passes, each of which runs the nodes that its roots need.
 typedef enum {
@@ -77,7 +91,6 @@ typedef enum {
 typedef struct {
     PassKind kind;
     int frame;
-    bool last;
     int strip;
     const Node *tallied;
 } Pass;
@@ -85,6 +98,16 @@ typedef struct {
 // graph.c. The plan must be freed whether or not this succeeds.
 bool plan_build(Plan *plan, const Config *config, Error *error);
 void plan_free(Plan *plan);
+
+// moving.c
+// Reads all of a new node's options, for frame 0.
+bool node_read_options(Node *node);
+// How they are read for a frame. What that allocates goes to the pool.
+Reading node_reading(Node *node, Pool *pool, int frame);
+// Makes the node's options and shape those of a frame.
+bool node_seek(Node *node, int frame);
+// Seeks every frame in which the options differ, and there calls `check` unless it is NULL.
+bool node_survey(Node *node, bool (*check)(Task *task));
 
 // timing.c: fills in what depends on the frames, once the order is known.
 bool plan_time(Plan *plan);
@@ -111,6 +134,10 @@ static inline bool node_is_table(const Node *node) {
 
 static inline bool node_is_lattice(const Node *node) {
     return node->stage->advance;
+}
+
+static inline bool node_has_state(const Node *node) {
+    return node_is_lattice(node) || node->stage->remembers;
 }
 
 static inline bool node_is_tallied(const Node *node) {

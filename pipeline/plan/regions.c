@@ -34,8 +34,7 @@ static bool ask_inputs(const Plan *plan, const Node *node) {
 static Rect wanted_of(const Plan *plan, const Pass *pass, const Node *node) {
     const Size size = node->task.shape.size;
     if (pass->kind == PASS_PICTURES) {
-        const bool due = node->root && !node_is_table(node) && every_is_due(node->every, pass->frame, pass->last);
-        return due ? strip_of(size, pass->strip, plan->strips) : (Rect){0};
+        return node->due ? strip_of(size, pass->strip, plan->strips) : (Rect){0};
     }
     const bool wanted = pass->kind == PASS_TALLY ? node == pass->tallied
                                                  : node_is_restless(node) || (node_is_lattice(node) && !node->ready);
@@ -51,13 +50,14 @@ bool plan_regions(Plan *plan, const Pass *pass) {
         if (rect_empty(node->rect)) {
             continue;
         }
-        if (node_is_lattice(node)) {
+        if (node_has_state(node)) {
             node->rect = rect_of(node->task.shape.size);
         } else if (node->kept) {
             node->rect = node->extent = rect_around(node->extent, node->rect);
         }
-        const bool reads = node_is_lattice(node) ? pass->kind == PASS_STATE && !node->ready : !node->ready;
-        if (reads && !ask_inputs(plan, node)) {
+        // A lattice that has begun seeks its own frames.
+        const bool reads = !node->ready && (pass->kind == PASS_STATE || !node_has_state(node));
+        if (reads && !(node_seek(node, pass->frame) && ask_inputs(plan, node))) {
             return false;
         }
     }

@@ -1,5 +1,9 @@
 // The runner's answers to a stage's questions about its own options.
+#include "pipeline/config/phrases.h"
 #include "pipeline/plan/plan.h"
+#include "stages/formats/csv.h"
+
+#include <stdlib.h>
 
 static const Value *stated_value(const Task *task, const void *member) {
     const Node *const node = (const Node *)task;
@@ -18,4 +22,47 @@ bool task_given(const Task *task, const void *member) {
 void task_blame(const Task *task, const void *member) {
     const Value *const value = stated_value(task, member);
     value_blame(value ? value : ((const Node *)task)->config->place, task->error);
+}
+
+bool task_upload_copy(Task *task, const void *data) {
+    task->upload = malloc(task->upload_bytes);
+    return task->upload ? memcpy(task->upload, data, task->upload_bytes) != NULL
+                        : FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `%s`", task->name);
+}
+
+const char *task_moving_option(const Task *task) {
+    const Node *const node = (const Node *)task;
+    return node->moving ? node->stage->options[__builtin_ctz(node->moving)].name : NULL;
+}
+
+// The keys if `frame` is negative. The values are read apart, because the node may be at another frame by now.
+static bool write_moving(Node *node, Sink *sink, int frame) {
+    Pool pool = {0};
+    const Option *const table = node->stage->options;
+    const Reading reading = node_reading(node, &pool, frame);
+    void *const options = pool_take(&pool, node->stage->options_size);
+    bool good = frame < 0 || options_read(&reading, table, node->config->values, &(Rows){node->moving}, options);
+    for (int i = 0; good && table[i].name; i++) {
+        if (node->moving >> i & 1 && !option_is_text(&table[i])) {
+            good = csv_write_field(sink,
+                                   frame < 0 ? pool_print(&pool, "%s.%s", node->task.name, table[i].name)
+                                             : option_text(&pool, &table[i], options),
+                                   false);
+        }
+    }
+    pool_free(&pool);
+    return good;
+}
+
+bool task_write_moving_values(const Task *task, Sink *sink, int frame) {
+    const Plan *const plan = ((const Node *)task)->plan;
+    bool good = true;
+    for (int i = 0; good && i < plan->config->stage_count; i++) {
+        good = !plan->stages[i]->moving || write_moving(plan->stages[i], sink, frame);
+    }
+    return good;
+}
+
+bool task_write_moving_keys(const Task *task, Sink *sink) {
+    return task_write_moving_values(task, sink, -1);
 }

@@ -6,7 +6,7 @@ bool every_is_due(int64_t every, int frame, bool last) {
 }
 
 bool node_is_restless(const Node *node) {
-    return node_stops_on_repeat(node);
+    return node_stops_on_repeat(node) || node->stage->remembers;
 }
 
 static bool set_clock(const Plan *plan, Node *node) {
@@ -41,7 +41,7 @@ bool plan_time(Plan *plan) {
         if (node_is_lattice(node) && !set_clock(plan, node)) {
             return false;
         }
-        node->moves |= node_is_lattice(node);
+        node->moves |= node_has_state(node) || node->moving;
         node->every = node_is_output(node) ? node_output(node)->every : node_is_lattice(node) ? EVERY_LAST : 1;
         if (node_is_table(node)) {
             ask_for_tallies(node->inputs[0], node->every);

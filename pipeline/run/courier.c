@@ -2,8 +2,8 @@
 
 #include "pipeline/plan/path.h"
 
-// Large enough to share among many threads, and small enough to pin in a few milliseconds.
-enum { SLOT_BYTES = 4 << 20 };
+// Holds a 4K frame, which keeps many threads busy, and takes about 10 ms to pin.
+enum { SLOT_BYTES = 24 << 20 };
 
 static bool deliver(Courier *courier, int slot) {
     const Parcel *const parcel = &courier->parcels[slot];
@@ -14,8 +14,8 @@ static bool deliver(Courier *courier, int slot) {
         return FAIL(&courier->error, STATUS_UNAVAILABLE, "the GPU failed");
     }
     const double start = clock_seconds();
-    const bool first = parcel->top == 0;
-    const bool last = parcel->top + parcel->rows == node->task.shape.size.height;
+    const bool first = !draft->sink.stream;
+    const bool last = !node->task.one_file && parcel->top + parcel->rows == node->task.shape.size.height;
     const bool written =
         (!first || (draft_open(draft, courier->folder, output_path(node, parcel->frame).text) &&
                     stage->begin(&node->task, &draft->sink))) &&
@@ -34,7 +34,7 @@ static void *work(void *argument) {
             continue;
         }
         pthread_mutex_unlock(&courier->mutex);
-        const bool delivered = deliver(courier, (int)(courier->delivered % COURIER_SLOTS));
+        const bool delivered = deliver(courier, (int)(courier->delivered % courier->slots));
         pthread_mutex_lock(&courier->mutex);
         courier->delivered++;
         courier->failed = !delivered;
@@ -59,12 +59,15 @@ bool courier_open(Courier *courier, Plan *plan, Device *device, const char *fold
         if (node_is_output(node) && !node_is_table(node)) {
             const size_t wanted = MAX(node->task.row_bytes, MIN(largest, node->blocks[BLOCK_OUTPUT].bytes));
             courier->slot_bytes = MAX(courier->slot_bytes, round_up(wanted, 64));
+            const bool one_parcel =
+                plan->frames == 1 && wanted >= node->task.row_bytes * (size_t)node->task.shape.size.height;
+            courier->slots = MIN(courier->slots + (one_parcel ? 1 : COURIER_SLOTS), (unsigned)COURIER_SLOTS);
         }
     }
     if (courier->slot_bytes == 0) {
         return true;
     }
-    courier->staging = device->backend->allocate_staging(device, COURIER_SLOTS * courier->slot_bytes);
+    courier->staging = device->backend->allocate_staging(device, courier->slots * courier->slot_bytes);
     courier->started = courier->staging && pthread_create(&courier->thread, NULL, work, courier) == 0;
     return courier->started || FAIL(plan->error, STATUS_UNAVAILABLE, "too little host memory to write the outputs");
 }
@@ -72,10 +75,10 @@ bool courier_open(Courier *courier, Plan *plan, Device *device, const char *fold
 // The next slot once it is free, or -1 after a failure.
 static int await_slot(Courier *courier) {
     pthread_mutex_lock(&courier->mutex);
-    while (!courier->failed && courier->sent - courier->delivered == COURIER_SLOTS) {
+    while (!courier->failed && courier->sent - courier->delivered == courier->slots) {
         pthread_cond_wait(&courier->changed, &courier->mutex);
     }
-    const int slot = courier->failed ? -1 : (int)(courier->sent % COURIER_SLOTS);
+    const int slot = courier->failed ? -1 : (int)(courier->sent % courier->slots);
     pthread_mutex_unlock(&courier->mutex);
     return slot;
 }

@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-enum { COURIER_SLOTS = 4 };
+enum { COURIER_SLOTS = 3 };
 
 typedef struct {
     const Node *node;
@@ -21,6 +21,7 @@ typedef struct {
     Draft *const *drafts; // By step, for the outputs.
     uint8_t *staging;
     size_t slot_bytes;
+    unsigned slots;
     Parcel parcels[COURIER_SLOTS];
 
     pthread_t thread;

@@ -22,6 +22,11 @@ bool sink_print(Sink *sink, const char *format, ...) {
 }
 
 bool draft_open(Draft *draft, const char *folder, const char *name) {
+    if (strcmp(name, "-") == 0) {
+        strcpy(draft->path, "to standard output");
+        draft->sink.stream = stdout;
+        return true;
+    }
     if (snprintf(draft->path, sizeof draft->path, "%s/%s", folder, name) >= (int)sizeof draft->path) {
         errno = ENAMETOOLONG;
         return fail_write(&draft->sink);
@@ -37,6 +42,9 @@ bool draft_open(Draft *draft, const char *folder, const char *name) {
 bool draft_commit(Draft *draft) {
     FILE *const stream = draft->sink.stream;
     draft->sink.stream = NULL;
+    if (stream == stdout) {
+        return fflush(stream) == 0 || fail_write(&draft->sink);
+    }
     // A power cut must not leave an empty file where a whole one was. A new file has nothing to lose, and need not
     // wait.
     const bool replaces = access(draft->path, F_OK) == 0;
@@ -50,7 +58,7 @@ bool draft_commit(Draft *draft) {
 }
 
 void draft_discard(Draft *draft) {
-    if (draft->sink.stream) {
+    if (draft->sink.stream && draft->sink.stream != stdout) {
         fclose(draft->sink.stream);
         draft->sink.stream = NULL;
         unlink(draft->draft_path);

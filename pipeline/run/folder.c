@@ -67,10 +67,17 @@ static bool overwrites(Plan *plan, const Node *output, const char *folder, const
 static const char *overwritten_input(Plan *plan, const Node *output, const char *folder) {
     for (int i = 0; i < plan->config->stage_count; i++) {
         const Node *const node = plan->stages[i];
-        for (const Option *option = node->stage->options; option->name; option++) {
-            const char *const *const input = (const void *)((const char *)node->task.options + option->offset);
-            if (option->type == OPTION_INPUT_PATH && *input && overwrites(plan, output, folder, *input)) {
-                return *input;
+        for (int row = 0; node->stage->options[row].name; row++) {
+            const Option *const option = &node->stage->options[row];
+            const Value *const value = node->config->values[row];
+            const int files = !option_names_file(option, value)      ? 0
+                              : option_names_sequence(option, value) ? plan->frames
+                                                                     : 1;
+            for (int frame = 0; frame < files; frame++) {
+                const char *const input = option_file(&plan->pool, option, value, frame);
+                if (overwrites(plan, output, folder, input)) {
+                    return input;
+                }
             }
         }
     }
@@ -154,7 +161,15 @@ static bool can_write(Plan *plan, const char *path, size_t folder_length) {
     return folder_make_parents(parent) && access(parent, W_OK) == 0;
 }
 
-int folder_claim(Plan *plan, const char *folder) {
+bool folder_is_needed(const Plan *plan) {
+    bool needed = false;
+    for (int i = 0; i < plan->count; i++) {
+        needed |= node_is_output(plan->order[i]) && !output_is_piped(node_output(plan->order[i]));
+    }
+    return needed;
+}
+
+int folder_claim(Plan *plan, const char *folder, bool shared) {
     for (int i = 0; i < plan->count; i++) {
         const char *const path = node_is_output(plan->order[i])
                                      ? pool_print(&plan->pool, "%s/%s", folder, node_output(plan->order[i])->path)
@@ -167,7 +182,7 @@ int folder_claim(Plan *plan, const char *folder) {
     const int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0) {
         error_set(plan->error, STATUS_WRITE, "cannot open %s: %s", folder, strerror(errno));
-    } else if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    } else if (flock(lock, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         error_set(plan->error, STATUS_BUSY, "another run is writing to %s; wait for it, or choose another --out",
                   folder);
         close(lock);

@@ -10,7 +10,8 @@ const char *folder_default(Pool *pool, const char *config_path, const char *cons
 bool folder_check(Plan *plan, const char *folder);
 
 // Makes the folder and locks it. Gives the lock's descriptor, to close when the run ends, or -1.
-int folder_claim(Plan *plan, const char *folder);
+int folder_claim(Plan *plan, const char *folder, bool shared);
+bool folder_is_needed(const Plan *plan);
 
 // Makes the folders that lead to a file. Sets errno if it cannot.
 bool folder_make_parents(const char *path);

@@ -1,7 +1,7 @@
 // Goes through the frames, and runs the passes of those that have work.
 #include "pipeline/run/state.h"
 
-static void compute(const Run *run, Node *node) {
+static bool compute(Run *run, Node *node) {
     Task *const task = &node->task;
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
         task->in[slot] = node->inputs[slot] ? node_view(node->inputs[slot]) : (View){0};
@@ -9,10 +9,20 @@ static void compute(const Run *run, Node *node) {
     task->out = node_view(node);
     task->scratch = node->blocks[BLOCK_SCRATCH].data;
     task->resident = node->blocks[BLOCK_RESIDENT].data;
+    const double began = clock_seconds();
+    if (node->stage->refresh && !node->stage->refresh(task)) {
+        return false;
+    }
+    node->host_seconds += clock_seconds() - began;
+    // State must never be left half updated.
+    run->device->steadfast = node->stage->remembers;
     run_start_timer(run);
     node->stage->compute(task);
     run_stop_timer(run, node);
+    run->device->steadfast = false;
+    run->tracks[node->step].frame = task->frame;
     node->ready = node->kept;
+    return true;
 }
 
 static bool run_pass(Run *run, const Pass *pass) {
@@ -24,9 +34,9 @@ static bool run_pass(Run *run, const Pass *pass) {
         }
         if (node_is_lattice(node)) {
             good = lattice_reach(run, node, pass->frame);
-        } else if (!node->ready) {
-            compute(run, node);
-            good = (!node_is_output(node) || courier_send(&run->courier, node, pass->frame)) && run_may_go_on(run);
+        } else if (node->stage->remembers ? run->tracks[i].frame < pass->frame : !node->ready) {
+            good = compute(run, node) && (!node_is_output(node) || courier_send(&run->courier, node, pass->frame)) &&
+                   run_may_go_on(run);
         }
     }
     return good;
@@ -70,8 +80,13 @@ static bool run_frame(Run *run, int frame, bool *last) {
     for (int i = 0; good && i < plan->count; i++) {
         good = !node_is_tallied(plan->order[i]) || take_tally(run, plan->order[i], frame, *last);
     }
+    for (int i = 0; i < plan->count; i++) {
+        Node *const node = plan->order[i];
+        node->due = node->root && !node_is_table(node) && every_is_due(node->every, frame, *last) &&
+                    shard_holds(run->options->shard, frame);
+    }
     for (int strip = 0; good && strip < plan->strips; strip++) {
-        good = run_pass(run, &(Pass){PASS_PICTURES, frame, *last, strip, NULL});
+        good = run_pass(run, &(Pass){PASS_PICTURES, frame, strip, NULL});
         run_progress(run, (frame + (strip + 1.0) / plan->strips) / plan->frames);
     }
     return good;

@@ -62,8 +62,9 @@ bool lattice_reach(Run *run, Node *node, int frame) {
     }
     const int64_t every = node->tally_every;
     while (track->frame < frame) {
-        const int next = every ? (int)MIN(frame, (divide_down(track->frame, every) + 1) * every) : frame;
-        if (!step_to(run, node, clock_step(node->clock, next)) ||
+        const int64_t stride = node->moving ? 1 : every;
+        const int next = stride ? (int)MIN(frame, (divide_down(track->frame, stride) + 1) * stride) : frame;
+        if (!node_seek(node, next) || !step_to(run, node, clock_step(node->clock, next)) ||
             (every && next % every == 0 && !tallies_take(&track->tallies, next))) {
             return false;
         }

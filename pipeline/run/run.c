@@ -7,6 +7,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+bool run_check_shards(const Plan *plan, int count) {
+    for (int i = 0; count > 1 && i < plan->count; i++) {
+        const Node *const node = plan->order[i];
+        const bool gathers = node_is_output(node) && (node->task.one_file || output_is_piped(node_output(node)));
+        if (gathers || node_has_state(node)) {
+            return FAIL(plan->error, STATUS_USAGE, "%s: these frames cannot be split into shards, because `%s` %s",
+                        plan->config->path, node->task.name,
+                        gathers ? "writes all of them to one file" : "carries its state from one to the next");
+        }
+    }
+    return true;
+}
+
 bool run_prepare(Plan *plan, int threads) {
     Node **const slow = pool_take(&plan->pool, (size_t)plan->count * sizeof(Node *));
     int count = 0;
@@ -60,6 +73,9 @@ static bool open_node(Run *run, Node *node) {
     Plan *const plan = run->plan;
     Task *const task = &node->task;
     task->device = run->device;
+    if (!node_seek(node, 0)) {
+        return false;
+    }
     if (task->upload) {
         device_upload(run->device, node->blocks[BLOCK_RESIDENT].data, task->upload, task->upload_bytes);
         free(task->upload);
@@ -81,10 +97,11 @@ static bool open_node(Run *run, Node *node) {
            draft_blame(draft);
 }
 
-// Commits a table if the run is good, and clears away what is left.
+// Commits a table or a film if the run is good, and clears away what is left.
 static bool close_node(const Run *run, const Node *node, bool good) {
     Draft *const draft = run->drafts[node->step];
-    if (good && node_is_table(node)) {
+    if (good && node->task.one_file) {
+        draft->sink.error = run->plan->error;
         good = ((!node->stage->finish || node->stage->finish(&node->task, &draft->sink)) && draft_commit(draft)) ||
                draft_blame(draft);
     }
@@ -123,10 +140,11 @@ bool run_plan(Plan *plan, Device *device, const RunOptions *options, RunReport *
     Memory memory = {0};
     int lock = -1;
     *report = (RunReport){0};
-    const bool good = plan_layout(plan, budget, options->least_strips) &&
-                      memory_allocate(&memory, plan, device, options->separate_buffers) &&
-                      (!plan->has_outputs || (lock = folder_claim(plan, options->folder)) >= 0) &&
-                      run_nodes(&run, budget);
+    const bool good =
+        plan_layout(plan, budget, options->least_strips) &&
+        memory_allocate(&memory, plan, device, options->separate_buffers) &&
+        (!folder_is_needed(plan) || (lock = folder_claim(plan, options->folder, options->shard.count > 1)) >= 0) &&
+        run_nodes(&run, budget);
     if (lock >= 0) {
         close(lock);
     }

@@ -8,8 +8,18 @@ typedef struct {
     double cell_updates;
 } Progress;
 
+// Numbers `index`, `index` + `count` and so on. A count of zero stands for all.
+typedef struct {
+    int index, count;
+} Shard;
+
+static inline bool shard_holds(Shard shard, int number) {
+    return shard.count == 0 || number % shard.count == shard.index;
+}
+
 typedef struct {
     const char *folder;
+    Shard shard;   // Of the frames.
     size_t memory; // A cap on buffers. Zero leaves it to what the device has free.
     bool timed;    // Fills in each node's seconds.
     void (*on_progress)(void *context, const Progress *progress); // Optional, and called often.
@@ -27,6 +37,9 @@ typedef struct {
     int repeat_frames;
     double write_seconds;
 } RunReport;
+
+// Refuses a plan whose frames cannot be shared among several runs.
+bool run_check_shards(const Plan *plan, int count);
 
 // The stages' work on the host. It needs no device, and finds what is wrong with the inputs.
 bool run_prepare(Plan *plan, int threads);

@@ -8,7 +8,7 @@
 
 // How far one node has come.
 typedef struct {
-    int frame;     // The last that a lattice has reached, or -1.
+    int frame;     // The last that it has reached, or -1.
     uint64_t step; // It may be part of the way to the next.
     Tallies tallies;
     Repeats repeats;

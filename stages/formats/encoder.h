@@ -11,23 +11,31 @@ typedef struct {
     Shape shape;
     Packing packing;
     size_t row_bytes;
-    void *state; // The encoder's own, from encoding_allocate.
+    double fps, quality; // Of a film.
+    bool piped;          // The file cannot be gone back over.
+    void *state;         // The encoder's own, from encoding_allocate.
 } Encoding;
 
 typedef struct {
     const char *name; // Also the file's ending.
     unsigned kinds;
-    bool two_states; // It cannot hold cells of more.
+    bool two_states;  // It cannot hold cells of more.
+    bool film;        // All frames go to one file.
+    int longest_side; // Zero for any.
+    double most_fps;
     // `depth` is the bits a channel that the user wants.
     Packing (*packing)(const Shape *shape, int depth);
     bool (*begin)(Encoding *encoding, Sink *sink);
     // With no `write`, rows go to the file as they are. `finish` is optional too.
     bool (*write)(Encoding *encoding, Sink *sink, const uint8_t *rows, int count);
     bool (*finish)(Encoding *encoding, Sink *sink);
-
+    // Optional too: whether what it needs is installed, and what to do before its state is freed.
+    bool (*is_available)(Error *error);
+    void (*release)(Encoding *encoding);
 } Encoder;
 
-extern const Encoder png_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder;
+extern const Encoder png_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder, mp4_encoder, webm_encoder,
+    gif_encoder;
 
 // Zeroed memory for encoding->state, which is freed when the file is done.
 static inline bool encoding_allocate(Encoding *encoding, const Sink *sink, size_t bytes) {

@@ -142,7 +142,7 @@ static bool prepare(Task *task) {
 }
 
 static void compute(const Task *task) {
-    const View painted = painted_view(task, (void *)task->resident);
+    const View painted = painted_view(task, task->resident);
     const Rect live = placed(task, task->shape.size);
     crop_planes(task->device, painted, (Point){painted.rect.x - live.x, painted.rect.y - live.y}, task->out);
 }

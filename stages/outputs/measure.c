@@ -5,13 +5,19 @@
 
 typedef struct {
     OutputOptions output;
+    int format;
 } Options;
 
-static const Option table[] = {OUTPUT_OPTIONS, {0}};
+static const Option table[] = {
+    OUTPUT_OPTIONS,
+    {OPTION(format, CHOICE), .fallback = "csv", CHOICES("csv"), .help = "The file's format"},
+    {0},
+};
 
 static bool begin(const Task *task, Sink *sink) {
-    return sink_print(sink, "frame,step,population,density%s\n",
-                      task->inputs[0].spins.present ? ",magnetization,energy" : "");
+    return sink_print(sink, "frame,step,population,density%s",
+                      task->inputs[0].spins.present ? ",magnetization,energy" : "") &&
+           task_write_moving_keys(task, sink) && sink_print(sink, "\n");
 }
 
 static bool record(const Task *task, Sink *sink, const Sample *sample) {
@@ -21,13 +27,13 @@ static bool record(const Task *task, Sink *sink, const Sample *sample) {
                       (double)population / cells) &&
            (!sample->spins.present ||
             sink_print(sink, ",%.15g,%.15g", sample_magnetization(sample, cells), sample_energy(sample, cells))) &&
-           sink_print(sink, "\n");
+           task_write_moving_values(task, sink, sample->frame) && sink_print(sink, "\n");
 }
 
 const Stage measure_stage = {
     .name = "measure",
     .summary =
-        "Writes a CSV row for each frame: the population and density, and for spins their magnetization and energy",
+        "Writes a CSV row a frame: population, density, for spins magnetization and energy, and each option that moves",
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",

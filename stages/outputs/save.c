@@ -8,8 +8,10 @@ typedef enum { DEPTH_8, DEPTH_16 } Depth;
 
 typedef struct {
     OutputOptions output;
+    int format;
     Depth depth;
     bool dither;
+    double fps, quality;
 } Options;
 
 typedef struct {
@@ -17,24 +19,40 @@ typedef struct {
     Encoding encoding;
 } State;
 
+static const Encoder *const ENCODERS[] = {&png_encoder,   &ppm_encoder, &npy_encoder,  &rle_encoder,
+                                          &cells_encoder, &mp4_encoder, &webm_encoder, &gif_encoder};
+
 static const Option table[] = {
     OUTPUT_OPTIONS,
+    {OPTION(format, CHOICE), CHOICES("png", "ppm", "npy", "rle", "cells", "mp4", "webm", "gif"),
+     .help = "By default, the one that the path's ending names"},
     {OPTION(depth, CHOICE), .fallback = "8", CHOICES("8", "16"), .help = "Bits a channel, in a PNG or a PPM"},
     {OPTION(dither, BOOLEAN), .fallback = "true",
      .help = "Rounds to 8 bits in a fine fixed pattern, which hides bands. Exact 8-bit colours stay as they are"},
+    {OPTION(fps, NUMBER), .fallback = "30", RANGE(0.01, 1000), .flags = OPTION_FIXED,
+     .help = "A film's frames a second"},
+    {OPTION(quality, NUMBER), .fallback = "80", RANGE(0, 100), .flags = OPTION_FIXED,
+     .help = "Of a film: higher is better and larger"},
     {0},
 };
-
-static const Encoder *const ENCODERS[] = {&png_encoder, &ppm_encoder, &npy_encoder, &rle_encoder, &cells_encoder};
 
 static bool find_encoder(Task *task, const Encoder **encoder) {
     const Options *const options = task->options;
     const char *const dot = strrchr(options->output.path, '.');
+    const bool stated = task_given(task, &options->format);
     for (int i = 0; dot && i < COUNT(ENCODERS); i++) {
         if (strcasecmp(dot + 1, ENCODERS[i]->name) == 0) {
             *encoder = ENCODERS[i];
-            return true;
+            return !stated || i == options->format ||
+                   TASK_FAIL(task, &options->format, "`format` contradicts the ending of %s", options->output.path);
         }
+    }
+    if (stated) {
+        *encoder = ENCODERS[options->format];
+        return true;
+    }
+    if (output_is_piped(&options->output)) {
+        return TASK_FAIL(task, &options->output.path, "standard output needs a `format`, such as `format: png`");
     }
     TASK_FAIL(task, &options->output.path, "`%s` must end in one of", options->output.path);
     for (int i = 0; i < COUNT(ENCODERS); i++) {
@@ -64,8 +82,32 @@ static bool describe(Task *task) {
     // A lattice that is saved as numbers keeps its cells at any scale.
     task->shape.on_grid = in->on_grid && packing.raw;
     task->row_bytes = packing_row_bytes(packing, in->size.width);
-    state->encoding = (Encoding){.shape = *in, .packing = packing, .row_bytes = task->row_bytes};
+    task->one_file = state->encoder->film;
+    state->encoding = (Encoding){.shape = *in,
+                                 .packing = packing,
+                                 .row_bytes = task->row_bytes,
+                                 .fps = options->fps,
+                                 .quality = options->quality,
+                                 .piped = output_is_piped(&options->output)};
     return true;
+}
+
+static bool check(Task *task) {
+    const Options *const options = task->options;
+    const Encoder *const encoder = ((const State *)task->state)->encoder;
+    const Size size = task->shape.size;
+    if (encoder->film && MAX(size.width, size.height) > encoder->longest_side) {
+        return TASK_FAIL(task, &options->output.path, "a .%s film is at most %d pixels a side, not %dx%d",
+                         encoder->name, encoder->longest_side, size.width, size.height);
+    }
+    return !encoder->film || options->fps <= encoder->most_fps ||
+           TASK_FAIL(task, &options->fps, "a .%s film plays at most %g frames a second", encoder->name,
+                     encoder->most_fps);
+}
+
+static bool prepare(Task *task) {
+    const Encoder *const encoder = ((const State *)task->state)->encoder;
+    return !encoder->is_available || encoder->is_available(task->error);
 }
 
 static void compute(const Task *task) {
@@ -96,6 +138,9 @@ static bool write_rows(const Task *task, Sink *sink, const uint8_t *rows, int co
 
 static void release(const Task *task) {
     State *const state = task->state;
+    if (state->encoding.state && state->encoder->release) {
+        state->encoder->release(&state->encoding);
+    }
     free(state->encoding.state);
     state->encoding.state = NULL;
 }
@@ -109,15 +154,17 @@ static bool finish(const Task *task, Sink *sink) {
 
 const Stage save_stage = {
     .name = "save",
-    .summary = "Writes a file: .png or .ppm for an image or cells, .rle or .cells for cells, .npy for any kind",
+    .summary = "Writes an image or cells as .png, .ppm, .mp4, .webm or .gif; cells as .rle or .cells; any kind as .npy",
     .example = "- {type: mandelbrot}\n"
                "- {type: save, path: counts.npy}\n"
                "- {type: colorize}\n"
                "- {type: save, path: picture.png}\n",
-    .inputs = {{"in", KIND_ANY}},
+    .inputs = {{"in", KIND_ANY, .antialiased = true}},
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),
     .describe = describe,
+    .check = check,
+    .prepare = prepare,
     .release = release,
     .compute = compute,
     .begin = begin,

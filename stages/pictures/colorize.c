@@ -1,7 +1,10 @@
 // colorize: an image from a field or from cells.
 #include "kernels/each/colorize.h"
+#include "stages/formats/palettes/palette.h"
 #include "stages/pictures/palettes.h"
 #include "stages/stage.h"
+
+#include <stdlib.h>
 
 typedef struct {
     Colors palette;
@@ -39,11 +42,30 @@ static Levels levels_of(const Task *task) {
     return levels;
 }
 
+// The state is the palette, if that is a file's.
 static bool describe(Task *task) {
     const Options *const options = task->options;
+    Palette *const file = task->state;
+    if (options->palette.path && !file->colors &&
+        !palette_read(options->palette.path, levels_of(task).period > 0, file, task->error)) {
+        if (task->error->status == STATUS_MISSING) {
+            task_blame(task, &options->palette);
+        }
+        return false;
+    }
+    task->upload_bytes = (size_t)file->count * sizeof(Pixel);
     task->shape.alpha = colors_have_alpha(options->palette.list.colors, options->palette.list.count) ||
+                        colors_have_alpha(file->colors, file->count) ||
                         (task->inputs[0].has_inside && options->inside.alpha != CHANNEL_MAX);
     return true;
+}
+
+static bool prepare(Task *task) {
+    return task->upload_bytes == 0 || task_upload_copy(task, ((const Palette *)task->state)->colors);
+}
+
+static void release(const Task *task) {
+    free(((Palette *)task->state)->colors);
 }
 
 static bool check(Task *task) {
@@ -63,7 +85,7 @@ static void compute(const Task *task) {
     const Levels levels = levels_of(task);
     const bool cyclic = levels.period > 0;
     const double start = cyclic ? 0 : curve_apply(levels.curve, levels.low);
-    const Colorize colorize = {
+    Colorize colorize = {
         .in = task->in[0],
         .ramp = options->palette.choice < 0 ? options->palette.list : palette_ramp(options->palette.choice, cyclic),
         .inside = options->inside,
@@ -73,6 +95,10 @@ static void compute(const Task *task) {
         .length = cyclic ? levels.period : curve_apply(levels.curve, levels.high) - start,
         .shift = options->shift,
     };
+    if (options->palette.path) {
+        colorize.long_ramp = task->resident;
+        colorize.ramp.count = ((const Palette *)task->state)->count;
+    }
     RUN_KERNEL(colorize, task->device, &colorize, task->out);
 }
 
@@ -84,7 +110,10 @@ const Stage colorize_stage = {
     .inputs = {{"in", KIND_FIELD | KIND_CELLS}},
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
+    .state_size = sizeof(Palette),
     .describe = describe,
     .check = check,
+    .prepare = prepare,
+    .release = release,
     .compute = compute,
 };

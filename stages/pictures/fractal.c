@@ -1,5 +1,5 @@
 // mandelbrot and julia: the escape time of each pixel.
-#include "kernels/escape/escape.h"
+#include "kernels/escape/formula.h"
 #include "stages/stage.h"
 
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
@@ -7,27 +7,32 @@ typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef struct {
     SourceOptions source;
     Complex c, center;
-    Pair span;
+    Extent span;
     double rotate, bailout;
     bool flip;
-    int64_t iterations;
+    int64_t iterations, power;
+    Variant variant;
     EscapeValue value;
     Precision precision;
 } Options;
 
 // clang-format off
 #define FRACTAL_OPTIONS(middle) \
-    {OPTION(center, COMPLEX), .fallback = (middle), RANGE(-1e9, 1e9), .help = "The point in the middle of the view"}, \
-    {OPTION(span, PAIR), .fallback = "4", RANGE(0, 1e9), .flags = OPTION_ABOVE_LOW | OPTION_OR_SINGLE, \
+    {OPTION(center, COMPLEX), .fallback = (middle), RANGE(-1e9, 1e9), .paced_by = "span", \
+     .help = "The point in the middle of the view"}, \
+    {OPTION(span, EXTENT), .fallback = "4", RANGE(0, 1e9), .flags = OPTION_ABOVE_LOW, \
      .help = "The width of the view, with square pixels, or [width, height]"}, \
     {OPTION(rotate, NUMBER), .fallback = "0", RANGE(-1e9, 1e9), .help = "Turns the view about its centre, in degrees"}, \
     {OPTION(flip, BOOLEAN), .fallback = "false", .help = "Makes the imaginary axis point up"}, \
     {OPTION(iterations, INTEGER), .fallback = "256", RANGE(0, INT32_MAX), \
      .help = "A point that has not escaped by then is inside"}, \
-    {OPTION(value, CHOICE), .fallback = "count", CHOICES("count", "smooth"), \
-     .help = "The step at which the orbit escapes: whole, or with a fraction"}, \
+    {OPTION(value, CHOICE), .fallback = "count", CHOICES("count", "smooth", "distance"), \
+     .help = "The step at which the orbit escapes, whole or with a fraction; or the distance to the set, in pixels at scale 1"}, \
     {OPTION(bailout, NUMBER), RANGE(2, 1e15), \
-     .help = "The radius of escape. By default 2 for count and 256 otherwise, and at least |c|"}, \
+     .help = "The radius of escape. By default 2 for count, else 65536^(1/power), and at least |c|"}, \
+    {OPTION(power, INTEGER), .fallback = "2", RANGE(2, 64), .help = "Each step raises z to this"}, \
+    {OPTION(variant, CHOICE), .fallback = "none", CHOICES("none", "burning-ship", "tricorn"), \
+     .help = "Each step first takes the absolute values of z's parts, or z's conjugate"}, \
     {OPTION(precision, CHOICE), .fallback = "auto", CHOICES("auto", "single", "double"), \
      .help = "The arithmetic. auto is double; single is faster, for wide views"}, \
     SOURCE_OPTIONS
@@ -45,15 +50,17 @@ static const double FINEST_PIXEL[] = {[PRECISION_AUTO] = 1e-13, [PRECISION_SINGL
 
 static Complex pixel_pitch(const Task *task) {
     const Options *const options = task->options;
-    const double across = options->span.x / task->shape.size.width;
-    return (Complex){across, options->span.single ? across : options->span.y / task->shape.size.height};
+    const double across = wide_real(options->span.x) / task->shape.size.width;
+    return (Complex){across, options->span.single ? across : wide_real(options->span.y) / task->shape.size.height};
 }
 
 static bool describe(Task *task) {
     task->shape.endless = true;
     task->shape.has_inside = true;
     // Not tied to `iterations`, so that raising it adds detail and keeps the colours.
-    task->shape.levels = (Levels){.period = 9, .curve = CURVE_SQRT};
+    task->shape.levels = ((const Options *)task->options)->value == ESCAPE_DISTANCE
+                             ? (Levels){.high = 200, .curve = CURVE_LOG}
+                             : (Levels){.period = 9, .curve = CURVE_SQRT};
     return true;
 }
 
@@ -74,9 +81,14 @@ static bool check(Task *task) {
     return true;
 }
 
+static bool is_plain(const Options *options) {
+    return options->power == 2 && options->variant == VARIANT_NONE && options->value != ESCAPE_DISTANCE;
+}
+
 static size_t scratch_bytes(const Task *task, Rect rect) {
     const Options *const options = task->options;
-    return escape_scratch_bytes((uint32_t)options->iterations, rect);
+    return escape_scratch_bytes((uint32_t)options->iterations,
+                                is_plain(options) ? sizeof(Survivor) : sizeof(FormulaOrbit), rect);
 }
 
 static void compute(const Task *task) {
@@ -92,11 +104,21 @@ static void compute(const Task *task) {
         .single = options->precision == PRECISION_SINGLE,
         .iterations = (uint32_t)options->iterations,
         .value = options->value,
+        .power = (int)options->power,
+        .variant = options->variant,
+        .per_log_power = 1 / real_log((double)options->power),
+        .unit = wide_real(options->span.x) / (task->unscaled ? task->unscaled : &task->shape)->size.width,
     };
-    const double least = options->value == ESCAPE_COUNT ? 2 : 256;
+    const double least = options->value == ESCAPE_COUNT ? 2 : MAX(2, wide_real(wide_exp2(16.0 / escape.power)));
     escape_set_bailout(&escape,
                        task_given(task, &options->bailout) ? options->bailout : MAX(least, complex_abs(options->c)));
-    RUN_KERNEL(escape, task->device, &escape, task->out, task->scratch);
+    if (is_plain(options)) {
+        RUN_KERNEL(escape, task->device, &escape, task->out, task->scratch);
+    } else if (escape.single) {
+        RUN_KERNEL(formula_float, task->device, &(Formula){escape}, task->out, task->scratch);
+    } else {
+        RUN_KERNEL(formula_double, task->device, &(Formula){escape}, task->out, task->scratch);
+    }
 }
 
 #define FRACTAL_STAGE                                                                                                  \

@@ -3,6 +3,8 @@
 #include "stages/formats/pictures/picture.h"
 #include "stages/stage.h"
 
+#include <stdlib.h>
+
 typedef enum { FIT_COVER, FIT_CONTAIN, FIT_STRETCH, FIT_TILE } Fit;
 
 typedef struct {
@@ -11,18 +13,27 @@ typedef struct {
     Fit fit;
 } Options;
 
+typedef struct {
+    SampleLayout layout;
+    int loaded_frame;
+} State;
+
 static const Option table[] = {
-    {OPTION(path, INPUT_PATH), .flags = OPTION_REQUIRED, .help = "A PNG, JPEG, PPM or PGM file"},
+    {OPTION(path, INPUT_PATH), .flags = OPTION_REQUIRED,
+     .help = "A PNG, JPEG, PPM or PGM file; with {frame}, one for each frame"},
     {OPTION(fit, CHOICE), .fallback = "cover", CHOICES("cover", "contain", "stretch", "tile"),
      .help = "cover crops the picture, contain leaves transparent margins, stretch distorts, tile repeats"},
     SOURCE_OPTIONS,
     {0},
 };
 
-// The state is the file's layout.
+static SampleLayout *layout_of(const Task *task) {
+    return &((State *)task->state)->layout;
+}
+
 static bool read_file(Task *task, void **samples) {
     const Options *const options = task->options;
-    if (!picture_read(options->path, task->state, samples, task->error)) {
+    if (!picture_read(options->path, layout_of(task), samples, task->error)) {
         task_blame(task, &options->path);
         return false;
     }
@@ -35,7 +46,7 @@ static int fitted(int side, int to, int from) {
 
 static Rect area_of(const Task *task) {
     const Options *const options = task->options;
-    const Size file = ((const SampleLayout *)task->state)->size;
+    const Size file = layout_of(task)->size;
     const Size canvas = task->shape.size;
     if (options->fit == FIT_TILE) {
         return (Rect){0, 0, (int)real_clamp(rint(file.width * task->scale), 1, 1 << 30),
@@ -55,13 +66,13 @@ static Rect area_of(const Task *task) {
 
 static bool own_size(Task *task, Size *size) {
     const bool read = read_file(task, NULL);
-    *size = ((const SampleLayout *)task->state)->size;
+    *size = layout_of(task)->size;
     return read;
 }
 
 static bool describe(Task *task) {
     const Options *const options = task->options;
-    const SampleLayout *const layout = task->state;
+    const SampleLayout *const layout = layout_of(task);
     if (!read_file(task, NULL)) {
         return false;
     }
@@ -75,13 +86,28 @@ static bool describe(Task *task) {
 static bool prepare(Task *task) {
     const Options *const options = task->options;
     return read_file(task, &task->upload) &&
-           (picture_bytes(task->state) == task->upload_bytes ||
+           (picture_bytes(layout_of(task)) == task->upload_bytes ||
             FAIL(task->error, STATUS_MALFORMED, "%s changed while it was being read", options->path));
+}
+
+static bool refresh(Task *task) {
+    State *const state = task->state;
+    if (!task_moving_option(task) || state->loaded_frame == task->frame) {
+        return true;
+    }
+    const bool read = prepare(task);
+    if (read) {
+        device_upload(task->device, task->resident, task->upload, task->upload_bytes);
+    }
+    free(task->upload);
+    task->upload = NULL;
+    state->loaded_frame = task->frame;
+    return read;
 }
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
-    const Place place = {task->resident, *(const SampleLayout *)task->state, area_of(task), options->fit == FIT_TILE};
+    const Place place = {task->resident, *layout_of(task), area_of(task), options->fit == FIT_TILE};
     RUN_KERNEL(place, task->device, &place, task->out);
 }
 
@@ -91,9 +117,10 @@ const Stage load_stage = {
     .example = "- {type: load, path: configs/pictures/sky.jpg, fit: contain}\n",
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
-    .state_size = sizeof(SampleLayout),
+    .state_size = sizeof(State),
     .own_size = own_size,
     .describe = describe,
     .prepare = prepare,
+    .refresh = refresh,
     .compute = compute,
 };

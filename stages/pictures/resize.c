@@ -49,7 +49,8 @@ static void compute(const Task *task) {
     Resize resize = {task->in[0],
                      {from.width, task->shape.size.width},
                      {from.height, task->shape.size.height},
-                     task->shape.stands_for_cells};
+                     task->shape.stands_for_cells,
+                     task->inputs[0].on_grid && !shrinks(task)};
     if (resize.in.kind == KIND_IMAGE) {
         RUN_KERNEL(resize_image, task->device, &resize, task->out);
     } else if (resize.in.kind == KIND_FIELD) {

@@ -1,5 +1,7 @@
 #include "tests/support/test.h"
 
+#include <complex.h>
+
 typedef struct {
     int width, height;
     Complex center;
@@ -115,4 +117,59 @@ TEST(wrong_views_are_refused) {
     expect_refused("{type: mandelbrot, span: 1e-20, precision: double}", STATUS_CONFIG, "precision");
     expect_refused("{type: julia, c: 3, bailout: 2.5}", STATUS_CONFIG, "at least |c");
     expect_refused("{type: mandelbrot, span: 0}", STATUS_CONFIG, "above 0");
+}
+
+static double complex point(double re, double im) {
+    return re + im * (double complex)I;
+}
+
+static double plain_formula(double complex z, int power, const char *variant, double bailout, double complex *last) {
+    const double complex c = z;
+    for (int n = 0; n <= 600; n++) {
+        if (cabs(*last = z) > bailout) {
+            return n;
+        }
+        z = variant[0] == 'b' ? point(fabs(creal(z)), fabs(cimag(z))) : variant[0] == 't' ? conj(z) : z;
+        z = cpow(z, power) + c;
+    }
+    return (double)INFINITY;
+}
+
+TEST_UNITS(powers_and_variants_follow_their_formulas) {
+    static const char *const variants[] = {"none", "burning-ship", "tricorn"};
+    for (int i = 0; i < 9; i++) {
+        const int power = 2 + i / 3 * (i / 3);
+        const char *const stage =
+            TEXT("type: mandelbrot, center: 0.01i, span: 3.1, iterations: 600, power: %d, variant: %s", power,
+                 variants[i % 3]);
+        const Array counts = render(37, 29, TEXT("{%s, precision: %s}", stage, i % 2 ? "single" : "double"));
+        const Array distances = render(37, 29, TEXT("{%s, value: distance, bailout: 100}", stage));
+        int wrong = 0;
+        for (int at = 0; at < 37 * 29; at++) {
+            const int row = at / 37;
+            const double complex z = point(at % 37 - 18.5, row - 14.5) * (3.1 / 37) + point(0, 0.01);
+            double complex ends[3];
+            // Long orbits are chaotic, and rounding decides them.
+            wrong += fmin(counts.values[at], 20) != fmin(plain_formula(z, power, variants[i % 3], 2, ends), 20);
+            // The distance is the potential over its gradient.
+            const double count = plain_formula(z, power, variants[i % 3], 100, ends);
+            if (count < 8 && plain_formula(z + 1e-9, power, variants[i % 3], 100, ends + 1) == count &&
+                plain_formula(z + point(0, 1e-9), power, variants[i % 3], 100, ends + 2) == count) {
+                const double gradient = hypot(log(cabs(ends[1] / ends[0])), log(cabs(ends[2] / ends[0]))) / 1e-9;
+                wrong += fabs(distances.values[at] * (3.1 / 37) * gradient / log(cabs(ends[0])) - 1) > 1e-3;
+            }
+        }
+        CHECK(wrong < 3, "%d pixels are wrong in %s", wrong, stage);
+    }
+}
+
+TEST_UNITS(a_distance_has_the_inside_of_a_count_and_ignores_the_scale) {
+    const char *const view = "type: mandelbrot, center: -0.75+0.1i, span: 0.25, iterations: 3000, bailout: 300";
+    const Array counts = render(32, 16, TEXT("{%s}", view));
+    const Array distances = render(32, 16, TEXT("{%s, value: distance}", view));
+    const Array doubled = render_with("size: 32x16\nscale: 2", TEXT("{%s, value: distance}", view));
+    for (int at = 0; at < 32 * 16; at++) {
+        assert_true(!isinf(counts.values[at]) == !isinf(distances.values[at]));
+        assert_true(distances.values[at] == doubled.values[at / 32 * 128 + at % 32 * 2]);
+    }
 }

@@ -2,6 +2,7 @@
 #include "tests/support/test.h"
 
 #include <fnmatch.h>
+#include <signal.h>
 
 enum { MOST_CASES = 2048, UNITS = UNIT_CUDA + 1, THREADS = 3 };
 
@@ -95,6 +96,7 @@ static int tear_down(void **state) {
 int main(int count, char **words) {
     static struct CMUnitTest tests[MOST_CASES];
     size_t chosen = 0;
+    signal(SIGPIPE, SIG_IGN);
     for (int i = 0; i < case_count; i++) {
         if (count < 2 || fnmatch(words[1], cases[i].name, FNM_EXTMATCH) == 0) {
             tests[chosen++] = (struct CMUnitTest){cases[i].name, run_case, set_up, tear_down, &cases[i]};

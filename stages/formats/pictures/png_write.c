@@ -2,23 +2,35 @@
 // the picture's width, so the bytes are the same at any thread count and however the rows arrive.
 #include "stages/formats/encoder.h"
 
-#include <stdlib.h>
-#define ZLIB_CONST
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
-enum { BAND_BYTES = 128 << 10, FILTER_UP = 2, CHUNK_HEAD = 8, CHUNK_TAIL = 4 };
+enum {
+    BAND_BYTES = 128 << 10,
+    FILTER_NONE = 0,
+    FILTER_SUB = 1,
+    CHUNK_HEAD = 8,
+    CHUNK_TAIL = 4,
+    STORED_HEAD = 5,
+    PRIMER = 8
+};
 
 typedef struct {
     int band_rows;
     int held_rows;
     uint32_t checksum; // Adler-32 of all filtered rows so far.
-    uint8_t rows[];    // The row above the next band, then the rows held until that band is full.
+    uint8_t rows[];    // Held until their band is full.
 } Png;
 
+// One thread's memory.
 typedef struct {
-    uint8_t *filtered, *chunk;
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
     size_t filtered_bytes, chunk_bytes;
     uint32_t checksum;
+    uint8_t *chunk;
+    uint8_t filtered[];
 } Band;
 
 static Packing packing(const Shape *shape, int depth) {
@@ -38,7 +50,7 @@ static void put_number(uint8_t *to, size_t number) {
 static size_t seal_chunk(uint8_t *chunk, const char *type, size_t bytes) {
     put_number(chunk, bytes);
     memcpy(chunk + 4, type, 4);
-    put_number(chunk + CHUNK_HEAD + bytes, crc32_z(0, chunk + 4, bytes + 4));
+    put_number(chunk + CHUNK_HEAD + bytes, crc32_gzip_refl(0, chunk + 4, bytes + 4));
     return CHUNK_HEAD + bytes + CHUNK_TAIL;
 }
 
@@ -53,7 +65,7 @@ static bool begin(Encoding *encoding, Sink *sink) {
     static const uint8_t color_types[] = {[1] = 0, [3] = 2, [4] = 6};
     static const uint8_t zlib_header[] = {0x78, 0x01};
     const int band_rows = (int)MAX(BAND_BYTES / encoding->row_bytes, 1);
-    if (!encoding_allocate(encoding, sink, sizeof(Png) + (size_t)(band_rows + 1) * encoding->row_bytes)) {
+    if (!encoding_allocate(encoding, sink, sizeof(Png) + (size_t)band_rows * encoding->row_bytes)) {
         return false;
     }
     Png *const png = encoding->state;
@@ -66,34 +78,47 @@ static bool begin(Encoding *encoding, Sink *sink) {
            write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
 }
 
-static void filter_band(Band *band, const uint8_t *above, const uint8_t *rows, int count, size_t row_bytes) {
+// Each sample less the one to its left. With dither, that leaves less than the one above would.
+static void filter_band(Band *band, const Encoding *encoding, const uint8_t *restrict rows, int count) {
+    const size_t row_bytes = encoding->row_bytes;
+    const bool bits = encoding->packing.depth == 1;
+    const size_t plain = bits ? row_bytes : packing_row_bytes(encoding->packing, 1);
     uint8_t *restrict to = band->filtered;
-    for (int y = 0; y < count; y++, above = rows, rows += row_bytes, to += row_bytes) {
-        *to++ = FILTER_UP;
-        for (size_t i = 0; i < row_bytes; i++) {
-            to[i] = (uint8_t)(rows[i] - above[i]);
+    for (int y = 0; y < count; y++, rows += row_bytes, to += row_bytes) {
+        *to++ = bits ? FILTER_NONE : FILTER_SUB;
+        memcpy(to, rows, plain);
+        for (size_t i = plain; i < row_bytes; i++) {
+            to[i] = (uint8_t)(rows[i] - rows[i - plain]);
         }
     }
     band->filtered_bytes = (size_t)count * (row_bytes + 1);
-    band->checksum = (uint32_t)adler32_z(1, band->filtered, band->filtered_bytes);
+    band->checksum = isal_adler32(1, band->filtered, band->filtered_bytes);
 }
 
 static size_t deflated_bound(size_t bytes) {
     return bytes + bytes / 8 + 1024;
 }
 
-// Ends with a full flush, so that the bands join into one stream.
+// Ends with a full flush, so that the bands join into one stream. ISA-L's first matches would depend on the address of
+// its input, so the first few bytes are stored as they are, and given to it as a dictionary.
 static bool deflate_band(Band *band) {
-    z_stream stream = {.next_in = band->filtered,
-                       .avail_in = (uInt)band->filtered_bytes,
-                       .next_out = band->chunk + CHUNK_HEAD,
-                       .avail_out = (uInt)deflated_bound(band->filtered_bytes)};
-    if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_RLE) != Z_OK) {
-        return false;
-    }
-    const bool deflated = deflate(&stream, Z_FULL_FLUSH) == Z_OK && stream.avail_out > 0;
-    band->chunk_bytes = seal_chunk(band->chunk, "IDAT", stream.total_out);
-    deflateEnd(&stream);
+    const uint8_t primer = (uint8_t)MIN(band->filtered_bytes, (size_t)PRIMER);
+    uint8_t *const data = band->chunk + CHUNK_HEAD;
+    memcpy(data, (uint8_t[STORED_HEAD]){0, primer, 0, (uint8_t)~primer, 0xff}, STORED_HEAD);
+    memcpy(data + STORED_HEAD, band->filtered, primer);
+    struct isal_zstream *const stream = &band->stream;
+    isal_deflate_init(stream);
+    stream->level = 1;
+    stream->level_buf = band->tables;
+    stream->level_buf_size = sizeof band->tables;
+    stream->flush = FULL_FLUSH;
+    stream->next_in = band->filtered + primer;
+    stream->avail_in = (uint32_t)(band->filtered_bytes - primer);
+    stream->next_out = data + STORED_HEAD + primer;
+    stream->avail_out = (uint32_t)(deflated_bound(band->filtered_bytes) - STORED_HEAD - primer);
+    const bool deflated = stream->avail_in == 0 || (isal_deflate_set_dict(stream, band->filtered, primer) == COMP_OK &&
+                                                    isal_deflate(stream) == COMP_OK && stream->avail_out > 0);
+    band->chunk_bytes = seal_chunk(band->chunk, "IDAT", (size_t)(stream->next_out - data));
     return deflated;
 }
 
@@ -106,29 +131,24 @@ static bool write_bands(const Encoding *encoding, Sink *sink, const uint8_t *row
     bool written = true;
 #pragma omp parallel num_threads(count > png->band_rows ? sink->threads : 1)
     {
-        Band band = {.filtered = malloc(band_bytes),
-                     .chunk = malloc(CHUNK_HEAD + deflated_bound(band_bytes) + CHUNK_TAIL)};
+        Band *const band = malloc(sizeof *band + band_bytes + CHUNK_HEAD + deflated_bound(band_bytes) + CHUNK_TAIL);
 #pragma omp for ordered schedule(dynamic)
         for (int top = 0; top < count; top += png->band_rows) {
-            const uint8_t *const first = rows + (size_t)top * row_bytes;
-            bool ready = band.filtered && band.chunk;
-            if (ready) {
-                filter_band(&band, top ? first - row_bytes : png->rows, first, MIN(png->band_rows, count - top),
-                            row_bytes);
-                ready = deflate_band(&band);
+
+            if (band) {
+                band->chunk = band->filtered + band_bytes;
+                filter_band(band, encoding, rows + (size_t)top * row_bytes, MIN(png->band_rows, count - top));
             }
+            const bool ready = band && deflate_band(band);
 #pragma omp ordered
-            if (written) {
-                png->checksum = (uint32_t)adler32_combine(png->checksum, band.checksum, (z_off_t)band.filtered_bytes);
-                written = ready ? sink_write(sink, band.chunk, band.chunk_bytes)
-                                : FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to deflate it");
+            if (written && ready) {
+                png->checksum = (uint32_t)adler32_combine(png->checksum, band->checksum, (z_off_t)band->filtered_bytes);
+                written = sink_write(sink, band->chunk, band->chunk_bytes);
+            } else if (written) {
+                written = FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to deflate it");
             }
         }
-        free(band.filtered);
-        free(band.chunk);
-    }
-    if (count > 0) {
-        memcpy(png->rows, rows + (size_t)(count - 1) * row_bytes, row_bytes);
+        free(band);
     }
     return written;
 }
@@ -137,7 +157,7 @@ static bool write_held(const Encoding *encoding, Sink *sink) {
     Png *const png = encoding->state;
     const int count = png->held_rows;
     png->held_rows = 0;
-    return write_bands(encoding, sink, png->rows + encoding->row_bytes, count);
+    return write_bands(encoding, sink, png->rows, count);
 }
 
 static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
@@ -146,8 +166,7 @@ static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int 
         const bool hold = png->held_rows > 0 || count < png->band_rows;
         const int taken = hold ? MIN(count, png->band_rows - png->held_rows) : count - count % png->band_rows;
         if (hold) {
-            memcpy(png->rows + (size_t)(png->held_rows + 1) * encoding->row_bytes, rows,
-                   (size_t)taken * encoding->row_bytes);
+            memcpy(png->rows + (size_t)png->held_rows * encoding->row_bytes, rows, (size_t)taken * encoding->row_bytes);
             png->held_rows += taken;
         }
         if (hold ? png->held_rows == png->band_rows && !write_held(encoding, sink)

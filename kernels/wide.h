@@ -1,0 +1,80 @@
+// Reals with a double's precision and an exponent of their own, for spans far below 1e-308. Within a double's range
+// each operation rounds exactly as the double's does.
+#pragma once
+
+#include "kernels/real.h"
+
+// Zero has this exponent, and what would fall below it becomes zero. A few of them still add up within an int.
+enum { WIDE_LEAST = -(1 << 28) };
+
+typedef struct {
+    double mantissa; // From 1 to below 2 in magnitude, or zero.
+    int exponent;
+} Wide;
+
+// 2^exponent: zero below the normal numbers, and finite above them.
+PORTABLE double real_two_to(int exponent) {
+    return real_from_bits((uint64_t)clamp_int(exponent + 1023, 0, 2046) << 52);
+}
+
+// The floor of log2 |value|, and -1023 below the normal numbers.
+PORTABLE int real_exponent(double value) {
+    return (int)(real_bits(value) >> 52 & 0x7ff) - 1023;
+}
+
+// A finite value times 2^exponent.
+PORTABLE Wide wide_scaled(double value, int exponent) {
+    const int own = real_exponent(value);
+    const Wide zero = {0, WIDE_LEAST};
+    const Wide wide = {real_from_bits((real_bits(value) & ~(0x7ffULL << 52)) | 0x3ffULL << 52), exponent + own};
+    return own == -1023 || wide.exponent <= WIDE_LEAST ? zero : wide;
+}
+
+PORTABLE Wide wide_of(double value) {
+    return wide_scaled(value, 0);
+}
+
+PORTABLE double wide_real(Wide wide) {
+    return wide.mantissa * real_two_to(wide.exponent);
+}
+
+PORTABLE Wide wide_add(Wide a, Wide b) {
+    const int exponent = MAX(a.exponent, b.exponent);
+    return wide_scaled(
+        a.mantissa * real_two_to(a.exponent - exponent) + b.mantissa * real_two_to(b.exponent - exponent), exponent);
+}
+
+PORTABLE Wide wide_subtract(Wide a, Wide b) {
+    b.mantissa = -b.mantissa;
+    return wide_add(a, b);
+}
+
+PORTABLE Wide wide_multiply(Wide a, Wide b) {
+    return wide_scaled(a.mantissa * b.mantissa, a.exponent + b.exponent);
+}
+
+// The divisor is not zero.
+PORTABLE Wide wide_divide(Wide a, Wide b) {
+    return wide_scaled(a.mantissa / b.mantissa, a.exponent - b.exponent);
+}
+
+PORTABLE bool wide_less(Wide a, Wide b) {
+    return wide_subtract(a, b).mantissa < 0;
+}
+
+PORTABLE Wide wide_clamp(Wide value, Wide one_end, Wide other_end) {
+    const bool rising = wide_less(one_end, other_end);
+    const Wide low = rising ? one_end : other_end;
+    const Wide high = rising ? other_end : one_end;
+    return wide_less(value, low) ? low : wide_less(high, value) ? high : value;
+}
+
+// Of the magnitude.
+PORTABLE double wide_log2(Wide wide) {
+    return wide.exponent + real_log(fabs(wide.mantissa)) * (1 / REAL_LN2_HIGH);
+}
+
+PORTABLE Wide wide_exp2(double power) {
+    const double whole = floor(power);
+    return wide_scaled(real_exp((power - whole) * REAL_LN2_HIGH), (int)whole);
+}

@@ -1,0 +1,112 @@
+#include "pipeline/config/phrases.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include <mpfr.h>
+
+static const char *range_phrase(Pool *pool, const Option *option) {
+    if (option->low <= -1e300) {
+        return "";
+    }
+    const int digits = option->type == OPTION_INTEGER ? 17 : 6;
+    return pool_print(pool, option->flags & OPTION_ABOVE_LOW ? " above %g, up to %.*g" : " from %g to %.*g",
+                      option->low, digits, option->high);
+}
+
+static const char *choice_phrase(Pool *pool, const Option *option) {
+    const char *phrase = "";
+    for (const char *const *choice = option->choices; choice && *choice; choice++) {
+        phrase = pool_print(pool, "%s%s%s", phrase, !phrase[0] ? "" : choice[1] ? ", " : " or ", *choice);
+    }
+    return phrase;
+}
+
+const char *option_accepts(Pool *pool, const Option *option) {
+    switch (option->type) {
+    case OPTION_INTEGER:
+        return pool_print(pool, "a whole number%s%s%s", range_phrase(pool, option), option->choices ? ", or " : "",
+                          choice_phrase(pool, option));
+    case OPTION_SEED:
+        return "a whole number from 0 to 2^64 - 1";
+    case OPTION_NUMBER:
+        return pool_print(pool, "a number%s", range_phrase(pool, option));
+    case OPTION_BOOLEAN:
+        return "true or false";
+    case OPTION_CHOICE:
+        return choice_phrase(pool, option);
+    case OPTION_COMPLEX:
+        return pool_print(pool, "a complex number, as re+imi, [re, im] or {abs, arg}, with parts%s",
+                          range_phrase(pool, option));
+    case OPTION_PAIR:
+    case OPTION_EXTENT:
+        return pool_print(pool, "%sa list of two numbers%s", option->type == OPTION_EXTENT ? "a number or " : "",
+                          range_phrase(pool, option));
+    case OPTION_POINT:
+        return pool_print(pool, "[x, y], in whole pixels up to %d either way", MAX_SIDE);
+    case OPTION_SIZE:
+        return pool_print(pool, "[width, height] or WIDTHxHEIGHT, each a whole number from 1 to %d", MAX_SIDE);
+    case OPTION_COLOR:
+        return "a colour: \"#rgb\", \"#rrggbb\" or \"#rrggbbaa\" in quotes, black, white or transparent";
+    case OPTION_COLORS:
+        return pool_print(pool, "a list of up to %d colours%s%s", RAMP_MAX_COLORS,
+                          option->choices ? ", a .map or .ggr file, " : "", choice_phrase(pool, option));
+    case OPTION_TEXT:
+        return "text";
+    case OPTION_INPUT_PATH:
+    case OPTION_OUTPUT_PATH:
+        return "a file's path";
+    }
+    return "";
+}
+
+const char *wide_text(Pool *pool, Wide number) {
+    char text[48];
+    mpfr_t exact;
+    mpfr_init2(exact, 53);
+    mpfr_set_d(exact, number.mantissa, MPFR_RNDN);
+    mpfr_mul_2si(exact, exact, number.exponent, MPFR_RNDN);
+    mpfr_snprintf(text, sizeof text, "%.15Rg", exact);
+    mpfr_clear(exact);
+    return pool_print(pool, "%s", text);
+}
+
+static const char *color_text(Pool *pool, Pixel color) {
+    return pool_print(pool, "#%02x%02x%02x%02x", (color.red + 128) / 257, (color.green + 128) / 257,
+                      (color.blue + 128) / 257, (color.alpha + 128) / 257);
+}
+
+static const char *colors_text(Pool *pool, const Ramp *ramp) {
+    char *const text = pool_take(pool, (size_t)ramp->count * sizeof " #rrggbbaa" + 1);
+    char *end = text;
+    for (int i = 0; i < ramp->count; i++) {
+        end += sprintf(end, "%s%s", i ? " " : "", color_text(pool, ramp->colors[i]));
+    }
+    return text;
+}
+
+const char *option_text(Pool *pool, const Option *option, const void *options) {
+    const void *const member = (const char *)options + option->offset;
+    const Extent *const extent = member;
+    switch (option->type) {
+    case OPTION_INTEGER:
+        return pool_print(pool, "%" PRId64, *(const int64_t *)member);
+    case OPTION_NUMBER:
+        return pool_print(pool, "%.15g", *(const double *)member);
+    case OPTION_COMPLEX:
+        return pool_print(pool, "%.15g%+.15gi", ((const Complex *)member)->re, ((const Complex *)member)->im);
+    case OPTION_PAIR:
+        return pool_print(pool, "[%.15g, %.15g]", ((const Pair *)member)->x, ((const Pair *)member)->y);
+    case OPTION_EXTENT:
+        return extent->single ? wide_text(pool, extent->x)
+                              : pool_print(pool, "[%s, %s]", wide_text(pool, extent->x), wide_text(pool, extent->y));
+    case OPTION_POINT:
+        return pool_print(pool, "[%d, %d]", ((const Point *)member)->x, ((const Point *)member)->y);
+    case OPTION_COLOR:
+        return color_text(pool, *(const Pixel *)member);
+    case OPTION_COLORS:
+        return colors_text(pool, &((const Colors *)member)->list);
+    default:
+        return "";
+    }
+}

@@ -1,0 +1,30 @@
+#include "pipeline/config/placeholders.h"
+
+#include "pipeline/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+bool path_varies(const char *pattern) {
+    return strstr(pattern, PLACE_FRAME) || strstr(pattern, PLACE_STEP);
+}
+
+Path path_expand(const char *pattern, int frame, const uint64_t *step) {
+    enum { LONGEST_NUMBER = 20 };
+    Path path;
+    char *to = path.text;
+    while (*pattern && to + LONGEST_NUMBER + 1 < path.text + sizeof path.text) {
+        if (starts_with(pattern, PLACE_FRAME)) {
+            to += sprintf(to, "%05d", frame);
+            pattern += strlen(PLACE_FRAME);
+        } else if (step && starts_with(pattern, PLACE_STEP)) {
+            to += sprintf(to, "%" PRIu64, *step);
+            pattern += strlen(PLACE_STEP);
+        } else {
+            *to++ = *pattern++;
+        }
+    }
+    *to = '\0';
+    return path;
+}

@@ -1,0 +1,83 @@
+#include "stages/formats/lines.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char BLANKS[] = " \t\x1a"; // DOS ends a file with the last.
+
+bool lines_open(Lines *lines, const char *path, Error *error) {
+    *lines = (Lines){.path = path, .line = "", .error = error};
+    lines->at = lines->line;
+    FILE *const file = fopen(path, "rbe");
+    // Pages that are never written cost nothing.
+    lines->rest = lines->text = file ? malloc(LINES_MAX_BYTES + 2) : NULL;
+    const size_t bytes = lines->text ? fread(lines->text, 1, LINES_MAX_BYTES + 1, file) : 0;
+    const bool read =
+        (lines->text && !ferror(file)) || FAIL(error, STATUS_MISSING, "cannot read %s: %s", path, strerror(errno));
+    if (file) {
+        fclose(file);
+    }
+    if (!read) {
+        return false;
+    }
+    lines->text[bytes] = '\0';
+    lines->rest += strncmp(lines->text, "\ufeff", 3) == 0 ? 3 : 0;
+    if (bytes > LINES_MAX_BYTES) {
+        return FAIL(error, STATUS_MALFORMED, "%s is larger than %d MiB", path, LINES_MAX_BYTES >> 20);
+    }
+    return strlen(lines->text) == bytes ||
+           FAIL(error, STATUS_MALFORMED, "%s is not plain text; if it is UTF-16, save it as UTF-8", path);
+}
+
+void lines_close(Lines *lines) {
+    free(lines->text);
+    lines->text = NULL;
+}
+
+bool lines_next(Lines *lines) {
+    while (*lines->rest) {
+        char *const end = lines->rest + strcspn(lines->rest, "\r\n");
+        lines->line = lines->rest;
+        lines->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        lines->number++;
+        lines->at = lines->line + strspn(lines->line, BLANKS);
+        if (*lines->at) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool lines_take(Lines *lines, const char *word) {
+    const bool found = strncasecmp(lines->at, word, strlen(word)) == 0;
+    if (found) {
+        lines->at += strlen(word);
+        lines->at += strspn(lines->at, BLANKS);
+    }
+    return found;
+}
+
+bool lines_number(Lines *lines, const char *what, double low, double high, double *number) {
+    char *end = NULL;
+    *number = strtod(lines->at, &end);
+    if (end == lines->at || !(*number >= low && *number <= high)) {
+        return *lines->at
+                   ? LINES_FAIL(lines, "%s is a number from %.10g to %.10g, not `%.20s`", what, low, high, lines->at)
+                   : LINES_FAIL(lines, "the line ends where %s should be", what);
+    }
+    lines->at = end + strspn(end, " \t,");
+    return true;
+}
+
+void lines_complain(const Lines *lines, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(lines->error, STATUS_MALFORMED, format, arguments);
+    va_end(arguments);
+    error_prefix(lines->error, "%s:%d:%td: ", lines->path, lines->number ? lines->number : 1,
+                 lines->at - lines->line + 1);
+}

@@ -1,0 +1,66 @@
+// blur: a Gaussian blur of a field or an image.
+#include "kernels/each/blur.h"
+#include "stages/stage.h"
+
+typedef struct {
+    double radius;
+} Options;
+
+static const Option table[] = {
+    {OPTION(radius, NUMBER), .fallback = "4", RANGE(0, 4000), .flags = OPTION_PIXELS,
+     .help = "The standard deviation, in pixels"},
+    {0},
+};
+
+static int reach_of(const Task *task) {
+    return blur_reach(((const Options *)task->options)->radius);
+}
+
+static bool describe(Task *task) {
+    task->shape = task->inputs[0];
+    task->shape.on_grid = task->shape.stands_for_cells = false;
+    return true;
+}
+
+static void needs(const Task *task, Rect rect, Rect *inputs) {
+    inputs[0] = rect_grow(rect, reach_of(task));
+}
+
+static Rect rows_of(const Task *task, Rect rect) {
+    const Rect rows = {rect.x, rect.y - reach_of(task), rect.width, rect.height + 2 * reach_of(task)};
+    return task->shape.endless ? rows : rect_overlap(rows, rect_of(task->shape.size));
+}
+
+static size_t scratch_bytes(const Task *task, Rect rect) {
+    return rect_area(rows_of(task, rect)) * sizeof(BlurSums) + (size_t)(2 * reach_of(task) + 1) * sizeof(double);
+}
+
+static void compute(const Task *task) {
+    const View rows = {.data = task->scratch, .rect = rows_of(task, task->out.rect)};
+    double *const weights = (double *)((BlurSums *)task->scratch + rect_area(rows.rect));
+    const int reach = reach_of(task);
+    const Blur blur = {task->in[0], rows, weights + reach, ((const Options *)task->options)->radius, reach};
+    RUN_KERNEL(blur_weight, task->device, &blur, each_range(2 * reach + 1, 1));
+    if (blur.in.kind == KIND_IMAGE) {
+        RUN_KERNEL(blur_image_row, task->device, &blur, rows);
+        RUN_KERNEL(blur_image, task->device, &blur, task->out);
+    } else {
+        RUN_KERNEL(blur_field_row, task->device, &blur, rows);
+        RUN_KERNEL(blur_field, task->device, &blur, task->out);
+    }
+}
+
+const Stage blur_stage = {
+    .name = "blur",
+    .summary = "A Gaussian blur. Colours count by their alpha, and the inside of a fractal stays inside",
+    .example = "- {type: mandelbrot}\n"
+               "- {type: colorize}\n"
+               "- {type: blur, radius: 2.5}\n",
+    .inputs = {{"in", KIND_FIELD | KIND_IMAGE}},
+    .gives = KIND_ANY,
+    STAGE_OPTIONS(table),
+    .describe = describe,
+    .needs = needs,
+    .scratch_bytes = scratch_bytes,
+    .compute = compute,
+};

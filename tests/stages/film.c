@@ -1,0 +1,80 @@
+// Films, standard output, and sequences of input pictures.
+#include "tests/support/test.h"
+
+static const char FADE[] = "size: 33x21\nframes: 5\nstages: [{type: fill, color: {from: '#c03020', to: '#2040d0'}}, "
+                           "{type: save, path: a.mp4}]";
+
+TEST_UNITS(films_keep_their_frames_and_colours) {
+    const char *const backend = backend_flag();
+    if (test_device->unit == UNIT_CUDA && !exists("/usr/bin/ffmpeg")) {
+        skip();
+    }
+    static const char *const endings[] = {"mp4", "webm", "gif"};
+    write_text("a.yaml", FADE);
+    for (int i = 0; i < COUNT(endings); i++) {
+        shell(0,
+              TEXT("gridloom run a.yaml --out . %s 'save.path=-y concat:$(a) %%d.%s' && "
+                   "ffmpeg -v error -i - -fps_mode passthrough -pix_fmt rgb24 -f rawvideo -y raw <\"$(echo ./*.%s)\"",
+                   backend, endings[i], endings[i]));
+        const Bytes raw = read_file("raw");
+        assert_int_equal(raw.size, i < 2 ? 5 * 34 * 22 * 3 : 5 * 33 * 21 * 3);
+        const uint8_t *const last = raw.data + raw.size - 3;
+        CHECK(abs(raw.data[0] - 0xc0) + abs(raw.data[1] - 0x30) + abs(raw.data[2] - 0x20) < 12, "%s begins wrong",
+              endings[i]);
+        CHECK(abs(last[0] - 0x20) + abs(last[1] - 0x40) + abs(last[2] - 0xd0) < 12, "%s ends wrong", endings[i]);
+    }
+    expect_phrases(shell(0, "mv ./*.mp4 b.mp4; ffprobe -v error -show_streams b.mp4"),
+                   "h264|yuv420p|color_space=bt709|color_range=tv|iec61966-2-1|r_frame_rate=30/1");
+}
+
+TEST(a_failing_ffmpeg_leaves_the_old_film) {
+    static const char *const cases[][2] = {{"echo out of luck >&2; exit 1", "out of luck"},
+                                           {"kill -9 $$", "Killed"},
+                                           {"/bin/cat >/dev/null; echo no space >&2", "no space"},
+                                           {"exit 0", "before the last frame"}};
+    write_text("a.yaml", FADE);
+    const char *const command = "PATH=$PWD/bin $(command -v gridloom) run a.yaml size=999x999 --backend cpu --out out";
+    expect_phrases(shell(STATUS_UNAVAILABLE, command), "ffmpeg|install");
+    shell(0, "mkdir out bin; echo old >out/a.mp4");
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("bin/ffmpeg", TEXT("#!/bin/sh\n%s\n", cases[i][0]));
+        expect_phrases(shell(STATUS_WRITE, TEXT("chmod +x bin/ffmpeg; %s", command)), cases[i][1]);
+        assert_string_equal(shell(0, "ls -A out | grep mp4; cat out/a.mp4"), "a.mp4\nold\n");
+    }
+    shell(0, "gridloom run configs/glider-gun.yaml --backend cpu --out out save.path=b.mp4 frames=2");
+    expect_phrases(
+        shell(STATUS_WRITE,
+              "ulimit -f 8; gridloom run configs/glider-gun.yaml --backend cpu --out out save.path=b.mp4 frames=9"),
+        "b.mp4|too large");
+    shell(0, "ffprobe -v error out/b.mp4");
+}
+
+TEST(standard_output_takes_every_frame) {
+    write_text("a.yaml", "size: 2x1\nframes: 2\nstages: [{type: fill, color: {from: '#616263', to: '#646566'}}, {type: "
+                         "save, path: '-', format: ppm}]");
+    assert_string_equal(shell(0, "gridloom run a.yaml --backend cpu"), "P6\n2 1\n255\nabcabcP6\n2 1\n255\ndefdef");
+    assert_false(exists("outputs"));
+    expect_phrases(shell(0, "gridloom run a.yaml --backend cpu save.format=mp4 | ffprobe -v error -show_streams -"),
+                   "h264");
+    expect_phrases(shell(STATUS_WRITE, "gridloom run a.yaml --backend cpu >/dev/full"), "standard output|No space");
+    expect_refused("{type: fill}, {type: save, path: '-'}", STATUS_CONFIG, "`format`");
+    expect_refused("{type: fill}, {type: save, path: a.png, format: ppm}", STATUS_CONFIG, "contradicts");
+    expect_refused("{type: fill}, {type: save, path: '{frame}.mp4'}", STATUS_CONFIG, "one file");
+    expect_refused("{type: fill}, {type: save, path: a.gif, fps: 60}", STATUS_CONFIG, "at most 50");
+}
+
+TEST_UNITS(each_frame_loads_its_own_picture) {
+    const Array pictures[] = {random_image(5, 4, false), random_image(5, 4, true), random_image(10, 8, false)};
+    for (int i = 0; i < COUNT(pictures); i++) {
+        load_stage_for(TEXT("in%05d", i), pictures[i]);
+    }
+    const char *const config =
+        "frames: 3\nstages: [{type: load, path: 'in{frame}.png'}, {type: save, path: '{frame}.npy'}]";
+    expect_error(try_run(config, "frames=4"), STATUS_MISSING, "in00003.png");
+    assert_false(exists("out"));
+    run(config, "");
+    expect_same_arrays(read_array("out/00000.npy"), pictures[0], "frame 0");
+    expect_same_arrays(read_array("out/00001.npy"), pictures[1], "frame 1");
+    const Array shrunk = read_array("out/00002.npy");
+    expect_same_arrays(shrunk, render(5, 4, "{type: load, path: in00002.png}"), "frame 2");
+}

@@ -1,0 +1,49 @@
+#include "tests/support/test.h"
+
+// The palette's colour at a place from 0 to 1.
+static Pixel color_at(const char *text, double place) {
+    write_text("a.pal", text);
+    return render(1, 1, TEXT("{type: random, density: 0}, {type: colorize, palette: a.pal, shift: %g}", place))
+        .pixels[0];
+}
+
+TEST_UNITS(a_map_is_read_as_people_save_it) {
+    const char *const map =
+        "\ufeff  0 0 0  black, the first\r\n\r\n; a note\r\n10,20,30\r\n256\t255 128 ; last\r\n\x1a";
+    expect_color(color_at(map, 0.25), 5, 10, 15, 255, 0.01);
+    expect_color(color_at(map, 1), 255, 255, 128, 255, 0);
+    const char *longer = "";
+    for (int i = 0; i <= 1000; i++) {
+        longer = TEXT("%s%d 0 0\n", longer, i % 256);
+    }
+    expect_color(color_at(longer, 0.7), 700 % 256, 0, 0, 255, 0.01);
+}
+
+TEST_UNITS(gradients_follow_their_curves_and_hues) {
+    static const char GREYS[] = "GIMP Gradient\nName: a\n1\n0 0.25 1 0 0 0 1 1 1 1 0.5 %d 0 0 0\n";
+    const double shares[] = {2.0 / 3, sqrt(0.5), 0.75, sqrt(8.0 / 9), 1 - sqrt(5.0 / 9), 1};
+    for (int curve = 0; curve < COUNT(shares); curve++) {
+        const double grey = 255 * shares[curve];
+        expect_color(color_at(TEXT(GREYS, curve), 0.5), grey, grey, grey, 255 - grey / 2, 0.02);
+    }
+    static const char HUES[] = "GIMP Gradient\n2\n0 .25 .5 1 0 0 1 0 0 1 1 0 1\n.5 .75 1 1 0 0 1 0 0 1 1 0 2";
+    expect_color(color_at(HUES, 0.25), 0, 255, 0, 255, 0.2);
+    expect_color(color_at(HUES, 0.75), 255, 0, 255, 255, 0.2);
+}
+
+TEST(bad_palettes_are_refused_with_their_place) {
+    static const char *const cases[][2] = {
+        {"", "a.map:1:1|no colours"},
+        {"1 2 3\n4 5\n", "a.map:2:4|blue"},
+        {"1 2 300\n", "a.map:1:5|256"},
+        {"GIMP Gradient\n2\n0 .2 .5 0 0 0 1 1 1 1 1 0 0\n", "cut off"},
+        {"GIMP Gradient\n1\n0 .2 .5 0 0 0 1 1 1 1 1 0 0\n", "end at 1"},
+        {"GIMP Gradient\n1\n0 .5 1 0 0 0 1 1 1 1 1 9 0\n", "a.map:3:24|curve"},
+    };
+    const char *const stages = "{type: random}, {type: colorize, palette: a.map}, {type: save, path: a.png}";
+    expect_refused(stages, STATUS_MISSING, "test.yaml:2|a.map");
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("a.map", cases[i][0]);
+        expect_refused(stages, STATUS_MALFORMED, cases[i][1]);
+    }
+}
