@@ -4,10 +4,19 @@
 #include "kernels/view.h"
 
 typedef struct {
+    uint64_t population; // Live cells.
+    uint64_t bonds;      // Pairs of neighbours, on a torus, that differ.
+    uint64_t hash[2];    // Of every state.
+} Tally;
+
+typedef struct {
     View cells; // Its rect begins at (0, 0).
     // As large again, for a kernel that cannot work in place. The kernel leaves the result at cells.data, swapping the
     // two.
     void *spare;
+    // For a kernel that takes its own tallies. If not NULL, it adds to the next of these after each period of steps.
+    Tally *tallies;
+    uint64_t tally_period;
 } Lattice;
 
 PORTABLE void lattice_swap(Lattice *lattice) {

@@ -12,12 +12,18 @@ enum { WARP = 32, GRID_MAX_ROWS = 65535 };
         device_cuda_ok(device, cudaGetLastError());                                                                    \
     } while (0)
 
-// Adds the values of a whole warp to a sum in memory.
-static __device__ __forceinline__ void warp_add(uint64_t *sum, uint64_t value) {
+// The sum over a whole warp, in its first lane.
+template <typename Number> static __device__ __forceinline__ Number warp_sum(Number value) {
     UNROLL
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
         value += __shfl_down_sync(ALL_LANES, value, distance);
     }
+    return value;
+}
+
+// Adds the values of a whole warp to a sum in memory.
+static __device__ __forceinline__ void warp_add(uint64_t *sum, uint64_t value) {
+    value = warp_sum(value);
     if (threadIdx.x % WARP == 0 && value != 0) {
         atomicAdd((unsigned long long *)sum, (unsigned long long)value);
     }

@@ -62,3 +62,12 @@ PORTABLE int count_bits(uint32_t word) {
     return __builtin_popcount(word);
 #endif
 }
+
+// The word is not zero.
+PORTABLE int lowest_bit(uint32_t word) {
+#ifdef __CUDA_ARCH__
+    return __ffs(word) - 1;
+#else
+    return __builtin_ctz(word);
+#endif
+}

@@ -19,9 +19,11 @@
     DO(pattern) \
     DO(life) \
     DO(majority) \
+    DO(ising) \
     DO(trail) \
     DO(save) \
-    DO(measure)
+    DO(measure) \
+    DO(statistics)
 // clang-format on
 
 #define DECLARE(name) extern const Stage name##_stage;

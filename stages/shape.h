@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     bool present;
     double coupling, field;
+    double temperature; // Zero if the spins have none.
 } Spins;
+#define SPINS_HAVE_TWO_STATES "spins have two states; a `mask` stage would keep the live cells alone"
 
 typedef struct {
     Kind kind; // KIND_NONE for an optional input that is absent.
@@ -35,6 +37,9 @@ typedef struct {
     RuleText rule; // With its bounded grid. Empty if the cells come with none.
     bool drawn;    // A figure on a blank ground. Its rule is meant for whatever runs it, and dead edges suit it.
     Spins spins;
+    // Why frames of thermal spins cannot be taken for equilibrium: the option that moves, or no stated warm-up.
+    const char *moving_option;
+    bool lacks_warmup;
 } Shape;
 
 // The same buffer at another size, where its grid and its Hamiltonian no longer hold.

@@ -92,6 +92,7 @@ typedef struct {
     // Queues the steps that follow `step`. The runner has given the lattice its first state, from its input.
     void (*advance)(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps);
     bool needs_spare;
+    bool takes_tallies; // It can fill lattice->tallies, and so go through many frames in one call.
 
     // For pictures these run on the writing thread, and `write` gets the packed rows from the top down.
     bool (*begin)(const Task *task, Sink *sink);
@@ -120,6 +121,11 @@ typedef struct {
     int64_t every;
 } OutputOptions;
 
+typedef struct {
+    OutputOptions output;
+    int format;
+} TableOptions;
+
 static inline bool output_is_piped(const OutputOptions *options) {
     return strcmp(options->path, "-") == 0;
 }
@@ -138,6 +144,10 @@ static inline bool output_is_piped(const OutputOptions *options) {
     {COMMON(OutputOptions, path, OUTPUT_PATH), .flags = OPTION_REQUIRED, .help = "The file, within the output folder; - is standard output"}, \
     {COMMON(OutputOptions, every, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), CHOICES("last"), \
      .flags = OPTION_FIXED, .help = "Frames 0, N, 2N and so on, or only the last"}
+#define TABLE_OPTIONS \
+    OUTPUT_OPTIONS, \
+    {COMMON(TableOptions, format, CHOICE), .fallback = "csv", CHOICES("csv"), .help = "The file's format"}
+#define TABLE_INPUT {"in", KIND_CELLS, .prefers_lattice = true, .help = "By default, the nearest earlier lattice"}
 // clang-format on
 
 #define STAGE_OPTIONS(table) .options = (table), .options_size = sizeof(Options)
@@ -151,6 +161,8 @@ void task_blame(const Task *task, const void *member);
 #define TASK_FAIL(task, member, ...)                                                                                   \
     (error_set((task)->error, STATUS_CONFIG, __VA_ARGS__), task_blame(task, member), failed())
 
+// Tells the user of something that is not an error, but that they would want to know.
+PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
 // For `prepare`: makes task->upload a copy of task->upload_bytes of this data.
 bool task_upload_copy(Task *task, const void *data);
 // The name of the first of the stage's options that moves, or NULL.

@@ -6,12 +6,6 @@
 #include "kernels/random.h"
 
 typedef struct {
-    uint64_t population; // Live cells.
-    uint64_t bonds;      // Pairs of neighbours, on a torus, that differ.
-    uint64_t hash[2];    // Of every state.
-} Tally;
-
-typedef struct {
     View cells; // Its rect begins at (0, 0).
     bool bonds, hash;
 } Census;

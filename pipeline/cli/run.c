@@ -127,6 +127,9 @@ bool command_run(const Arguments *arguments, Error *error) {
         catch_signals();
         good = run_plan(&job.plan, &start.device, &options, &report);
         progress_clear(&line);
+        for (int i = 0; i < job.plan.warning_count && arguments->talk != TALK_QUIET; i++) {
+            fprintf(stderr, "%s: warning: %s\n", job.folder, job.plan.warnings[i]);
+        }
         if (good && arguments->timings) {
             print_timings(&job.plan, &start, &report);
         }

@@ -78,6 +78,8 @@ struct Plan {
     int frames;
     int strips; // Each picture is computed in this many bands of rows.
     size_t bytes;
+    const char **warnings;
+    int warning_count;
     Error *error;
 };
 

@@ -60,15 +60,13 @@ static bool check_repeat(Run *run, const Node *node, int frame, bool *last) {
     return true;
 }
 
-// A lattice has taken its own regular tallies on the way.
 static bool take_tally(Run *run, Node *node, int frame, bool last) {
-    const bool regular = node->tally_every > 0 && frame % node->tally_every == 0;
-    const bool wanted = regular || (last && node->tally_last);
+    const bool wanted = (node->tally_every > 0 && frame % node->tally_every == 0) || (last && node->tally_last);
     if (!wanted && !(last && node_is_lattice(node))) {
         return true;
     }
     return run_pass(run, &(Pass){PASS_TALLY, frame, .tallied = node}) &&
-           (!wanted || (regular && node_is_lattice(node)) || tallies_take(&run->tracks[node->step].tallies, frame));
+           (!wanted || tallies_take(&run->tracks[node->step].tallies, frame));
 }
 
 static bool run_frame(Run *run, int frame, bool *last) {

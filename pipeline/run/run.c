@@ -121,7 +121,7 @@ static bool run_nodes(Run *run, size_t budget) {
     for (int i = 0; good && i < plan->count; i++) {
         good = open_node(run, plan->order[i]);
     }
-    run->quantum = device->unit == UNIT_CUDA ? 0x1p37 : 0x1p29;
+    run->quantum = device->unit == UNIT_CUDA ? 0x1p36 : 0x1p28;
     run->paced_at = clock_seconds();
     good = good && run_frames(run);
     good &= courier_close(&run->courier);

@@ -16,21 +16,38 @@ void tallies_open(Tallies *tallies, Plan *plan, Device *device, Draft *const *dr
                          node,
                          pool_take(&plan->pool, slots * sizeof(Sample)),
                          pool_take(&plan->pool, slots * sizeof(Tally)),
+                         .taken = -1,
                          .latest.frame = -1};
     clear_slots(tallies, (int)slots);
 }
 
-bool tallies_take(Tallies *tallies, int frame) {
-    const Node *const node = tallies->node;
+Tally *tallies_reserve(Tallies *tallies, int frame, int every, int *count) {
     if (tallies->count == TALLY_SLOTS && !tallies_drain(tallies)) {
-        return false;
+        return NULL;
     }
-    const Spins spins = node->task.shape.spins;
-    const Census census = {node_view(node), .bonds = spins.present, .hash = node_stops_on_repeat(node)};
-    RUN_KERNEL(tally, tallies->device, &census, slots_of(tallies) + tallies->count);
-    tallies->samples[tallies->count++] =
-        (Sample){.frame = frame, .step = clock_step(node->clock, frame), .spins = spins};
-    return true;
+    const Node *const node = tallies->node;
+    Tally *const first = slots_of(tallies) + tallies->count;
+    *count = MIN(*count, TALLY_SLOTS - tallies->count);
+    for (int i = 0; i < *count; i++) {
+        tallies->taken = frame + i * every;
+        tallies->samples[tallies->count++] = (Sample){
+            .frame = tallies->taken, .step = clock_step(node->clock, tallies->taken), .spins = node->task.shape.spins};
+    }
+    return first;
+}
+
+bool tallies_take(Tallies *tallies, int frame) {
+    if (tallies->taken == frame) {
+        return true;
+    }
+    const Node *const node = tallies->node;
+    const Census census = {node_view(node), .bonds = node->task.shape.spins.present,
+                           .hash = node_stops_on_repeat(node)};
+    Tally *const slot = tallies_reserve(tallies, frame, 1, &(int){1});
+    if (slot) {
+        RUN_KERNEL(tally, tallies->device, &census, slot);
+    }
+    return slot;
 }
 
 // To the outputs that want the last frame alone, or to the others.

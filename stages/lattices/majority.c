@@ -10,7 +10,7 @@ static const Option table[] = {LATTICE_OPTIONS, {0}};
 
 static bool describe(Task *task) {
     if (task->inputs[0].states > 2) {
-        return TASK_FAIL(task, NULL, "spins have two states; a `mask` stage would keep the live cells alone");
+        return TASK_FAIL(task, NULL, SPINS_HAVE_TWO_STATES);
     }
     task->shape.rule = rule_text(MAJORITY_RULE, (Grid){true, task->shape.size});
     task->shape.spins = (Spins){.present = true, .coupling = 1};

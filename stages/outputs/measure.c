@@ -4,15 +4,10 @@
 #include <inttypes.h>
 
 typedef struct {
-    OutputOptions output;
-    int format;
+    TableOptions table;
 } Options;
 
-static const Option table[] = {
-    OUTPUT_OPTIONS,
-    {OPTION(format, CHOICE), .fallback = "csv", CHOICES("csv"), .help = "The file's format"},
-    {0},
-};
+static const Option table[] = {TABLE_OPTIONS, {0}};
 
 static bool begin(const Task *task, Sink *sink) {
     return sink_print(sink, "frame,step,population,density%s",
@@ -37,7 +32,7 @@ const Stage measure_stage = {
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",
-    .inputs = {{"in", KIND_CELLS, .prefers_lattice = true, .help = "By default, the nearest earlier lattice"}},
+    .inputs = {TABLE_INPUT},
     STAGE_OPTIONS(table),
     .begin = begin,
     .record = record,

@@ -1,0 +1,165 @@
+// Ising on the GPU, in place. A large lattice takes a launch for each colour, in which a thread walks down a column of
+// words. It puts its undecided spins aside and settles them at the end: settled at once, they would cost the whole warp
+// a third Philox call for nearly every word. A small lattice stays in one block's shared memory for all its sweeps.
+#include "kernels/ising/update.h"
+#include "kernels/launch.cuh"
+
+enum { THREADS = 128, MOST_ROWS = 32, SMALL_THREADS = 1024, SMALL_WORDS = 2 * SMALL_THREADS, WARPS_TO_FILL = 32 };
+
+// Threads are numbered along a band of `rows` pairs, and then from band to band.
+typedef struct {
+    int word, top, bottom;
+} Walk;
+
+static __device__ __forceinline__ Walk walk_of(const Turn *turn, int rows) {
+    const uint64_t thread = (uint64_t)blockIdx.x * THREADS + threadIdx.x;
+    const uint32_t band = thread >> 32 ? thread / turn->words : (uint32_t)thread / (uint32_t)turn->words;
+    const Walk walk = {(int)(thread - (uint64_t)band * turn->words), (int)band * rows,
+                       MIN((int)(band + 1) * rows, turn->pairs)};
+    return walk;
+}
+
+static __global__ void __launch_bounds__(THREADS) exchange(const __grid_constant__ Turn turn, int rows) {
+    const Walk walk = walk_of(&turn, rows);
+    for (int pair = walk.top; pair < walk.bottom; pair++) {
+        turn_exchange(&turn, pair, walk.word);
+    }
+}
+
+static __global__ void __launch_bounds__(THREADS) count(const __grid_constant__ Turn turn, int rows, Tally *tally) {
+    const Walk walk = walk_of(&turn, rows);
+    uint32_t population = 0;
+    uint32_t bonds = 0;
+    for (int pair = walk.top; pair < walk.bottom; pair++) {
+        turn_count(&turn, pair, walk.word, &population, &bonds);
+    }
+    warp_add(&tally->population, population);
+    warp_add(&tally->bonds, bonds);
+}
+
+template <bool symmetric>
+static __global__ void __launch_bounds__(THREADS, 1)
+    take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Turn turn, int rows) {
+    // The undecided spins of each word. `pending` tells which words have any.
+    __shared__ uint32_t put_aside[MOST_ROWS][THREADS];
+    const Walk walk = walk_of(&turn, rows);
+    if (walk.top >= walk.bottom) {
+        return;
+    }
+    const Column column = column_of(&turn, walk.word);
+    const uint32_t other = turn.color ^ 1;
+    const uint32_t stride = 2 * turn.words;
+    uint32_t *own = turn_row(&turn, walk.top, turn.color) + walk.word;
+    const uint32_t *row = turn_row(&turn, walk.top, other);
+    uint32_t above = turn_row(&turn, walk.top ? walk.top - 1 : turn.pairs - 1, other)[walk.word];
+    uint32_t middle = row[walk.word];
+    uint32_t pending = 0;
+#pragma unroll 2
+    for (int pair = walk.top; pair < walk.bottom; pair++, own += stride) {
+        const uint32_t *const next = pair + 1 < turn.pairs ? row + stride : turn_row(&turn, 0, other);
+        const uint32_t below = __ldg(next + walk.word);
+        const Neighbors around =
+            neighbors_from(&turn, &column, above, below, __ldg(row + column.west), middle, __ldg(row + column.east));
+        uint32_t undecided = 0;
+        *own = ising_update(&ising, &turn, pair, walk.word, *own, around, symmetric, &undecided) & column.on_lattice;
+        undecided &= column.on_lattice;
+        put_aside[pair - walk.top][threadIdx.x] = undecided;
+        pending = 2 * pending + (undecided != 0);
+        above = middle;
+        middle = below;
+        row = next;
+    }
+    int pair = 0;
+    for (uint32_t left = 0; left | pending; left &= left - 1) {
+        if (!left) {
+            pair = walk.bottom - 1 - lowest_bit(pending);
+            left = put_aside[pair - walk.top][threadIdx.x];
+            pending &= pending - 1;
+        }
+        ising_settle(&ising, &turn, pair, walk.word, lowest_bit(left));
+    }
+}
+
+// A thread for each word of a colour.
+template <bool symmetric>
+static __global__ void __launch_bounds__(SMALL_THREADS, 1)
+    sweep_small(const __grid_constant__ Ising ising, const __grid_constant__ Lattice lattice, uint64_t step,
+                uint64_t steps) {
+    __shared__ uint32_t cells[SMALL_WORDS];
+    const Turn outside = turn_of(&lattice, step);
+    Turn turn = outside;
+    turn.cells = cells;
+    const int pair = threadIdx.x / turn.words;
+    const int word = threadIdx.x % turn.words;
+    const bool within = pair < turn.pairs;
+    const uint32_t on_lattice = low_bits(turn.width - 32 * word);
+    if (within) {
+        turn_row(&turn, pair, 0)[word] = turn_row(&outside, pair, 0)[word];
+        turn_row(&turn, pair, 1)[word] = turn_row(&outside, pair, 1)[word];
+        turn_exchange(&turn, pair, word);
+    }
+    __syncthreads();
+    Tally *tally = lattice.tallies;
+    for (uint64_t until_tally = lattice.tally_period; turn.step < step + steps; turn.step++) {
+        UNROLL
+        for (turn.color = 0; turn.color < 2; turn.color++) {
+            if (within) {
+                uint32_t *const spins = turn_row(&turn, pair, turn.color) + word;
+                uint32_t left = 0;
+                *spins =
+                    ising_update(&ising, &turn, pair, word, *spins, neighbors_at(&turn, pair, word), symmetric, &left) &
+                    on_lattice;
+                for (left &= on_lattice; left; left &= left - 1) {
+                    ising_settle(&ising, &turn, pair, word, lowest_bit(left));
+                }
+            }
+            __syncthreads();
+        }
+        if (tally && --until_tally == 0) {
+            uint32_t population = 0;
+            uint32_t bonds = 0;
+            turn.color = 0;
+            if (within) {
+                turn_count(&turn, pair, word, &population, &bonds);
+            }
+            // A warp's sums fit in 16 bits each.
+            const uint32_t sums = warp_sum(population | bonds << 16);
+            if (threadIdx.x % WARP == 0) {
+                atomicAdd((unsigned long long *)&tally->population, sums & 0xffff);
+                atomicAdd((unsigned long long *)&tally->bonds, sums >> 16);
+            }
+            tally++;
+            until_tally = lattice.tally_period;
+            __syncthreads();
+        }
+    }
+    if (within) {
+        turn_exchange(&turn, pair, word);
+        turn_row(&outside, pair, 0)[word] = turn_row(&turn, pair, 0)[word];
+        turn_row(&outside, pair, 1)[word] = turn_row(&turn, pair, 1)[word];
+    }
+}
+
+void ON_UNIT(ising)(Device *device, const Ising *ising, const Lattice *lattice, uint64_t step, uint64_t steps) {
+    Turn turn = turn_of(lattice, step);
+    const size_t words = (size_t)turn.words * turn.pairs;
+    if (words <= SMALL_THREADS) {
+        LAUNCH((ising->symmetric ? sweep_small<true> : sweep_small<false>), device, 1, (unsigned)round_up(words, WARP),
+               *ising, *lattice, step, steps);
+        return;
+    }
+    const int rows = (int)MAX(1, MIN(words / (WARPS_TO_FILL * WARP * device->multiprocessors), (size_t)MOST_ROWS));
+    const unsigned blocks = (unsigned)(((size_t)turn.words * divide_up(turn.pairs, rows) + THREADS - 1) / THREADS);
+    LAUNCH(exchange, device, blocks, THREADS, turn, rows);
+    for (uint64_t done = 1; done <= steps; done++, turn.step++) {
+        for (turn.color = 0; turn.color < 2; turn.color++) {
+            LAUNCH((ising->symmetric ? take_turn<true> : take_turn<false>), device, blocks, THREADS, *ising, turn,
+                   rows);
+        }
+        turn.color = 0;
+        if (lattice->tallies && done % lattice->tally_period == 0) {
+            LAUNCH(count, device, blocks, THREADS, turn, rows, &lattice->tallies[done / lattice->tally_period - 1]);
+        }
+    }
+    LAUNCH(exchange, device, blocks, THREADS, turn, rows);
+}

@@ -1,0 +1,145 @@
+// statistics: equilibrium averages of thermal spins, with their errors. docs/ising.md defines the estimators.
+#include "stages/outputs/series.h"
+#include "stages/stage.h"
+
+#include <inttypes.h>
+
+enum { TAUS_FOR_ERRORS = 50 };
+// The first four are of differences from the first sample, so that a variance keeps its digits on any lattice.
+enum { ENERGY, ENERGY_2, SIZE, SIZE_2, MAGNETIZATION_2, MAGNETIZATION_4 };
+
+typedef struct {
+    TableOptions table;
+} Options;
+
+typedef struct {
+    Tally first;
+    Series series;
+} State;
+
+static const Option table[] = {TABLE_OPTIONS, {0}};
+
+static bool check(Task *task) {
+    const OutputOptions *const options = task->options;
+    const Shape *const in = &task->inputs[0];
+    if (in->spins.temperature == 0) {
+        return TASK_FAIL(task, NULL, "`%s` must read an `ising` stage", task->name);
+    }
+    if (in->moving_option) {
+        return TASK_FAIL(
+            task, NULL,
+            "there is no equilibrium while `%s` moves: give it one value and put it in a `sweep`, or use `measure`",
+            in->moving_option);
+    }
+    if (in->lacks_warmup) {
+        return TASK_FAIL(
+            task, NULL,
+            "averages need a lattice in equilibrium: give the `ising` stage a `warmup`, such as `warmup: 10000`");
+    }
+    return options->every != EVERY_LAST ||
+           TASK_FAIL(task, &options->every, "averages need many frames, so `every` cannot be last");
+}
+
+static double spin_count(const Task *task) {
+    return (double)rect_area(rect_of(task->shape.size));
+}
+
+static bool begin(const Task *task, Sink *sink) {
+    (void)task;
+    return sink_print(sink, "samples,tau,energy,energy_error,abs_magnetization,abs_magnetization_error,specific_heat,"
+                            "specific_heat_error,susceptibility,susceptibility_error,binder,binder_error\n");
+}
+
+static bool record(const Task *task, Sink *sink, const Sample *sample) {
+    (void)sink;
+    State *const state = task->state;
+    const double spins = spin_count(task);
+    state->first = state->series.count ? state->first : sample->tally;
+    const double up = 2 * (double)sample->tally.population - spins;
+    const double first_up = 2 * (double)state->first.population - spins;
+    const double broken = (double)sample->tally.bonds - (double)state->first.bonds;
+    const double energy = (2 * sample->spins.coupling * broken - sample->spins.field * (up - first_up)) / spins;
+    const double size = (fabs(up) - fabs(first_up)) / spins;
+    const double square = up / spins * (up / spins);
+    series_add(&state->series, (const double[]){energy, energy * energy, size, size * size, square, square * square});
+    return true;
+}
+
+static Sample first_sample(const Task *task) {
+    return (Sample){.tally = ((const State *)task->state)->first, .spins = task->inputs[0].spins};
+}
+
+static double energy(const double *means, const void *task) {
+    const Sample first = first_sample(task);
+    return sample_energy(&first, spin_count(task)) + means[ENERGY];
+}
+
+static double abs_magnetization(const double *means, const void *task) {
+    const Sample first = first_sample(task);
+    return fabs(sample_magnetization(&first, spin_count(task))) + means[SIZE];
+}
+
+static double response(const double *means, int moment, const Task *task) {
+    return spin_count(task) * MAX(0, means[moment + 1] - means[moment] * means[moment]) /
+           task->inputs[0].spins.temperature;
+}
+
+static double specific_heat(const double *means, const void *task) {
+    return response(means, ENERGY, task) / ((const Task *)task)->inputs[0].spins.temperature;
+}
+
+static double susceptibility(const double *means, const void *task) {
+    return response(means, SIZE, task);
+}
+
+static double binder(const double *means, const void *task) {
+    (void)task;
+    return 1 - means[MAGNETIZATION_4] / (3 * means[MAGNETIZATION_2] * means[MAGNETIZATION_2]);
+}
+
+// What has no value is left empty.
+static bool write_number(Sink *sink, double number) {
+    return isfinite(number) ? sink_print(sink, ",%.15g", number) : sink_print(sink, ",");
+}
+
+static bool finish(const Task *task, Sink *sink) {
+    static const Estimator estimators[] = {energy, abs_magnetization, specific_heat, susceptibility, binder};
+    const OutputOptions *const options = task->options;
+    const Series *const series = &((const State *)task->state)->series;
+    const double taus[] = {series_tau(series, ENERGY), series_tau(series, SIZE)};
+    const double tau = MAX(taus[0], taus[1]);
+    const double tau_frames = tau * (double)options->every;
+    const bool enough = tau > 0 && (double)series->count >= TAUS_FOR_ERRORS * tau;
+    if (tau == 0) {
+        task_warn(task, "%s has no errors: the energy and |m| never changed in %" PRId64 " samples", options->path,
+                  series->count);
+    } else if (!enough) {
+        task_warn(task,
+                  "%s has no errors: they need %d times the autocorrelation time, which is at least %.3g frames; "
+                  "raise `frames` to %.0f or more",
+                  options->path, TAUS_FOR_ERRORS, tau_frames, ceil(2 * TAUS_FOR_ERRORS * tau_frames));
+    }
+    bool written =
+        sink_print(sink, "%" PRId64, series->count) && write_number(sink, tau > 0 ? tau_frames : (double)NAN);
+    for (int i = 0; written && i < COUNT(estimators); i++) {
+        written = write_number(sink, series_estimate(series, estimators[i], task)) &&
+                  write_number(sink, enough ? series_error(series, tau, estimators[i], task) : (double)NAN);
+    }
+    return written && sink_print(sink, "\n");
+}
+
+const Stage statistics_stage = {
+    .name = "statistics",
+    .summary =
+        "Writes one CSV row of an `ising` stage's equilibrium averages, with errors that allow for autocorrelation",
+    .example = "- {type: random, size: [16, 16]}\n"
+               "- {type: ising, temperature: 2.5, warmup: 1000}\n"
+               "- {type: statistics, path: averages.csv}\n",
+    .inputs = {TABLE_INPUT},
+    STAGE_OPTIONS(table),
+    .state_size = sizeof(State),
+    .check = check,
+    .begin = begin,
+    .record = record,
+    .finish = finish,
+};

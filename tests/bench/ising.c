@@ -1,0 +1,69 @@
+// The Ising model.
+#include "tests/bench/bench.h"
+#include "tests/support/scratch.h"
+
+#include <stdlib.h>
+
+static double spin_rate(Device *device, int side, const char *options, int sweeps, size_t *bytes) {
+    const Timing timing = time_stages(
+        device,
+        TEXT("size: [%d, %d]\nstages: [{type: random}, {type: ising, temperature: 2.269185, steps: %d, %s}]", side,
+             side, sweeps, options),
+        " ising ", 3);
+    *bytes = timing.bytes;
+    return 1e-9 * side * side * sweeps / timing.seconds;
+}
+
+// Metropolis with a byte a spin, a table of chances and a quick generator.
+static double plain_rate(int side, int sweeps) {
+    uint8_t *const spins = pool_take(&bench_pool, (size_t)side * (size_t)side);
+    const uint32_t chances[] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, (uint32_t)(0x1p32 * exp(-4 / 2.269185)),
+                                (uint32_t)(0x1p32 * exp(-8 / 2.269185))};
+    uint64_t random = 1;
+    const double start = clock_seconds();
+    for (int row = 0; row < side * sweeps; row++) {
+        uint8_t *const here = spins + row % side * side;
+        const uint8_t *const above = spins + (row + side - 1) % side * side;
+        const uint8_t *const below = spins + (row + 1) % side * side;
+        for (int x = 0; x < side; x++) {
+            const int up = above[x] + below[x] + here[x ? x - 1 : side - 1] + here[x + 1 < side ? x + 1 : 0];
+            random = random * 6364136223846793005U + 1442695040888963407U;
+            here[x] ^= random >> 32 <= chances[here[x] ? up : 4 - up];
+        }
+    }
+    return 1e-9 * side * side * sweeps / (clock_seconds() - start);
+}
+
+static void report_small(const char *backend) {
+    static const char config[] =
+        "size: 64x64\nframes: 1e6\nstages: [{type: random}, {type: ising, temperature: 2.269185, warmup: 1000}, "
+        "{type: statistics, path: s.csv}]";
+    scratch_write("small.yaml", config, strlen(config));
+    report(TEXT("%s: 64^2, 10^6 sweeps and samples, as a process", strcmp(backend, "cpu") ? "GPU" : "CPU"),
+           time_command(TEXT("exec gridloom run small.yaml --backend %s --out out", backend), 1), "s", 0, AT_MOST, 3);
+}
+
+BENCH(ising) {
+    size_t bytes = 0;
+    if (bench_has_gpu()) {
+        report_small("cuda");
+        report("GPU: Metropolis, 65536^2", spin_rate(bench_gpu(), 65536, "update: metropolis", 128, &bytes), "spins/ns",
+               0, AT_LEAST, 3500);
+        report("GPU: its buffers", (double)bytes / (1 << 30), "GiB", 0, AT_MOST, 1.1);
+        report("GPU: heat-bath, 65536^2", spin_rate(bench_gpu(), 65536, "", 128, &bytes), "spins/ns", 0, AT_LEAST,
+               3000);
+        report("GPU: heat-bath in a field, 65536^2", spin_rate(bench_gpu(), 65536, "field: 0.01", 128, &bytes),
+               "spins/ns", 0, AT_LEAST, 0);
+        for (int side = 256; side <= 16384; side *= 4) {
+            report(TEXT("GPU: heat-bath, %d^2", side), spin_rate(bench_gpu(), side, "", 1024, &bytes), "spins/ns", 0,
+                   AT_LEAST, 0);
+        }
+    }
+    report_small("cpu");
+    const double plain = plain_rate(1024, 64);
+    const double one = spin_rate(bench_cpu(1), 1024, "update: metropolis", 256, &bytes);
+    report("CPU: Metropolis, 1024^2, one thread", one, "spins/ns", plain, AT_LEAST, 0);
+    report("CPU: the same, against one spin at a time", one / plain, "times", 0, AT_LEAST, 10);
+    report("CPU: Metropolis, 4096^2, all threads", spin_rate(bench_cpu(0), 4096, "update: metropolis", 64, &bytes),
+           "spins/ns", 0, AT_LEAST, 0);
+}
