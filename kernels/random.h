@@ -10,10 +10,12 @@
 #define R123_USE_SSE 0
 #include <Random123/philox.h>
 
+enum { RANDOM_ROUNDS = 10 };
+
 typedef philox4x32_ctr_t RandomWords;
 
 PORTABLE RandomWords random_words(uint64_t key, uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
     const philox4x32_key_t halves = {{(uint32_t)key, (uint32_t)(key >> 32)}};
     const philox4x32_ctr_t counter = {{a, b, c, d}};
-    return philox4x32_R(10, counter, halves);
+    return philox4x32_R(RANDOM_ROUNDS, counter, halves);
 }

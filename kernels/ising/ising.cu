@@ -37,6 +37,16 @@ static __global__ void __launch_bounds__(THREADS) count(const __grid_constant__ 
     warp_add(&tally->bonds, bonds);
 }
 
+static __device__ __forceinline__ uint32_t update(const Ising *ising, const Turn *turn, uint32_t pair, uint32_t word,
+                                                  uint32_t spins, Neighbors around, const bool symmetric,
+                                                  uint32_t *undecided) {
+    const RandomWords first = turn_random(ising, turn, pair, word, 0);
+    const RandomWords second = turn_random(ising, turn, pair, word, 1);
+    const uint32_t random[] = {first.v[0],  first.v[1],  first.v[2],  first.v[3],
+                               second.v[0], second.v[1], second.v[2], second.v[3]};
+    return ising_decide(ising, random, spins, around, symmetric, undecided);
+}
+
 template <bool symmetric>
 static __global__ void __launch_bounds__(THREADS, 1)
     take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Turn turn, int rows) {
@@ -61,7 +71,7 @@ static __global__ void __launch_bounds__(THREADS, 1)
         const Neighbors around =
             neighbors_from(&turn, &column, above, below, __ldg(row + column.west), middle, __ldg(row + column.east));
         uint32_t undecided = 0;
-        *own = ising_update(&ising, &turn, pair, walk.word, *own, around, symmetric, &undecided) & column.on_lattice;
+        *own = update(&ising, &turn, pair, walk.word, *own, around, symmetric, &undecided) & column.on_lattice;
         undecided &= column.on_lattice;
         put_aside[pair - walk.top][threadIdx.x] = undecided;
         pending = 2 * pending + (undecided != 0);
@@ -106,9 +116,8 @@ static __global__ void __launch_bounds__(SMALL_THREADS, 1)
             if (within) {
                 uint32_t *const spins = turn_row(&turn, pair, turn.color) + word;
                 uint32_t left = 0;
-                *spins =
-                    ising_update(&ising, &turn, pair, word, *spins, neighbors_at(&turn, pair, word), symmetric, &left) &
-                    on_lattice;
+                *spins = update(&ising, &turn, pair, word, *spins, neighbors_at(&turn, pair, word), symmetric, &left) &
+                         on_lattice;
                 for (left &= on_lattice; left; left &= left - 1) {
                     ising_settle(&ising, &turn, pair, word, lowest_bit(left));
                 }

@@ -1,10 +1,11 @@
 // Ising on the CPU. The words of a colour are taken in runs that ignore the ends of rows, so that narrow lattices fill
 // the vectors too: their neighbours are gathered, then all are updated in one vector loop.
 #include "kernels/ising/update.h"
+#include "kernels/random_lanes.h"
 
 #include <omp.h>
 
-enum { RUN = 256, VECTOR = 16, WORDS_FOR_A_THREAD = 2048 };
+enum { RUN = 256, WORDS_FOR_A_THREAD = 2048 };
 
 typedef struct {
     uint32_t pair[RUN], word[RUN], spins[RUN], inner[RUN], outer[RUN], west[RUN], east[RUN], undecided[RUN];
@@ -32,12 +33,33 @@ static void gather(Run *restrict run, const Turn *turn, int pair, int word, int 
     }
 }
 
+PORTABLE void decide(Run *restrict run, const Ising *restrict ising, uint32_t (*lanes)[WORDS_LANES], int lane, int i,
+                     const bool symmetric) {
+    uint32_t random[ISING_DIGITS];
+    UNROLL
+    for (int digit = 0; digit < ISING_DIGITS; digit++) {
+        random[digit] = lanes[digit][lane];
+    }
+    const Neighbors around = {run->inner[i], run->outer[i], run->west[i], run->east[i]};
+    run->spins[i] = ising_decide(ising, random, run->spins[i], around, symmetric, &run->undecided[i]);
+}
+
 PORTABLE void update(Run *restrict run, const Ising *restrict ising, const Turn *restrict turn, int count,
                      const bool symmetric) {
-    for (int i = 0; i < (count + VECTOR - 1) / VECTOR * VECTOR; i++) {
-        const Neighbors around = {run->inner[i], run->outer[i], run->west[i], run->east[i]};
-        run->spins[i] =
-            ising_update(ising, turn, run->pair[i], run->word[i], run->spins[i], around, symmetric, &run->undecided[i]);
+    for (int first = 0; first < count; first += WORDS_LANES) {
+        Words drawn[ISING_DIGITS];
+        UNROLL
+        for (uint32_t draw = 0; draw < 2; draw++) {
+            random_lanes(ising->key, words_load(run->word + first) | turn_draw(turn, draw),
+                         words_load(run->pair + first), (uint32_t)turn->step, (uint32_t)(turn->step >> 32),
+                         drawn + 4 * draw);
+        }
+        uint32_t lanes[ISING_DIGITS][WORDS_LANES];
+        memcpy(lanes, drawn, sizeof lanes);
+#pragma omp simd
+        for (int lane = 0; lane < WORDS_LANES; lane++) {
+            decide(run, ising, lanes, lane, first + lane, symmetric);
+        }
     }
 }
 

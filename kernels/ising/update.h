@@ -93,8 +93,13 @@ PORTABLE void turn_count(const Turn *turn, int pair, int word, uint32_t *populat
                    count_bits((spins ^ around.west) & on_lattice) + count_bits((spins ^ around.east) & on_lattice));
 }
 
+// Joins a word's number in the first word of its counter.
+PORTABLE uint32_t turn_draw(const Turn *turn, uint32_t draw) {
+    return turn->color << COLOR_SHIFT | draw << DRAW_SHIFT;
+}
+
 PORTABLE RandomWords turn_random(const Ising *ising, const Turn *turn, uint32_t pair, uint32_t word, uint32_t draw) {
-    return random_words(ising->key, word | turn->color << COLOR_SHIFT | draw << DRAW_SHIFT, pair, (uint32_t)turn->step,
+    return random_words(ising->key, word | turn_draw(turn, draw), pair, (uint32_t)turn->step,
                         (uint32_t)(turn->step >> 32));
 }
 
@@ -107,13 +112,10 @@ PORTABLE uint32_t picked_digits(const uint32_t *digits, const uint32_t *random) 
     return picked;
 }
 
-// The spins after their turn. Those in *undecided are left as they were, for ising_settle. `symmetric` is a constant.
-PORTABLE uint32_t ising_update(const Ising *ising, const Turn *turn, uint32_t pair, uint32_t word, uint32_t spins,
-                               Neighbors around, const bool symmetric, uint32_t *undecided) {
-    const RandomWords first = turn_random(ising, turn, pair, word, 0);
-    const RandomWords second = turn_random(ising, turn, pair, word, 1);
-    const uint32_t random[] = {first.v[0],  first.v[1],  first.v[2],  first.v[3],
-                               second.v[0], second.v[1], second.v[2], second.v[3]};
+// The spins after their turn, given the words of draws 0 and 1. Those in *undecided are left as they were, for
+// ising_settle. `symmetric` is a constant.
+PORTABLE uint32_t ising_decide(const Ising *ising, const uint32_t *random, uint32_t spins, Neighbors around,
+                               const bool symmetric, uint32_t *undecided) {
     *undecided = ~(random[0] | random[1] | random[2] | random[3] | random[4] | random[5] | random[6] | random[7]);
     // The class is some_ones + east + 2 * some_twos.
     const uint32_t some_ones = around.inner ^ around.outer ^ around.west;
