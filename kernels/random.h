@@ -7,6 +7,12 @@
 #ifdef __CUDACC__
 #define R123_CUDA_DEVICE __host__ __device__
 #endif
+// From the default, a 64-bit product, nvcc 13 makes a multiplication and an addition of zero.
+#ifdef __CUDA_ARCH__
+#define R123_USE_64BIT 0
+#define R123_USE_MULHILO32_MULHI_INTRIN 1
+#define R123_MULHILO32_MULHI_INTRIN __umulhi
+#endif
 #define R123_USE_SSE 0
 #include <Random123/philox.h>
 

@@ -14,7 +14,7 @@ typedef struct {
 
 // 2^exponent: zero below the normal numbers, and finite above them.
 PORTABLE double real_two_to(int exponent) {
-    return real_from_bits((uint64_t)clamp_int(exponent + 1023, 0, 2046) << 52);
+    return real_from_bits((uint64_t)clamp_int(exponent + 1023, 0, 2046) * (UINT64_C(1) << 52));
 }
 
 // The floor of log2 |value|, and -1023 below the normal numbers.

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 bool program_is_installed(const char *name, const char *purpose, Error *error) {
-    const char *folder = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *folder = getenv("PATH");
+    folder = folder ? folder : "/bin:/usr/bin";
     for (size_t length = 0;; folder += length + 1) {
         char path[PATH_MAX];
         length = strcspn(folder, ":");

@@ -18,6 +18,7 @@ typedef struct {
     double *weights; // By distance.
     double radius;
     int reach;
+    int least; // Minus the reach. See scripts/check-ptx.
 } Blur;
 
 // The taps at distances from `first` to `last` lie on the input.
@@ -30,7 +31,7 @@ PORTABLE int blur_reach(double radius) {
 }
 
 PORTABLE BlurTaps blur_taps(const Blur *blur, int at, int start, int length) {
-    const BlurTaps taps = {MAX(-blur->reach, start - at), MIN(blur->reach, start + length - 1 - at)};
+    const BlurTaps taps = {MAX(blur->least, start - at), MIN(blur->reach, start + length - 1 - at)};
     return taps;
 }
 

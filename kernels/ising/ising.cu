@@ -47,38 +47,54 @@ static __device__ __forceinline__ uint32_t update(const Ising *ising, const Turn
     return ising_decide(ising, random, spins, around, symmetric, undecided);
 }
 
+// Gives a bit for each word that has undecided spins, the last word lowest. An `inner` walk meets no edge of the
+// lattice.
+template <bool symmetric, bool inner>
+static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const Turn *turn, Walk walk,
+                                                     uint32_t *put_aside) {
+    const Column within = {walk.word - 1, walk.word + 1, 1, 1U << 31, ~0U};
+    const Column column = inner ? within : column_of(turn, walk.word);
+    const int to_west = column.west - walk.word;
+    const int to_east = column.east - walk.word;
+    const uint32_t other = turn->color ^ 1;
+    const size_t stride = 2 * (size_t)turn->words;
+    uint32_t *own = turn_row(turn, walk.top, turn->color) + walk.word;
+    const uint32_t *row = turn_row(turn, walk.top, other) + walk.word;
+    uint32_t above = turn_row(turn, walk.top ? walk.top - 1 : turn->pairs - 1, other)[walk.word];
+    uint32_t middle = *row;
+    uint32_t coming = *own;
+    uint32_t pending = 0;
+#pragma unroll 2
+    for (int pair = walk.top; pair < walk.bottom; pair++, own += stride, put_aside += THREADS) {
+        // Read a row early, because the compiler cannot move a load above the store before it.
+        const uint32_t spins = coming;
+        coming = pair + 1 < walk.bottom ? own[stride] : 0;
+        const uint32_t west = __ldg(row + to_west);
+        const uint32_t east = __ldg(row + to_east);
+        row = inner || pair + 1 < turn->pairs ? row + stride : turn_row(turn, 0, other) + walk.word;
+        const uint32_t below = __ldg(row);
+        const Neighbors around = neighbors_from(turn, &column, above, below, west, middle, east);
+        uint32_t undecided = 0;
+        *own = update(ising, turn, pair, walk.word, spins, around, symmetric, &undecided) & column.on_lattice;
+        *put_aside = undecided &= column.on_lattice;
+        pending = 2 * pending + MIN(undecided, 1U);
+        above = middle;
+        middle = below;
+    }
+    return pending;
+}
+
 template <bool symmetric>
-static __global__ void __launch_bounds__(THREADS, 1)
+static __global__ void __launch_bounds__(THREADS, symmetric ? 8 : 1)
     take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Turn turn, int rows) {
-    // The undecided spins of each word. `pending` tells which words have any.
     __shared__ uint32_t put_aside[MOST_ROWS][THREADS];
     const Walk walk = walk_of(&turn, rows);
+    const bool inner = __all_sync(ALL_LANES, walk.word > 0 && walk.word < turn.words - 1 && walk.bottom < turn.pairs);
     if (walk.top >= walk.bottom) {
         return;
     }
-    const Column column = column_of(&turn, walk.word);
-    const uint32_t other = turn.color ^ 1;
-    const uint32_t stride = 2 * turn.words;
-    uint32_t *own = turn_row(&turn, walk.top, turn.color) + walk.word;
-    const uint32_t *row = turn_row(&turn, walk.top, other);
-    uint32_t above = turn_row(&turn, walk.top ? walk.top - 1 : turn.pairs - 1, other)[walk.word];
-    uint32_t middle = row[walk.word];
-    uint32_t pending = 0;
-#pragma unroll 2
-    for (int pair = walk.top; pair < walk.bottom; pair++, own += stride) {
-        const uint32_t *const next = pair + 1 < turn.pairs ? row + stride : turn_row(&turn, 0, other);
-        const uint32_t below = __ldg(next + walk.word);
-        const Neighbors around =
-            neighbors_from(&turn, &column, above, below, __ldg(row + column.west), middle, __ldg(row + column.east));
-        uint32_t undecided = 0;
-        *own = update(&ising, &turn, pair, walk.word, *own, around, symmetric, &undecided) & column.on_lattice;
-        undecided &= column.on_lattice;
-        put_aside[pair - walk.top][threadIdx.x] = undecided;
-        pending = 2 * pending + (undecided != 0);
-        above = middle;
-        middle = below;
-        row = next;
-    }
+    uint32_t pending = inner ? walk_down<symmetric, true>(&ising, &turn, walk, &put_aside[0][threadIdx.x])
+                             : walk_down<symmetric, false>(&ising, &turn, walk, &put_aside[0][threadIdx.x]);
     int pair = 0;
     for (uint32_t left = 0; left | pending; left &= left - 1) {
         if (!left) {

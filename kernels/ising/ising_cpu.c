@@ -146,9 +146,12 @@ static void sweep_band(const Ising *ising, const Lattice *lattice, uint64_t step
     exchange(&turn, top, bottom);
 }
 
+static int threads_of(const Device *device, const Lattice *lattice) {
+    const size_t wanted = cells_plane_bytes(lattice->cells.rect) / 8 / WORDS_FOR_A_THREAD;
+    return (int)MAX(MIN(wanted, (size_t)device->threads), 1);
+}
+
 void ON_UNIT(ising)(Device *device, const Ising *ising, const Lattice *lattice, uint64_t step, uint64_t steps) {
-    const size_t threads =
-        MIN(cells_plane_bytes(lattice->cells.rect) / 8 / WORDS_FOR_A_THREAD, (size_t)device->threads);
-#pragma omp parallel num_threads((int)MAX(threads, 1))
+#pragma omp parallel num_threads(threads_of(device, lattice))
     sweep_band(ising, lattice, step, steps, omp_get_thread_num(), omp_get_num_threads());
 }

@@ -36,8 +36,7 @@ struct Node {
     Zoom zoom;
     Node *inputs[MAX_INPUTS];
     Node *other_scale; // The next node of the same stage.
-    bool scheduled;
-    int step; // Its index in the order.
+    int step;          // Its index in the order.
 
     // Options that move are read again for each frame, and the stage then describes itself again from `undescribed`.
     Rows moving;
@@ -46,25 +45,22 @@ struct Node {
     Shape undescribed;
     size_t resident_bytes; // The most that any frame uploads.
 
-    // Outputs, and the last stage of a config that has none, are wanted every so many frames, or at EVERY_LAST.
-    bool root;
-    int64_t every;
-    bool has_clock; // It is a lattice, or shows one.
+    int64_t every; // A root is wanted every so many frames, or at EVERY_LAST.
     Clock clock;
-    bool moves; // From frame to frame.
-    // Outputs read its sums: at every `tally_every`th frame if that is not zero, and at the last if `tally_last`.
-    int64_t tally_every;
-    bool tally_last;
-
-    // One that does not move but is read again and again is computed once, over all that will ever be asked of it.
-    bool kept;
-    Rect extent;
+    int64_t tally_every; // Outputs read its sums every so many frames, if this is not zero.
+    Rect extent;         // All that will ever be asked of a kept node.
     Block blocks[NODE_BLOCKS];
-
-    bool due;   // A root is wanted in the current frame.
-    Rect rect;  // What is wanted of it in the current pass.
-    bool ready; // A kept node has been computed, or a lattice has its first state.
+    Rect rect; // What is wanted of it in the current pass.
     double seconds, host_seconds;
+
+    bool scheduled;
+    bool root;       // An output, or the last stage of a config that has none.
+    bool has_clock;  // It is a lattice, or shows one.
+    bool moves;      // From frame to frame.
+    bool tally_last; // Outputs read its sums at the last frame.
+    bool kept;       // It does not move but is read again and again, so it is computed once.
+    bool due;        // A root is wanted in the current frame.
+    bool ready;      // A kept node has been computed, or a lattice has its first state.
 };
 
 struct Plan {

@@ -14,6 +14,7 @@ typedef struct {
     double fps, quality; // Of a film.
     bool piped;          // The file cannot be gone back over.
     void *state;         // The encoder's own, from encoding_allocate.
+    uint8_t *workspace;  // Its own too, from malloc. It is kept from file to file, because fresh pages are slow.
 } Encoding;
 
 typedef struct {

@@ -136,7 +136,7 @@ static bool write_rows(const Task *task, Sink *sink, const uint8_t *rows, int co
                                  : sink_write(sink, rows, (size_t)count * task->row_bytes);
 }
 
-static void release(const Task *task) {
+static void end_file(const Task *task) {
     State *const state = task->state;
     if (state->encoding.state && state->encoder->release) {
         state->encoder->release(&state->encoding);
@@ -148,8 +148,13 @@ static void release(const Task *task) {
 static bool finish(const Task *task, Sink *sink) {
     State *const state = task->state;
     const bool finished = !state->encoder->finish || state->encoder->finish(&state->encoding, sink);
-    release(task);
+    end_file(task);
     return finished;
+}
+
+static void release(const Task *task) {
+    end_file(task);
+    free(((State *)task->state)->encoding.workspace);
 }
 
 const Stage save_stage = {

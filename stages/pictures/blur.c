@@ -39,7 +39,7 @@ static void compute(const Task *task) {
     const View rows = {.data = task->scratch, .rect = rows_of(task, task->out.rect)};
     double *const weights = (double *)((BlurSums *)task->scratch + rect_area(rows.rect));
     const int reach = reach_of(task);
-    const Blur blur = {task->in[0], rows, weights + reach, ((const Options *)task->options)->radius, reach};
+    const Blur blur = {task->in[0], rows, weights + reach, ((const Options *)task->options)->radius, reach, -reach};
     RUN_KERNEL(blur_weight, task->device, &blur, each_range(2 * reach + 1, 1));
     if (blur.in.kind == KIND_IMAGE) {
         RUN_KERNEL(blur_image_row, task->device, &blur, rows);

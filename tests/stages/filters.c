@@ -134,8 +134,8 @@ TEST_UNITS(any_strip_height_gives_the_pixels_of_the_whole) {
         "{type: blur, name: last, radius: 2.2}", "{type: light, height: field, name: last}",
         "{type: fill, colors: [black, transparent]}, {type: blend, front: fill, back: colorize}",
         "{type: resize, size: [31, 77]}, {type: crop, at: [-3, 5], size: [40, 50]}",
-        "{type: mask, name: m, in: field, threshold: 0.5}, {type: fill}, {type: composite, mask: m, shadow: field, "
-        "front: fill, back: colorize}"};
+        ("{type: mask, name: m, in: field, threshold: 0.5}, {type: fill}, {type: composite, mask: m, shadow: field, "
+         "front: fill, back: colorize}")};
     for (int i = 0; i < COUNT(sources) * COUNT(filters); i++) {
         const int width = random_int(1, 70);
         const int height = random_int(2, 50);

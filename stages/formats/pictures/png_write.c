@@ -4,10 +4,14 @@
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
+#include <omp.h>
+#include <stdatomic.h>
 #include <zlib.h>
 
 enum {
     BAND_BYTES = 128 << 10,
+    BATCH_BYTES = 32 << 20,
+    MOST_BANDS = 256,
     FILTER_NONE = 0,
     FILTER_SUB = 1,
     CHUNK_HEAD = 8,
@@ -27,11 +31,23 @@ typedef struct {
 typedef struct {
     struct isal_zstream stream;
     uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
-    size_t filtered_bytes, chunk_bytes;
-    uint32_t checksum;
-    uint8_t *chunk;
     uint8_t filtered[];
+} Worker;
+
+typedef struct {
+    atomic_bool done;
+    uint32_t checksum;
+    size_t filtered_bytes, chunk_bytes;
+    uint8_t *chunk;
 } Band;
+
+// Bands that are deflated together. They go to the file in order, from whichever thread finds the next one done.
+typedef struct {
+    Band bands[MOST_BANDS];
+    int count, sent;
+    atomic_flag sending;
+    bool good;
+} Batch;
 
 static Packing packing(const Shape *shape, int depth) {
     if (shape->kind != KIND_IMAGE) {
@@ -79,11 +95,11 @@ static bool begin(Encoding *encoding, Sink *sink) {
 }
 
 // Each sample less the one to its left. With dither, that leaves less than the one above would.
-static void filter_band(Band *band, const Encoding *encoding, const uint8_t *restrict rows, int count) {
+static void filter_band(Worker *worker, Band *band, const Encoding *encoding, const uint8_t *restrict rows, int count) {
     const size_t row_bytes = encoding->row_bytes;
     const bool bits = encoding->packing.depth == 1;
     const size_t plain = bits ? row_bytes : packing_row_bytes(encoding->packing, 1);
-    uint8_t *restrict to = band->filtered;
+    uint8_t *restrict to = worker->filtered;
     for (int y = 0; y < count; y++, rows += row_bytes, to += row_bytes) {
         *to++ = bits ? FILTER_NONE : FILTER_SUB;
         memcpy(to, rows, plain);
@@ -92,7 +108,7 @@ static void filter_band(Band *band, const Encoding *encoding, const uint8_t *res
         }
     }
     band->filtered_bytes = (size_t)count * (row_bytes + 1);
-    band->checksum = isal_adler32(1, band->filtered, band->filtered_bytes);
+    band->checksum = isal_adler32(1, worker->filtered, band->filtered_bytes);
 }
 
 static size_t deflated_bound(size_t bytes) {
@@ -101,59 +117,76 @@ static size_t deflated_bound(size_t bytes) {
 
 // Ends with a full flush, so that the bands join into one stream. ISA-L's first matches would depend on the address of
 // its input, so the first few bytes are stored as they are, and given to it as a dictionary.
-static bool deflate_band(Band *band) {
+static void deflate_band(Worker *worker, Band *band) {
     const uint8_t primer = (uint8_t)MIN(band->filtered_bytes, (size_t)PRIMER);
     uint8_t *const data = band->chunk + CHUNK_HEAD;
     memcpy(data, (uint8_t[STORED_HEAD]){0, primer, 0, (uint8_t)~primer, 0xff}, STORED_HEAD);
-    memcpy(data + STORED_HEAD, band->filtered, primer);
-    struct isal_zstream *const stream = &band->stream;
+    memcpy(data + STORED_HEAD, worker->filtered, primer);
+    struct isal_zstream *const stream = &worker->stream;
     isal_deflate_init(stream);
     stream->level = 1;
-    stream->level_buf = band->tables;
-    stream->level_buf_size = sizeof band->tables;
+    stream->level_buf = worker->tables;
+    stream->level_buf_size = sizeof worker->tables;
     stream->flush = FULL_FLUSH;
-    stream->next_in = band->filtered + primer;
+    stream->next_in = worker->filtered + primer;
     stream->avail_in = (uint32_t)(band->filtered_bytes - primer);
     stream->next_out = data + STORED_HEAD + primer;
     stream->avail_out = (uint32_t)(deflated_bound(band->filtered_bytes) - STORED_HEAD - primer);
-    const bool deflated = stream->avail_in == 0 || (isal_deflate_set_dict(stream, band->filtered, primer) == COMP_OK &&
-                                                    isal_deflate(stream) == COMP_OK && stream->avail_out > 0);
-    band->chunk_bytes = seal_chunk(band->chunk, "IDAT", (size_t)(stream->next_out - data));
-    return deflated;
+    const bool deflated =
+        stream->avail_in == 0 || (isal_deflate_set_dict(stream, worker->filtered, primer) == COMP_OK &&
+                                  isal_deflate(stream) == COMP_OK && stream->avail_out > 0);
+    band->chunk_bytes = deflated ? seal_chunk(band->chunk, "IDAT", (size_t)(stream->next_out - data)) : 0;
 }
 
-// Writes `count` rows as bands, of which only the picture's last may be short. Later bands are deflated while earlier
-// ones go to the file.
-static bool write_bands(const Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
-    Png *const png = encoding->state;
-    const size_t row_bytes = encoding->row_bytes;
-    const size_t band_bytes = (size_t)png->band_rows * (row_bytes + 1);
-    bool written = true;
-#pragma omp parallel num_threads(count > png->band_rows ? sink->threads : 1)
-    {
-        Band *const band = malloc(sizeof *band + band_bytes + CHUNK_HEAD + deflated_bound(band_bytes) + CHUNK_TAIL);
-#pragma omp for ordered schedule(dynamic)
-        for (int top = 0; top < count; top += png->band_rows) {
-
-            if (band) {
-                band->chunk = band->filtered + band_bytes;
-                filter_band(band, encoding, rows + (size_t)top * row_bytes, MIN(png->band_rows, count - top));
-            }
-            const bool ready = band && deflate_band(band);
-#pragma omp ordered
-            if (written && ready) {
-                png->checksum = (uint32_t)adler32_combine(png->checksum, band->checksum, (z_off_t)band->filtered_bytes);
-                written = sink_write(sink, band->chunk, band->chunk_bytes);
-            } else if (written) {
-                written = FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to deflate it");
-            }
-        }
-        free(band);
+// A thread that finds another sending goes back to deflating, so none ever waits.
+static void send_done(Png *png, Sink *sink, Batch *batch) {
+    if (atomic_flag_test_and_set(&batch->sending)) {
+        return;
     }
-    return written;
+    for (; batch->good && batch->sent < batch->count && batch->bands[batch->sent].done; batch->sent++) {
+        const Band *const band = &batch->bands[batch->sent];
+        png->checksum = (uint32_t)adler32_combine(png->checksum, band->checksum, (z_off_t)band->filtered_bytes);
+        batch->good = band->chunk_bytes ? sink_write(sink, band->chunk, band->chunk_bytes)
+                                        : FAIL(sink->error, STATUS_WRITE, "ISA-L could not deflate it");
+    }
+    atomic_flag_clear(&batch->sending);
 }
 
-static bool write_held(const Encoding *encoding, Sink *sink) {
+// Writes `count` rows as bands, of which only the picture's last may be short.
+static bool write_bands(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
+    Png *const png = encoding->state;
+    const size_t band_bytes = (size_t)png->band_rows * (encoding->row_bytes + 1);
+    const size_t worker_bytes = round_up(sizeof(Worker) + band_bytes, 64);
+    const size_t chunk_bytes = CHUNK_HEAD + deflated_bound(band_bytes) + CHUNK_TAIL;
+    const int most = clamp_int((int)(BATCH_BYTES / band_bytes), 1,
+                               MIN(divide_up(encoding->shape.size.height, png->band_rows), (int)MOST_BANDS));
+    const size_t workers = (size_t)MIN(sink->threads, most);
+    if (!encoding->workspace && !(encoding->workspace = malloc(workers * worker_bytes + (size_t)most * chunk_bytes))) {
+        return FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to deflate it");
+    }
+    bool good = true;
+    for (int first = 0; good && first < count; first += most * png->band_rows) {
+        Batch batch = {
+            .count = MIN(most, divide_up(count - first, png->band_rows)), .sending = ATOMIC_FLAG_INIT, .good = true};
+#pragma omp parallel for schedule(dynamic) num_threads(batch.count > 1 ? (int)workers : 1)
+        for (int i = 0; i < batch.count; i++) {
+            Worker *const worker = (Worker *)(encoding->workspace + (size_t)omp_get_thread_num() * worker_bytes);
+            Band *const band = &batch.bands[i];
+            const int top = first + i * png->band_rows;
+            band->chunk = encoding->workspace + workers * worker_bytes + (size_t)i * chunk_bytes;
+            filter_band(worker, band, encoding, rows + (size_t)top * encoding->row_bytes,
+                        MIN(png->band_rows, count - top));
+            deflate_band(worker, band);
+            band->done = true;
+            send_done(png, sink, &batch);
+        }
+        send_done(png, sink, &batch);
+        good = batch.good;
+    }
+    return good;
+}
+
+static bool write_held(Encoding *encoding, Sink *sink) {
     Png *const png = encoding->state;
     const int count = png->held_rows;
     png->held_rows = 0;
