@@ -34,6 +34,7 @@ UNITS := base $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
 UNIT_FLAGS_avx2 := -mavx2 -mfma -mbmi2 -mpopcnt
 UNIT_FLAGS_avx512 := $(UNIT_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512
 
+COMMA := ,
 sources = $(sort $(shell find $(1) -name '$(2)'))
 UNIT_SOURCES := $(call sources,kernels,*_cpu.c)
 C_SOURCES := $(filter-out $(UNIT_SOURCES) pipeline/cli/main.c,$(call sources,pipeline stages kernels,*.c))
@@ -85,7 +86,7 @@ $(BUILD)/gridloom: $(call objects,pipeline/cli/main.c) $(OBJECTS)
 	$(if $(NVCC),,@echo 'No nvcc: this build is CPU-only. Install the CUDA Toolkit to use a GPU.')
 
 $(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(OBJECTS)
-	$(LINK) -lcmocka
+	$(LINK) -lcmocka $(foreach name,fwrite fflush fdatasync rename,-Wl$(COMMA)--wrap=$(name))
 
 $(BUILD)/bench: $(call objects,$(BENCH_SOURCES) tests/support/scratch.c) $(OBJECTS)
 	$(LINK)

@@ -9,12 +9,16 @@ struct PoolBlock {
     max_align_t data[];
 };
 
-void *pool_take(Pool *pool, size_t bytes) {
-    struct PoolBlock *const block = calloc(1, sizeof *block + bytes);
-    if (!block) {
+void *pool_require(void *memory) {
+    if (!memory) {
         fputs("gridloom: out of memory\n", stderr);
         _Exit(STATUS_UNAVAILABLE);
     }
+    return memory;
+}
+
+void *pool_take(Pool *pool, size_t bytes) {
+    struct PoolBlock *const block = pool_require(calloc(1, sizeof *block + bytes));
     block->next = pool->blocks;
     pool->blocks = block;
     return block->data;
@@ -39,6 +43,12 @@ char *pool_print(Pool *pool, const char *format, ...) {
     vsnprintf(text, bytes, format, arguments);
     va_end(arguments);
     return text;
+}
+
+char *pool_adopt(Pool *pool, char *text) {
+    char *const copy = pool_print(pool, "%s", (const char *)pool_require(text));
+    free(text);
+    return copy;
 }
 
 void pool_free(Pool *pool) {

@@ -14,6 +14,10 @@ __attribute__((returns_nonnull)) void *pool_take(Pool *pool, size_t bytes);
 // Makes room for one more item in an array that holds `count`, and gives the array.
 __attribute__((returns_nonnull)) void *pool_grow(Pool *pool, void *items, int count, size_t item_bytes);
 __attribute__((returns_nonnull)) PRINTF_LIKE(2) char *pool_print(Pool *pool, const char *format, ...);
+// Gives a copy of text from malloc, which it frees.
+__attribute__((returns_nonnull)) char *pool_adopt(Pool *pool, char *text);
+// For other small allocations: ends the program in the same way if one has failed.
+__attribute__((returns_nonnull)) void *pool_require(void *memory);
 void pool_free(Pool *pool);
 // Does nothing: for a container that asks how to free items that are a pool's.
 void pool_keep(void *item);

@@ -1,5 +1,7 @@
 #include "stages/error.h"
 
+#include "kernels/device/device.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -30,4 +32,10 @@ void error_append(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
     va_end(arguments);
+}
+
+bool check_signals(Error *error) {
+    const int number = interrupt_signal();
+    return !number ||
+           FAIL(error, (Status)(STATUS_SIGNAL + number), "stopped by signal %d (%s)", number, strsignal(number));
 }

@@ -6,6 +6,7 @@
 
 typedef enum {
     STATUS_OK = 0,
+    STATUS_DIFFERENT = 1,
     STATUS_USAGE = 64,
     STATUS_MALFORMED = 65,
     STATUS_MISSING = 66,
@@ -29,6 +30,9 @@ __attribute__((format(printf, 3, 0))) void error_set_list(Error *error, Status s
 // Puts a place or a subject before the message.
 PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);
 PRINTF_LIKE(2) void error_append(Error *error, const char *format, ...);
+
+// False, with the error set, once a signal has asked the program to stop.
+bool check_signals(Error *error);
 
 // The value of a call that has failed, for `return FAIL(...)`.
 static inline bool failed(void) {

@@ -37,7 +37,8 @@ typedef struct {
     size_t upload_bytes;
     void *upload;
     size_t row_bytes; // An output's `describe` sets the size of one packed row,
-    bool one_file;    // and whether all frames go to one file.
+    bool one_file;    // whether all frames go to one file,
+    bool rereads;     // and whether its files are verified through `reread`.
 
     // Set for `compute`. Each input's view holds at least what `needs` asked for, as far as that input exists.
     Device *device;
@@ -49,9 +50,16 @@ typedef struct {
     Error *error;
 } Task;
 
+typedef struct {
+    const char *key, *text;
+} Caption;
+
 // An open file beside an output's place. The runner renames it once it is whole.
 typedef struct {
-    FILE *stream;
+    FILE *stream; // NULL in a dry run, which only digests what is written.
+    void *hasher;
+    uint64_t bytes;
+    const Caption *captions; // What a format that can hold text should hold. Ends with an empty one.
     int threads;
     Error *error;
 } Sink;
@@ -99,6 +107,12 @@ typedef struct {
     bool (*write)(const Task *task, Sink *sink, const uint8_t *rows, int count);
     bool (*record)(const Task *task, Sink *sink, const Sample *sample);
     bool (*finish)(const Task *task, Sink *sink);
+    // For a format in which many files stand for the same pixels. In a dry run the stage writes the pixels, and this
+    // writes the same for a file. Both apply only where `describe` sets task->rereads.
+    bool (*reread)(const char *path, Sink *sink);
+    // A checkpoint stores the state of an output of sums as it lies in memory. This checks one that has been read back.
+    bool (*is_whole)(const Task *task);
+    bool summarizes; // Its row stands for the whole run, in a sweep's summary.
 } Stage;
 
 // The options of a stage with no inputs begin with a SourceOptions, a lattice's with a LatticeOptions, and an output's

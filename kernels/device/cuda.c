@@ -16,8 +16,17 @@ typedef struct {
     double *seconds;
 } Timer;
 
+// The latest allocation of a kind. It is kept when it is released, because the next job often wants the same, and
+// freeing waits for the work of every stream.
+typedef struct {
+    void *memory;
+    size_t bytes;
+    bool in_use;
+} Spare;
+
 typedef struct {
     int index;
+    Spare buffers, staging;
     cudaEvent_t fences[DEVICE_FENCES];
     Timer timers[TIMERS];
     int running_timers;
@@ -37,8 +46,17 @@ static Context *enter(const Device *device) {
     return context;
 }
 
+static void drop_spare(Spare *spare, cudaError_t (*free_memory)(void *)) {
+    if (spare->memory && !spare->in_use) {
+        free_memory(spare->memory);
+    }
+    *spare = (Spare){0};
+}
+
 static void close_cuda(Device *device) {
     Context *const context = enter(device);
+    drop_spare(&context->buffers, cudaFree);
+    drop_spare(&context->staging, cudaFreeHost);
     for (int i = 0; i < DEVICE_FENCES && context->fences[i]; i++) {
         cudaEventDestroy(context->fences[i]);
     }
@@ -55,35 +73,48 @@ static void close_cuda(Device *device) {
 static size_t free_bytes(Device *device) {
     size_t unused = 0;
     size_t total = 0;
-    enter(device);
+    const Spare *const spare = &enter(device)->buffers;
     device_cuda_ok(device, cudaMemGetInfo(&unused, &total));
+    unused += spare->in_use ? 0 : spare->bytes;
     return unused - MIN(unused / 2, RESERVE_BYTES);
 }
 
 // A refused allocation is the caller's to report, and must not be taken for the failure of a later launch.
-static void *allocated(cudaError_t result, void *const *memory) {
-    cudaGetLastError();
-    return result == cudaSuccess ? *memory : NULL;
+static void *take(Spare *spare, size_t bytes, cudaError_t (*allocate_memory)(void **, size_t),
+                  cudaError_t (*free_memory)(void *)) {
+    if (spare->in_use || spare->bytes != bytes) {
+        drop_spare(spare, free_memory);
+        if (allocate_memory(&spare->memory, bytes) != cudaSuccess) {
+            cudaGetLastError();
+            return spare->memory = NULL;
+        }
+    }
+    *spare = (Spare){spare->memory, bytes, true};
+    return spare->memory;
 }
 
 static void *allocate(Device *device, size_t bytes) {
-    void *memory = NULL;
-    enter(device);
-    return allocated(cudaMalloc(&memory, bytes), &memory);
+    return take(&enter(device)->buffers, bytes, cudaMalloc, cudaFree);
 }
 
 static void *allocate_staging(Device *device, size_t bytes) {
-    void *memory = NULL;
-    enter(device);
-    return allocated(cudaMallocHost(&memory, bytes), &memory);
+    return take(&enter(device)->staging, bytes, cudaMallocHost, cudaFreeHost);
+}
+
+static void give_back(Device *device, Spare *spare, void *memory, cudaError_t (*free_memory)(void *)) {
+    if (memory == spare->memory) {
+        spare->in_use = false;
+    } else {
+        device_cuda_ok(device, free_memory(memory));
+    }
 }
 
 static void release(Device *device, void *memory) {
-    device_cuda_ok(device, cudaFree(memory));
+    give_back(device, &enter(device)->buffers, memory, cudaFree);
 }
 
 static void release_staging(Device *device, void *memory) {
-    device_cuda_ok(device, cudaFreeHost(memory));
+    give_back(device, &enter(device)->staging, memory, cudaFreeHost);
 }
 
 static void set(Device *device, void *memory, int byte, size_t bytes) {

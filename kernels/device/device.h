@@ -69,3 +69,7 @@ C_LINKAGE void interrupt_raise(int signal_number);
 C_LINKAGE int interrupt_signal(void);
 
 C_LINKAGE double clock_seconds(void);
+
+static inline const char *device_backend_name(const Device *device) {
+    return device->unit == UNIT_CUDA ? "cuda" : "cpu";
+}

@@ -6,35 +6,45 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { MOST_THREADS = 1024, MOST_SHARDS = 1000000 };
 
 const char USAGE[] =
     "Usage:\n"
-    "  gridloom run CONFIG [KEY=VALUE ...]    render a config\n"
+    "  gridloom run CONFIG [KEY=VALUE ...]    render a config, or a PNG that gridloom wrote\n"
     "  gridloom check CONFIG [KEY=VALUE ...]  validate it; print the plan, its memory and its files\n"
+    "  gridloom verify PNG|FOLDER             compute again, and compare with what is on disk\n"
+    "  gridloom report FOLDER                 write FOLDER/index.html, with pictures, plots and tables\n"
+    "  gridloom submit CONFIG --tasks N [KEY=VALUE ...] [-- SBATCH_OPTION ...]\n"
+    "                                         run as a Slurm job array\n"
     "  gridloom stages [TYPE]                 list the stages, or one stage's options\n"
     "\n"
     "KEY is a top-level key or STAGE.OPTION, and VALUE is YAML: size=1920x1080 julia.c=-0.8+0.156i\n"
     "\n"
     "Options:\n"
-    "  --out FOLDER             where to write; by default outputs/, the config's name and each override\n"
+    "  --out FOLDER             by default outputs/, the config's name and each override; {date} is today\n"
     "  --backend auto|cuda|cpu  auto takes the GPU where one works; the results are the same\n"
     "  --device N               which GPU, counted from 0\n"
     "  --threads N              host threads; by default one for each core\n"
     "  --memory SIZE            a cap on buffers, such as 256M; larger pictures are computed in strips\n"
-    "  --shard K/N              do frames K, K + N, ... (from 0); shards share one output folder\n"
-    "  --timings                print each stage's time, and the bytes to and from the device\n"
+    "  --shard K/N              do jobs, or else frames, K, K + N, ... (from 0); shards share one folder\n"
+    "  --checkpoint SECONDS     how often to save the state; by default 300, and at a signal\n"
+    "  --force                  compute again what is up to date\n"
+    "  --timings                print each stage's time and the bytes to and from the device; implies --force\n"
+    "  --as PATH                read the config as if it lay at PATH, where its inputs are\n"
     "  --quiet, --verbose       say nothing but errors; say what is done even off a terminal\n"
     "  --help, --version\n";
 
 static const struct option FLAGS[] = {
-    {"out", required_argument, NULL, 'o'},    {"backend", required_argument, NULL, 'b'},
-    {"device", required_argument, NULL, 'd'}, {"threads", required_argument, NULL, 't'},
-    {"memory", required_argument, NULL, 'm'}, {"shard", required_argument, NULL, 's'},
-    {"timings", no_argument, NULL, 'T'},      {"quiet", no_argument, NULL, 'q'},
-    {"verbose", no_argument, NULL, 'v'},      {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},      {0},
+    {"out", required_argument, NULL, 'o'},        {"backend", required_argument, NULL, 'b'},
+    {"device", required_argument, NULL, 'd'},     {"threads", required_argument, NULL, 't'},
+    {"memory", required_argument, NULL, 'm'},     {"shard", required_argument, NULL, 's'},
+    {"checkpoint", required_argument, NULL, 'c'}, {"tasks", required_argument, NULL, 'n'},
+    {"as", required_argument, NULL, 'a'},         {"force", no_argument, NULL, 'f'},
+    {"timings", no_argument, NULL, 'T'},          {"quiet", no_argument, NULL, 'q'},
+    {"verbose", no_argument, NULL, 'v'},          {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},          {0},
 };
 
 static bool read_count(const char *flag, const char *text, int least, int most, int *count, Error *error) {
@@ -110,8 +120,18 @@ static bool read_flag(Arguments *arguments, int flag, const char *word, Error *e
         return read_bytes(optarg, &arguments->memory, error);
     case 's':
         return read_shard(optarg, &arguments->shard, error);
+    case 'c':
+        return (scalar_number(optarg, &arguments->checkpoint_seconds) && arguments->checkpoint_seconds > 0) ||
+               FAIL(error, STATUS_USAGE, "--checkpoint takes a number of seconds above 0, not `%s`", optarg);
+    case 'n':
+        return read_count("--tasks", optarg, 1, MOST_SHARDS, &arguments->tasks, error);
+    case 'a':
+        arguments->stands_for = optarg;
+        return true;
+    case 'f':
     case 'T':
-        arguments->timings = true;
+        arguments->force = true;
+        arguments->timings |= flag == 'T';
         return true;
     case 'q':
     case 'v':
@@ -129,18 +149,28 @@ static bool read_operands(Arguments *arguments, int count, const char *const *wo
         return FAIL(error, STATUS_USAGE, "a command is needed\n%s", USAGE);
     }
     const int command =
-        find_word((const char *const[]){"run", "check", "stages", "help", NULL}, "command", words[0], error);
+        find_word((const char *const[]){"run", "check", "verify", "submit", "report", "stages", "help", NULL},
+                  "command", words[0], error);
     if (command < 0) {
         return false;
     }
     arguments->command = (Command)command;
     arguments->subject = count > 1 ? words[1] : NULL;
-    if (arguments->command != COMMAND_RUN && arguments->command != COMMAND_CHECK) {
+    arguments->stands_for = arguments->stands_for ? arguments->stands_for : arguments->subject;
+    if ((arguments->command == COMMAND_SUBMIT) != (arguments->tasks > 0)) {
+        return FAIL(error, STATUS_USAGE,
+                    arguments->tasks ? "--tasks is an option of `submit`" : "`submit` needs --tasks N");
+    }
+    if (count < 2 && arguments->command <= COMMAND_REPORT) {
+        static const char *const subjects[] = {
+            [COMMAND_VERIFY] = "a PNG or an output folder", [COMMAND_REPORT] = "an output folder"};
+        return FAIL(error, STATUS_USAGE, "`%s` needs %s; see gridloom --help", words[0],
+                    subjects[command] ? subjects[command] : "a config");
+    }
+    if (arguments->command >= COMMAND_REPORT) {
         return count <= 2 || FAIL(error, STATUS_USAGE, "`%s` has too many arguments", words[0]);
     }
-    if (count < 2) {
-        return FAIL(error, STATUS_USAGE, "`%s` needs a config: gridloom %s CONFIG [KEY=VALUE ...]", words[0], words[0]);
-    }
+    count -= arguments->command == COMMAND_SUBMIT ? MIN(arguments->passed_on_count, count - 2) : 0;
     arguments->overrides = words + 2;
     arguments->override_count = count - 2;
     for (int i = 2; i < count; i++) {
@@ -152,7 +182,12 @@ static bool read_operands(Arguments *arguments, int count, const char *const *wo
 }
 
 bool arguments_parse(Arguments *arguments, int count, char **words, Error *error) {
-    *arguments = (Arguments){0};
+    *arguments = (Arguments){.checkpoint_seconds = 300};
+    // getopt moves the operands to the end, but those after -- stay last.
+    for (int i = count - 1; i > 0; i--) {
+        arguments->passed_on_count = strcmp(words[i], "--") == 0 ? count - 1 - i : arguments->passed_on_count;
+    }
+    arguments->passed_on = (const char *const *)words + count - arguments->passed_on_count;
     for (int flag = 0; (flag = getopt_long(count, words, ":hqv", FLAGS, NULL)) != -1;) {
         if (flag == 'h' || flag == 'V') {
             arguments->command = flag == 'h' ? COMMAND_HELP : COMMAND_VERSION;
@@ -165,4 +200,12 @@ bool arguments_parse(Arguments *arguments, int count, char **words, Error *error
         }
     }
     return read_operands(arguments, count - optind, (const char *const *)words + optind, error);
+}
+
+bool arguments_are_watched(const Arguments *arguments) {
+    return arguments->talk != TALK_QUIET && isatty(STDERR_FILENO);
+}
+
+bool arguments_are_chatty(const Arguments *arguments) {
+    return arguments->talk == TALK_VERBOSE || arguments_are_watched(arguments);
 }

@@ -3,13 +3,23 @@
 
 #include "pipeline/run/run.h"
 
-typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_STAGES, COMMAND_HELP, COMMAND_VERSION } Command;
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_CHECK,
+    COMMAND_VERIFY,
+    COMMAND_SUBMIT,
+    COMMAND_REPORT,
+    COMMAND_STAGES,
+    COMMAND_HELP,
+    COMMAND_VERSION
+} Command;
 typedef enum { BACKEND_AUTO, BACKEND_CUDA, BACKEND_CPU } BackendChoice;
 typedef enum { TALK_DEFAULT, TALK_QUIET, TALK_VERBOSE } Talk;
 
 typedef struct {
     Command command;
-    const char *subject; // The config, or the type of stage.
+    const char *subject;    // The config, the folder, or the type of stage.
+    const char *stands_for; // The path that the config is read as having.
     const char *const *overrides;
     int override_count;
     const char *out;
@@ -17,10 +27,17 @@ typedef struct {
     int device, threads;
     size_t memory;
     Shard shard;
-    bool timings;
+    double checkpoint_seconds;
+    bool force, timings;
+    int tasks;
+    const char *const *passed_on; // The words after --, for sbatch.
+    int passed_on_count;
     Talk talk;
 } Arguments;
 
 extern const char USAGE[];
 
 bool arguments_parse(Arguments *arguments, int count, char **words, Error *error);
+// Whether to show progress, and whether to say what is done.
+bool arguments_are_watched(const Arguments *arguments);
+bool arguments_are_chatty(const Arguments *arguments);

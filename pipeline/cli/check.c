@@ -1,7 +1,7 @@
 // `gridloom check`: all of a run that can be done without computing or writing.
+#include "pipeline/batch/batch.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/job.h"
-#include "pipeline/run/run.h"
+#include "pipeline/folder/folder.h"
 #include "pipeline/text.h"
 #include "stages/registry.h"
 
@@ -35,17 +35,30 @@ static void print_plan(Job *job) {
     }
 }
 
-bool command_check(const Arguments *arguments, Error *error) {
+static void print_jobs(const Batch *batch) {
+    const int jobs = batch->sweep.jobs;
+    printf("  %s\nJobs: %d, each checked, from %s to %s; the plan is the first one's\n",
+           path_join(batch->folder, SUMMARY_FILE).text, jobs, batch->members[0].name, batch->members[jobs - 1].name);
+}
+
+bool command_check(const Arguments *arguments, Source *source, const char *folder, Error *error) {
     Device host;
     device_open_cpu(&host, arguments->threads);
-    Job job;
-    const bool good =
-        job_open(&job, arguments->subject, arguments->overrides, arguments->override_count, arguments->out, error) &&
-        run_prepare(&job.plan, host.threads) &&
-        plan_layout(&job.plan, arguments->memory ? arguments->memory : SIZE_MAX, 1);
+    Batch batch = {0};
+    Job job = {0};
+    const bool opened =
+        source->sweep
+            ? batch_open(&batch, source, folder, arguments->memory, error) && batch_open_job(&batch, 0, &job, error)
+            : job_open(&job, source, NULL, 0, folder, error) && run_check_shards(&job.plan, arguments->shard.count);
+    const bool good = opened && run_prepare(&job.plan, host.threads) &&
+                      plan_layout(&job.plan, arguments->memory ? arguments->memory : SIZE_MAX, 1);
     if (good && arguments->talk != TALK_QUIET) {
         print_plan(&job);
+        if (source->sweep) {
+            print_jobs(&batch);
+        }
     }
     job_close(&job);
+    batch_close(&batch);
     return good;
 }

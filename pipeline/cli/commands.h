@@ -3,6 +3,11 @@
 
 #include "pipeline/cli/arguments.h"
 
-bool command_run(const Arguments *arguments, Error *error);
-bool command_check(const Arguments *arguments, Error *error);
+// These get the config that the arguments name, and its output folder.
+bool command_run(const Arguments *arguments, Source *source, const char *folder, Error *error);
+bool command_sweep(const Arguments *arguments, Source *source, const char *folder, Error *error);
+bool command_check(const Arguments *arguments, Source *source, const char *folder, Error *error);
+bool command_submit(const Arguments *arguments, Source *source, const char *folder, Error *error);
+
+bool command_verify(const Arguments *arguments, Error *error);
 bool command_stages(const Arguments *arguments, Error *error);

@@ -1,4 +1,7 @@
 #include "pipeline/cli/commands.h"
+#include "pipeline/folder/folder.h"
+#include "pipeline/record/stored.h"
+#include "pipeline/report/report.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,12 +13,40 @@
 #define BACK_ENDS "CPU only"
 #endif
 
+static bool with_config(const Arguments *arguments, Error *error) {
+    Source source;
+    bool good = source_open(&source, arguments->subject, arguments->stands_for, arguments->overrides,
+                            arguments->override_count, error);
+    if (good) {
+        const Command command = arguments->command;
+        good =
+            (command == COMMAND_CHECK    ? command_check
+             : command == COMMAND_SUBMIT ? command_submit
+             : source.sweep              ? command_sweep
+                            : command_run)(arguments, &source, folder_of(&source.pool, &source, arguments->out), error);
+    }
+    source_free(&source);
+    return good;
+}
+
+static bool with_folder(const Arguments *arguments, Error *error) {
+    const bool written = report_write(arguments->subject, error);
+    if (written && arguments_are_chatty(arguments)) {
+        fprintf(stderr, "Wrote %s\n", path_join(arguments->subject, REPORT_FILE).text);
+    }
+    return written;
+}
+
 static bool dispatch(const Arguments *arguments, Error *error) {
     switch (arguments->command) {
     case COMMAND_RUN:
-        return command_run(arguments, error);
     case COMMAND_CHECK:
-        return command_check(arguments, error);
+    case COMMAND_SUBMIT:
+        return with_config(arguments, error);
+    case COMMAND_VERIFY:
+        return command_verify(arguments, error);
+    case COMMAND_REPORT:
+        return with_folder(arguments, error);
     case COMMAND_STAGES:
         return command_stages(arguments, error);
     case COMMAND_HELP:

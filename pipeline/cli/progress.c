@@ -8,21 +8,30 @@ void progress_show(void *context, const Progress *progress) {
     ProgressLine *const line = context;
     const double now = clock_seconds();
     const double seconds = now - line->began;
-    if (seconds < 0.5 || now - line->shown_at < 0.2 || progress->share <= 0) {
+    if (!line->has_begun && !progress->note) {
+        line->has_begun = true;
+        line->first_share = seconds < 0.5 ? progress->share : 0;
+    }
+    const double gained = progress->share - (progress->note ? 0 : line->first_share);
+    if (seconds < 0.5 || now - line->shown_at < 0.2 || gained <= 0) {
         return;
     }
     line->shown_at = now;
+    if (progress->note) {
+        fprintf(stderr, "%s%5.1f%%  of %s", CLEAR_LINE, 100 * progress->share, progress->note);
+        return;
+    }
     char frames[64] = "";
     char rate[64] = "";
     if (line->frames > 1) {
         snprintf(frames, sizeof frames, "frame %.0f of %d, ", floor(progress->share * line->frames), line->frames);
-        snprintf(rate, sizeof rate, "%.3g frames/s, ", progress->share * line->frames / seconds);
+        snprintf(rate, sizeof rate, "%.3g frames/s, ", gained * line->frames / seconds);
     }
     if (progress->cell_updates > 0) {
         snprintf(rate, sizeof rate, "%.3g cells/s, ", progress->cell_updates / seconds);
     }
     fprintf(stderr, "%s%5.1f%%  %s%s%s left", CLEAR_LINE, 100 * progress->share, frames, rate,
-            seconds_text(ceil(seconds / progress->share - seconds)).text);
+            seconds_text(ceil(seconds * (1 - progress->share) / gained)).text);
 }
 
 void progress_clear(ProgressLine *line) {

@@ -6,6 +6,8 @@
 typedef struct {
     int frames;
     double began, shown_at;
+    double first_share; // Where the run took up.
+    bool has_begun;
 } ProgressLine;
 
 // For RunOptions: the context is a ProgressLine. A run that is over in a moment shows nothing.

@@ -3,10 +3,11 @@
 #include "pipeline/config/names.h"
 #include "pipeline/config/option.h"
 #include "pipeline/config/phrases.h"
+#include "pipeline/config/scalar.h"
 #include "stages/registry.h"
 
 #include <ctype.h>
-#include <errno.h>
+
 #include <stdlib.h>
 
 enum { LONGEST_NAME = 64 };
@@ -16,7 +17,8 @@ typedef Settings Options;
 const Option SETTINGS[] = {
     {OPTION(size, SIZE), .help = "The canvas. By default, the size of the first source that has one"},
     {OPTION(frames, INTEGER), .fallback = "1", RANGE(1, 1e9), .help = "How many times the stages are evaluated"},
-    {OPTION(seed, SEED), .fallback = "0", .help = "Chooses all random numbers"},
+    {OPTION(seed, SEED), .fallback = "0",
+     .help = "Chooses all random numbers. date acts as the override seed=YYYYMMDD for today"},
     {OPTION(scale, NUMBER), .fallback = "1", RANGE(1e-4, 1e4),
      .help = "Multiplies the size of every picture, and every option in pixels"},
     {OPTION(antialias, INTEGER), .fallback = "1", RANGE(1, 16),
@@ -27,7 +29,7 @@ const Option SETTINGS[] = {
 
 typedef struct {
     Config *config;
-    const Value *settings[MAX_OPTIONS];
+
     Names stage_names;
     Error *error;
 } Loader;
@@ -151,7 +153,7 @@ static void name_the_rest(Loader *loader) {
 
 static bool read_root(Loader *loader) {
     Config *const config = loader->config;
-    const Value *const root = config->root;
+    const Value *const root = config->source->root;
     if (root->kind != VALUE_MAP) {
         return FAIL_AT(root, loader->error, "%s; it needs `stages:` and a list of stages",
                        root->kind == VALUE_SCALAR && !root->text[0] ? "the config is empty" : "a config is a mapping");
@@ -159,7 +161,7 @@ static bool read_root(Loader *loader) {
     Names keys = {0};
     add_option_names(&keys, SETTINGS);
     for (int key = 0; key < keys.count; key++) {
-        loader->settings[key] = map_value(root, keys.names[key]);
+        config->values[key] = map_value(root, keys.names[key]);
     }
     // Before the keys, because a later version may have others.
     const Value *const version = map_value(root, "version");
@@ -169,6 +171,7 @@ static bool read_root(Loader *loader) {
                        version->text, CONFIG_VERSION);
     }
     names_add(&keys, "stages");
+    names_add(&keys, "sweep");
     if (!names_check_keys(&keys, root, "a config", loader->error)) {
         return false;
     }
@@ -198,42 +201,70 @@ static int find_or_suggest(const Names *names, const char *name, const Value *pl
     return index;
 }
 
-static bool apply_override(Loader *loader, const char *override) {
-    Pool *const pool = &loader->config->pool;
-    Origin *const origin = pool_take(pool, sizeof *origin);
-    *origin = (Origin){.name = pool_print(pool, "override `%.200s`", override), .folder = ""};
-    char *key = pool_print(pool, "%s", override);
-    char *const text = strchr(key, '=') + 1;
-    text[-1] = '\0';
-    const Value *const literal = tree_scalar(pool, origin, text);
+static bool is_ambiguous(const Option *option, const Value *axis) {
+    double number = 0;
+    return option && option->type == OPTION_COMPLEX && axis && axis->kind == VALUE_LIST && axis->count == 2 &&
+           scalar_number(axis->entries[0].value->text, &number) && scalar_number(axis->entries[1].value->text, &number);
+}
 
-    StageConfig *stage = NULL;
-    Names keys = {0};
-    char *const dot = strchr(key, '.');
-    if (dot) {
-        *dot = '\0';
-        const int index = find_or_suggest(&loader->stage_names, key, literal, "no stage is named", loader->error);
-        if (index < 0) {
-            return false;
-        }
-        stage = &loader->config->stages[index];
-        key = dot + 1;
-        add_stage_keys(&keys, stage->stage);
-    } else {
-        add_option_names(&keys, SETTINGS);
+// What was typed, as text with its place.
+static const Value *typed_value(Pool *pool, const Override *override) {
+    Origin *const origin = pool_take(pool, sizeof *origin);
+    *origin =
+        (Origin){.name = pool_print(pool, "override `%.100s=%.100s`", override->key, override->text), .folder = ""};
+    return tree_scalar(pool, origin, override->text);
+}
+
+// `option` is NULL for the name of an input.
+static bool set_value(const Loader *loader, const Override *override, const Value *given, const Option *option,
+                      const Value **slot) {
+    if (is_ambiguous(option, override->axis)) {
+        const char *const first = override->axis->entries[0].value->text;
+        const char *const second = override->axis->entries[1].value->text;
+        return FAIL_AT(
+            override->axis, loader->error,
+            "this could be one complex number or two real ones: write [[%.40s, %.40s]] or [%.40s+0i, %.40s+0i]", first,
+            second, first, second);
     }
-    const int index =
-        find_or_suggest(&keys, key, literal, stage ? "that stage has no option" : "there is no setting", loader->error);
+    // The shell has already taken one layer of quotes off a colour or a path.
+    const char *const text = override->text;
+    const bool as_given =
+        !text || text[0] == '#' || (option && option_is_text(option) && text[0] != '"' && text[0] != '\'');
+    *slot = as_given ? given : tree_parse(&loader->config->pool, given->origin, text, strlen(text), loader->error);
+    return *slot;
+}
+
+static bool apply_override(const Loader *loader, const Override *override) {
+    Config *const config = loader->config;
+    const Value *const given = override->text ? typed_value(&config->pool, override) : override->value;
+    const Value *const place = override->axis ? override->axis : given;
+    const char *const dot = strchr(override->key, '.');
+    Names keys = {0};
+    if (!dot) {
+        add_option_names(&keys, SETTINGS);
+        const int row = find_or_suggest(&keys, override->key, place, "there is no setting", loader->error);
+        return row >= 0 && set_value(loader, override, given, &SETTINGS[row], &config->values[row]);
+    }
+    const char *const name = pool_print(&config->pool, "%.*s", (int)(dot - override->key), override->key);
+    const int index = find_or_suggest(&loader->stage_names, name, place, "no stage is named", loader->error);
     if (index < 0) {
         return false;
     }
-    // The shell has already taken one layer of quotes off a colour or a path.
-    const bool is_text =
-        stage && index < option_count(stage->stage->options) && option_is_text(&stage->stage->options[index]);
-    const bool as_typed = text[0] == '#' || (is_text && text[0] != '"' && text[0] != '\'');
-    const Value *const value = as_typed ? literal : tree_parse(pool, origin, text, strlen(text), loader->error);
-    *(stage ? stage_slot(stage, index) : &loader->settings[index]) = value;
-    return value;
+    StageConfig *const stage = &config->stages[index];
+    const Option *const table = stage->stage->options;
+    add_stage_keys(&keys, stage->stage);
+    const int key = find_or_suggest(&keys, dot + 1, place, "that stage has no option", loader->error);
+    return key >= 0 &&
+           set_value(loader, override, given, key < option_count(table) ? &table[key] : NULL, stage_slot(stage, key));
+}
+
+static bool apply_overrides(const Loader *loader, const Override *overrides, int count) {
+    bool good = true;
+    for (int i = 0; good && i < count; i++) {
+        // The source has taken a `sweep` that was typed.
+        good = (overrides[i].text && strcmp(overrides[i].key, "sweep") == 0) || apply_override(loader, &overrides[i]);
+    }
+    return good;
 }
 
 static const StageConfig *nearest_giver(const StageConfig *stages, int index, bool lattice) {
@@ -285,38 +316,21 @@ static bool complete_stage(const Loader *loader, int index) {
     return true;
 }
 
-static bool parse_file(Config *config, Error *error) {
-    const char *const path = config->path;
-    FILE *const file = fopen(path, "rbe");
-    // Pages that are never written cost nothing.
-    char *const text = malloc(TREE_MAX_BYTES + 1);
-    const size_t bytes = file && text ? fread(text, 1, TREE_MAX_BYTES + 1, file) : 0;
-    if (!file || !text || ferror(file)) {
-        error_set(error, text ? STATUS_MISSING : STATUS_UNAVAILABLE, "cannot read %s: %s", path, strerror(errno));
-    } else if (bytes > TREE_MAX_BYTES) {
-        error_set(error, STATUS_CONFIG, "%s: a config is at most %d MiB", path, TREE_MAX_BYTES >> 20);
-    } else {
-        const char *const slash = strrchr(path, '/');
-        Origin *const origin = pool_take(&config->pool, sizeof *origin);
-        *origin = (Origin){path, pool_print(&config->pool, "%.*s", slash ? (int)(slash + 1 - path) : 0, path), true};
-        config->root = tree_parse(&config->pool, origin, text, bytes, error);
-    }
-    free(text);
-    if (file) {
-        fclose(file);
-    }
-    return config->root;
+static bool outline(Loader *loader, const Source *source) {
+    *loader->config = (Config){.source = source};
+    return read_root(loader) && apply_overrides(loader, source->found, source->found_count) &&
+           apply_overrides(loader, source->overrides, source->override_count);
 }
 
-bool config_load(Config *config, const char *path, const char *const *overrides, int override_count, Error *error) {
-    *config = (Config){.path = path};
+bool config_outline(Config *config, const Source *source, Error *error) {
+    return outline(&(Loader){.config = config, .error = error}, source);
+}
+
+bool config_load(Config *config, const Source *source, const Override *overrides, int override_count, Error *error) {
     Loader loader = {.config = config, .error = error};
-    bool good = parse_file(config, error) && read_root(&loader);
-    for (int i = 0; good && i < override_count; i++) {
-        good = apply_override(&loader, overrides[i]);
-    }
     const Reading reading = {.pool = &config->pool, .zoom = {1, 1}, .error = error};
-    good = good && options_read(&reading, SETTINGS, loader.settings, &(Rows){ALL_ROWS}, &config->settings);
+    bool good = outline(&loader, source) && apply_overrides(&loader, overrides, override_count) &&
+                options_read(&reading, SETTINGS, config->values, &(Rows){ALL_ROWS}, &config->settings);
     for (int i = 0; good && i < config->stage_count; i++) {
         good = complete_stage(&loader, i);
     }

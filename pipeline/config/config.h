@@ -1,7 +1,7 @@
 // A config with its overrides applied: the top-level settings, and for each stage its type, name, inputs and values.
 #pragma once
 
-#include "pipeline/config/tree.h"
+#include "pipeline/config/source.h"
 #include "stages/stage.h"
 
 enum { CONFIG_VERSION = 1, MAX_STAGES = 1000 };
@@ -27,18 +27,21 @@ typedef struct {
 
 typedef struct {
     Pool pool;
-    const char *path;
-    const Value *root;
+    const Source *source;
+    const Value *values[MAX_OPTIONS]; // By row of SETTINGS. NULL where the config states none.
     Settings settings;
     StageConfig *stages;
     int stage_count;
 } Config;
 
-// The top-level keys besides `stages`. Ends with an empty row.
+// The top-level keys besides `stages` and `sweep`. Ends with an empty row.
 extern const Option SETTINGS[];
 
-// Each override is KEY=VALUE. The config must be freed whether or not this succeeds.
-bool config_load(Config *config, const char *path, const char *const *overrides, int override_count, Error *error);
+// The source with its own overrides and a job's. It outlives the config, which must be freed whether or not this
+// succeeds.
+bool config_load(Config *config, const Source *source, const Override *overrides, int override_count, Error *error);
+// Only as far as the stages, their names and the values that the source states: for a sweep, whose jobs complete it.
+bool config_outline(Config *config, const Source *source, Error *error);
 void config_free(Config *config);
 
 // NULL if there is no such type, with the error set but not placed.

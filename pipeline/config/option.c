@@ -22,12 +22,17 @@ bool option_names_sequence(const Option *option, const Value *value) {
     return option->type == OPTION_INPUT_PATH && !(option->flags & OPTION_FIXED) && strstr(value->text, PLACE_FRAME);
 }
 
+const char *option_file_name(Pool *pool, const Option *option, const Value *value) {
+    const char *const name = basename(value->text);
+    const bool loses_frame = option_names_sequence(option, value) && !strstr(name, PLACE_FRAME);
+    return pool_print(pool, "%s%s", loses_frame ? PLACE_FRAME "-" : "", name);
+}
+
 const char *option_file(Pool *pool, const Option *option, const Value *value, int frame) {
-    const char *const folder = value->text[0] == '/' ? "" : value->origin->folder;
-    if (!option_names_sequence(option, value)) {
-        return pool_print(pool, "%s%s", folder, value->text);
-    }
-    return pool_print(pool, "%s%s", folder, path_expand(value->text, frame, NULL).text);
+    const char *const path = value->origin->is_stored ? option_file_name(pool, option, value) : value->text;
+    const char *const folder = path[0] == '/' ? "" : value->origin->folder;
+    return pool_print(pool, "%s%s", folder,
+                      frame >= 0 && option_names_sequence(option, value) ? path_expand(path, frame, NULL).text : path);
 }
 
 static int find_choice(const Option *option, const Value *value) {

@@ -17,7 +17,9 @@ Reading option_reading(const Reading *reading, const Option *table, const Value 
 bool option_is_text(const Option *option);
 // Whether the value, given to this option, names an input file.
 bool option_names_file(const Option *option, const Value *value);
-// That file's path from the working directory. Unless the option is fixed, {frame} is replaced.
+// That file's path from the working directory. Unless the option is fixed or the frame is -1, {frame} is replaced.
 const char *option_file(Pool *pool, const Option *option, const Value *value, int frame);
+// The same with no folder, as a stored config holds it.
+const char *option_file_name(Pool *pool, const Option *option, const Value *value);
 // Whether each frame has a file of its own.
 bool option_names_sequence(const Option *option, const Value *value);

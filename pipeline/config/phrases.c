@@ -28,7 +28,7 @@ const char *option_accepts(Pool *pool, const Option *option) {
         return pool_print(pool, "a whole number%s%s%s", range_phrase(pool, option), option->choices ? ", or " : "",
                           choice_phrase(pool, option));
     case OPTION_SEED:
-        return "a whole number from 0 to 2^64 - 1";
+        return "a whole number from 0 to 2^64 - 1, or date";
     case OPTION_NUMBER:
         return pool_print(pool, "a number%s", range_phrase(pool, option));
     case OPTION_BOOLEAN:

@@ -28,3 +28,10 @@ Path path_expand(const char *pattern, int frame, const uint64_t *step) {
     *to = '\0';
     return path;
 }
+
+Path path_join(const char *folder, const char *name) {
+    Path path;
+    const size_t length = strlen(folder);
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, length && folder[length - 1] != '/' ? "/" : "", name);
+    return path;
+}

@@ -15,3 +15,5 @@ typedef struct {
 bool path_varies(const char *pattern);
 // With no `step`, {step} stays. The path is cut off if it is too long, which no file system would take either.
 Path path_expand(const char *pattern, int frame, const uint64_t *step);
+// Cut off in the same way.
+Path path_join(const char *folder, const char *name);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -113,6 +114,16 @@ bool scalar_number(const char *text, double *number) {
     const bool read = take_decimal(&text, &decimal) && at_end(text);
     *number = to_double(&decimal);
     return read;
+}
+
+bool scalar_short(const char *text, double *number) {
+    Decimal decimal;
+    const bool read = take_decimal(&text, &decimal) && at_end(text);
+    *number = to_double(&decimal);
+    while (decimal.count > 0 && decimal.digits[decimal.count - 1] == '0') {
+        decimal.count--;
+    }
+    return read && decimal.count <= DBL_DIG && (isnormal(*number) || decimal.count == 0);
 }
 
 bool scalar_wide(const char *text, Wide *number) {

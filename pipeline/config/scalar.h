@@ -6,6 +6,8 @@
 
 // 12, -1.5, .5, 1e3, 1_000, 010 (ten), 0x1f. Never NaN; infinite if it is too large for a double.
 bool scalar_number(const char *text, double *number);
+// The same, but only if 15 digits of the double spell exactly the same number.
+bool scalar_short(const char *text, double *number);
 // The same, however near to zero.
 bool scalar_wide(const char *text, Wide *number);
 // The same, but exact up to 2^64 - 1, and only if it is whole and not negative.

@@ -53,6 +53,25 @@ const Value *tree_scalar(Pool *pool, const Origin *origin, const char *text) {
     return value;
 }
 
+static void print_value(FILE *stream, const Value *value) {
+    fputs(value->kind == VALUE_SCALAR ? value->text : value->kind == VALUE_LIST ? "[" : "{", stream);
+    for (int i = 0; i < value->count; i++) {
+        const Entry entry = value->entries[i];
+        fprintf(stream, "%s%s%s", i ? "," : "", entry.key ? entry.key->text : "", entry.key ? ": " : "");
+        print_value(stream, entry.value);
+    }
+    fputs(value->kind == VALUE_SCALAR ? "" : value->kind == VALUE_LIST ? "]" : "}", stream);
+}
+
+const char *tree_text(Pool *pool, const Value *value) {
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const stream = pool_require(open_memstream(&text, &bytes));
+    print_value(stream, value);
+    fclose(stream);
+    return pool_adopt(pool, text);
+}
+
 static Value value_at(const Reader *reader, yaml_mark_t mark) {
     return (Value){
         .text = "", .weight = 1, .origin = reader->origin, .line = (int)mark.line + 1, .column = (int)mark.column + 1};

@@ -10,6 +10,7 @@ typedef struct {
     const char *name;   // For messages.
     const char *folder; // What its input paths are relative to: empty, or ending in a slash.
     bool is_file;       // If not, lines and columns mean nothing to the user.
+    bool is_stored;     // It may be a stranger's, so of an input's path only the file's name counts.
 } Origin;
 
 typedef enum { VALUE_SCALAR, VALUE_LIST, VALUE_MAP } ValueKind;
@@ -36,6 +37,8 @@ struct Value {
 const Value *tree_parse(Pool *pool, const Origin *origin, const char *text, size_t bytes, Error *error);
 // A scalar that was never YAML.
 const Value *tree_scalar(Pool *pool, const Origin *origin, const char *text);
+// A value as YAML on one line, with no quotes: for a name or a label.
+const char *tree_text(Pool *pool, const Value *value);
 
 const Entry *map_entry(const Value *map, const char *key);
 // NULL if the map lacks the key.

@@ -42,8 +42,8 @@ static bool find_canvas(Plan *plan) {
             return false;
         }
     }
-    return plan->canvas.width > 0 ||
-           FAIL_AT(plan->config->root, plan->error, "the canvas has no size: add a line such as `size: [1920, 1080]`");
+    return plan->canvas.width > 0 || FAIL_AT(plan->config->source->root, plan->error,
+                                             "the canvas has no size: add a line such as `size: [1920, 1080]`");
 }
 
 static bool scale_size(const Plan *plan, Node *node, Size size) {
@@ -170,12 +170,21 @@ static void schedule(Plan *plan, Node *node) {
 
 // The outputs are what is wanted. A config with none is run to be timed, and then it is the last stage. A lattice that
 // can end the run must run too.
+static bool is_root(const Plan *plan, int index) {
+    const Node *const node = plan->stages[index];
+    const char *const only = plan->config->source->excerpt.output;
+    if (only) {
+        return node_is_output(node) && strcmp(node->task.name, only) == 0;
+    }
+    return node_is_output(node) || node_stops_on_repeat(node) ||
+           (index == plan->config->stage_count - 1 && !plan->has_outputs);
+}
+
 static bool schedule_roots(Plan *plan) {
     const Config *const config = plan->config;
     for (int i = 0; i < config->stage_count; i++) {
         plan->has_outputs |= node_is_output(plan->stages[i]);
-        if (node_is_output(plan->stages[i]) || node_stops_on_repeat(plan->stages[i]) ||
-            (i == config->stage_count - 1 && !plan->has_outputs)) {
+        if (is_root(plan, i)) {
             Node *const root = node_at(plan, &config->stages[i], (Zoom){config->settings.scale, 1}, NULL);
             if (!root) {
                 return false;
@@ -184,7 +193,8 @@ static bool schedule_roots(Plan *plan) {
             schedule(plan, root);
         }
     }
-    return true;
+    return plan->count > 0 || FAIL_AT(config->source->root, plan->error, "its config has no output named `%.80s`",
+                                      config->source->excerpt.output);
 }
 
 // At each scale at which the stage runs. One that does not run is still checked, at scale 1.
@@ -202,7 +212,10 @@ static bool check_stage(Node *first) {
 bool plan_build(Plan *plan, const Config *config, Error *error) {
     *plan = (Plan){.config = config, .frames = (int)config->settings.frames, .strips = 1, .error = error};
     plan->stages = pool_take(&plan->pool, (size_t)config->stage_count * sizeof(Node *));
-    bool good = true;
+    const Excerpt excerpt = config->source->excerpt;
+    bool good = excerpt.frame < plan->frames ||
+                FAIL_AT(config->source->root, error, "this is frame %d, so `frames` must be above that", excerpt.frame);
+    plan->frames = excerpt.output ? excerpt.frame + 1 : plan->frames;
     for (int i = 0; good && i < config->stage_count; i++) {
         good = new_node(plan, &config->stages[i], config->stages[i].stage, UNSCALED, &plan->stages[i]);
     }

@@ -150,7 +150,7 @@ bool plan_layout(Plan *plan, size_t budget, int least_strips) {
         }
         if (strips == tallest) {
             return FAIL(plan->error, STATUS_UNAVAILABLE,
-                        "%s: too little memory: this needs at least %s, and may use %s", plan->config->path,
+                        "%s: too little memory: this needs at least %s, and may use %s", plan->config->source->path,
                         bytes_text(plan->bytes).text, bytes_text(budget).text);
         }
     }

@@ -44,7 +44,7 @@ bool node_seek(Node *node, int frame) {
 }
 
 bool node_survey(Node *node, bool (*check)(Task *task)) {
-    const int frames = node->moving ? node->timeline.frames : 1;
+    const int frames = node->moving ? node->plan->frames : 1;
     for (int frame = 0; frame < frames; frame++) {
         if (!node_seek(node, frame) || (check && !check(&node->task))) {
             if (frames > 1) {

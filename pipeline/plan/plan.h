@@ -96,6 +96,8 @@ typedef struct {
 // graph.c. The plan must be freed whether or not this succeeds.
 bool plan_build(Plan *plan, const Config *config, Error *error);
 void plan_free(Plan *plan);
+// Tells the user of something that is not an error, once the run has ended.
+void plan_warn(Plan *plan, const char *warning);
 
 // moving.c
 // Reads all of a new node's options, for frame 0.
@@ -143,7 +145,8 @@ static inline bool node_is_tallied(const Node *node) {
 }
 
 static inline bool node_stops_on_repeat(const Node *node) {
-    return node_is_lattice(node) && ((const LatticeOptions *)node->task.options)->stop == STOP_REPEAT;
+    return node_is_lattice(node) && !node->plan->config->source->excerpt.output &&
+           ((const LatticeOptions *)node->task.options)->stop == STOP_REPEAT;
 }
 
 static inline const OutputOptions *node_output(const Node *node) {

@@ -24,15 +24,18 @@ void task_blame(const Task *task, const void *member) {
     value_blame(value ? value : ((const Node *)task)->config->place, task->error);
 }
 
+void plan_warn(Plan *plan, const char *warning) {
+    plan->warnings = pool_grow(&plan->pool, plan->warnings, plan->warning_count, sizeof(char *));
+    plan->warnings[plan->warning_count++] = pool_print(&plan->pool, "%s", warning);
+}
+
 void task_warn(const Task *task, const char *format, ...) {
-    Plan *const plan = ((const Node *)task)->plan;
     Error warning;
     va_list arguments;
     va_start(arguments, format);
     error_set_list(&warning, STATUS_OK, format, arguments);
     va_end(arguments);
-    plan->warnings = pool_grow(&plan->pool, plan->warnings, plan->warning_count, sizeof(char *));
-    plan->warnings[plan->warning_count++] = pool_print(&plan->pool, "%s", warning.message);
+    plan_warn(((const Node *)task)->plan, warning.message);
 }
 
 bool task_upload_copy(Task *task, const void *data) {

@@ -42,7 +42,8 @@ bool plan_time(Plan *plan) {
             return false;
         }
         node->moves |= node_has_state(node) || node->moving;
-        node->every = node_is_output(node) ? node_output(node)->every : node_is_lattice(node) ? EVERY_LAST : 1;
+        const bool only_last = node_is_lattice(node) || plan->config->source->excerpt.output;
+        node->every = only_last ? EVERY_LAST : node_is_output(node) ? node_output(node)->every : 1;
         if (node_is_table(node)) {
             ask_for_tallies(node->inputs[0], node->every);
         }

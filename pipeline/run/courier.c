@@ -1,28 +1,24 @@
 #include "pipeline/run/courier.h"
 
-#include "pipeline/plan/path.h"
-
 // Holds a 4K frame, which keeps many threads busy, and takes about 10 ms to pin.
 enum { SLOT_BYTES = 24 << 20 };
 
 static bool deliver(Courier *courier, int slot) {
     const Parcel *const parcel = &courier->parcels[slot];
     const Node *const node = parcel->node;
-    const Stage *const stage = node->stage;
-    Draft *const draft = courier->drafts[node->step];
+    const Outbox *const outbox = courier->outbox;
     if (!courier->device->backend->await_fence(courier->device, slot)) {
         return FAIL(&courier->error, STATUS_UNAVAILABLE, "the GPU failed");
     }
     const double start = clock_seconds();
-    const bool first = !draft->sink.stream;
+    const bool first = !outbox_draft(outbox, node)->sink.hasher;
     const bool last = !node->task.one_file && parcel->top + parcel->rows == node->task.shape.size.height;
     const bool written =
-        (!first || (draft_open(draft, courier->folder, output_path(node, parcel->frame).text) &&
-                    stage->begin(&node->task, &draft->sink))) &&
-        stage->write(&node->task, &draft->sink, courier->staging + (size_t)slot * courier->slot_bytes, parcel->rows) &&
-        (!last || (stage->finish(&node->task, &draft->sink) && draft_commit(draft)));
+        (!first || outbox_begin(outbox, node, parcel->frame)) &&
+        outbox_write(outbox, node, courier->staging + (size_t)slot * courier->slot_bytes, parcel->rows) &&
+        (!last || outbox_finish(outbox, node, parcel->frame));
     courier->seconds += clock_seconds() - start;
-    return written || draft_blame(draft);
+    return written;
 }
 
 static void *work(void *argument) {
@@ -44,12 +40,10 @@ static void *work(void *argument) {
     return NULL;
 }
 
-bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, Draft *const *drafts,
-                  size_t budget) {
+bool courier_open(Courier *courier, Plan *plan, Device *device, const Outbox *outbox, size_t budget) {
     *courier = (Courier){.plan = plan,
                          .device = device,
-                         .folder = folder,
-                         .drafts = drafts,
+                         .outbox = outbox,
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
 
@@ -72,15 +66,19 @@ bool courier_open(Courier *courier, Plan *plan, Device *device, const char *fold
     return courier->started || FAIL(plan->error, STATUS_UNAVAILABLE, "too little host memory to write the outputs");
 }
 
-// The next slot once it is free, or -1 after a failure.
-static int await_slot(Courier *courier) {
+// Until at most so many parcels are on their way. False after a failure.
+static bool await_parcels(Courier *courier, unsigned most) {
     pthread_mutex_lock(&courier->mutex);
-    while (!courier->failed && courier->sent - courier->delivered == courier->slots) {
+    while (!courier->failed && courier->sent - courier->delivered > most) {
         pthread_cond_wait(&courier->changed, &courier->mutex);
     }
-    const int slot = courier->failed ? -1 : (int)(courier->sent % courier->slots);
+    const bool good = !courier->failed;
     pthread_mutex_unlock(&courier->mutex);
-    return slot;
+    return good;
+}
+
+bool courier_flush(Courier *courier) {
+    return await_parcels(courier, 0);
 }
 
 static void announce(Courier *courier, bool closing) {
@@ -96,10 +94,10 @@ bool courier_send(Courier *courier, const Node *node, int frame) {
     const size_t row_bytes = node->task.row_bytes;
     const int most_rows = (int)(courier->slot_bytes / row_bytes);
     for (int done = 0; done < node->rect.height && !interrupt_signal(); done += most_rows) {
-        const int slot = await_slot(courier);
-        if (slot < 0) {
+        if (!await_parcels(courier, courier->slots - 1)) {
             return false;
         }
+        const int slot = (int)(courier->sent % courier->slots);
         const Parcel parcel = {node, frame, node->rect.y + done, MIN(most_rows, node->rect.height - done)};
         courier->parcels[slot] = parcel;
         device_download(device, courier->staging + (size_t)slot * courier->slot_bytes,

@@ -2,8 +2,7 @@
 // the device computes and downloads the next, through a few slots of staging memory.
 #pragma once
 
-#include "pipeline/plan/plan.h"
-#include "pipeline/run/draft.h"
+#include "pipeline/run/outbox.h"
 
 #include <pthread.h>
 
@@ -17,8 +16,7 @@ typedef struct {
 typedef struct {
     const Plan *plan;
     Device *device;
-    const char *folder;
-    Draft *const *drafts; // By step, for the outputs.
+    const Outbox *outbox;
     uint8_t *staging;
     size_t slot_bytes;
     unsigned slots;
@@ -36,9 +34,9 @@ typedef struct {
 } Courier;
 
 // Errors go to plan->error. The courier must be closed whether or not this succeeds.
-bool courier_open(Courier *courier, Plan *plan, Device *device, const char *folder, Draft *const *drafts,
-                  size_t budget);
+bool courier_open(Courier *courier, Plan *plan, Device *device, const Outbox *outbox, size_t budget);
 // Sends the rows that an output has just packed. False once a write has failed; closing tells why.
 bool courier_send(Courier *courier, const Node *node, int frame);
-// Waits for what was sent.
+// Both wait for what was sent.
+bool courier_flush(Courier *courier);
 bool courier_close(Courier *courier);

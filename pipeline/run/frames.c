@@ -45,6 +45,10 @@ static bool run_pass(Run *run, const Pass *pass) {
 static bool check_repeat(Run *run, const Node *node, int frame, bool *last) {
     Track *const track = &run->tracks[node->step];
     int earlier = -1;
+    if (track->repeats.count > (uint32_t)frame) {
+        *last |= run->report->repeat_frames > 0;
+        return true;
+    }
     if (!tallies_drain(&track->tallies)) {
         return false;
     }
@@ -69,6 +73,10 @@ static bool take_tally(Run *run, Node *node, int frame, bool last) {
            (!wanted || tallies_take(&run->tracks[node->step].tallies, frame));
 }
 
+static bool is_wanted(const Run *run, const Node *node, int frame) {
+    return node_writes_files(node) ? !ledger_find(run->outbox.ledger, node, frame) : !run->options->dry;
+}
+
 static bool run_frame(Run *run, int frame, bool *last) {
     const Plan *const plan = run->plan;
     bool good = run_pass(run, &(Pass){.kind = PASS_STATE, .frame = frame});
@@ -81,7 +89,7 @@ static bool run_frame(Run *run, int frame, bool *last) {
     for (int i = 0; i < plan->count; i++) {
         Node *const node = plan->order[i];
         node->due = node->root && !node_is_table(node) && every_is_due(node->every, frame, *last) &&
-                    shard_holds(run->options->shard, frame);
+                    shard_holds(run->options->shard, frame) && is_wanted(run, node, frame);
     }
     for (int strip = 0; good && strip < plan->strips; strip++) {
         good = run_pass(run, &(Pass){PASS_PICTURES, frame, strip, NULL});
@@ -106,20 +114,19 @@ static int next_frame(const Plan *plan, int frame) {
 
 bool run_frames(Run *run) {
     const Plan *const plan = run->plan;
-    int frame = 0;
-    for (;; frame = next_frame(plan, frame)) {
-        bool last = frame == plan->frames - 1;
-        if (!run_frame(run, frame, &last) || !run_may_go_on(run)) {
+    for (;; run->frame = next_frame(plan, run->frame)) {
+        bool last = run->frame == plan->frames - 1;
+        if (!run_frame(run, run->frame, &last) || !run_may_go_on(run)) {
             return false;
         }
         if (last) {
             break;
         }
     }
-    run->report->frames = frame + 1;
+    run->report->frames = run->frame + 1;
     bool good = true;
     for (int i = 0; good && i < plan->count; i++) {
-        good = !node_is_tallied(plan->order[i]) || tallies_finish(&run->tracks[i].tallies, frame);
+        good = !node_is_tallied(plan->order[i]) || tallies_drain(&run->tracks[i].tallies);
     }
     return good;
 }

@@ -1,11 +1,9 @@
 #include "pipeline/run/run.h"
 
-#include "pipeline/run/folder.h"
 #include "pipeline/run/memory.h"
 #include "pipeline/run/state.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 bool run_check_shards(const Plan *plan, int count) {
     for (int i = 0; count > 1 && i < plan->count; i++) {
@@ -13,7 +11,7 @@ bool run_check_shards(const Plan *plan, int count) {
         const bool gathers = node_is_output(node) && (node->task.one_file || output_is_piped(node_output(node)));
         if (gathers || node_has_state(node)) {
             return FAIL(plan->error, STATUS_USAGE, "%s: these frames cannot be split into shards, because `%s` %s",
-                        plan->config->path, node->task.name,
+                        plan->config->source->path, node->task.name,
                         gathers ? "writes all of them to one file" : "carries its state from one to the next");
         }
     }
@@ -44,10 +42,25 @@ bool run_prepare(Plan *plan, int threads) {
     return prepared;
 }
 
+static bool save_midway(Run *run) {
+    bool good = courier_flush(&run->courier);
+    for (int i = 0; good && i < run->plan->count; i++) {
+        good = tallies_drain(&run->tracks[i].tallies);
+    }
+    return good && checkpoint_save(run, true);
+}
+
 bool run_may_go_on(Run *run) {
-    const int signal = interrupt_signal();
-    return !run->device->failure[0] && (!signal || FAIL(run->plan->error, (Status)(STATUS_SIGNAL + signal),
-                                                        "stopped by signal %d (%s)", signal, strsignal(signal)));
+    const double period = run->options->checkpoint_seconds;
+    if (run->device->failure[0] || !check_signals(run->plan->error)) {
+        return false;
+    }
+    if (period == 0 || clock_seconds() - run->saved_at < period) {
+        return true;
+    }
+    const bool saved = save_midway(run) && run->keeper->on_checkpoint(run->keeper->context);
+    run->saved_at = clock_seconds();
+    return saved;
 }
 
 void run_progress(Run *run, double share) {
@@ -83,71 +96,83 @@ static bool open_node(Run *run, Node *node) {
     }
     run->tracks[node->step].frame = -1;
     if (node_is_tallied(node)) {
-        tallies_open(&run->tracks[node->step].tallies, plan, run->device, run->drafts, node);
+        tallies_open(&run->tracks[node->step].tallies, plan, run->device, &run->outbox, node);
     }
-    if (!node_is_output(node)) {
-        return true;
+    if (node_is_output(node)) {
+        Tray *const tray = run->outbox.trays[node->step] = pool_take(&plan->pool, sizeof *tray);
+        tray->draft.sink =
+            (Sink){.threads = run->device->threads, .error = node_is_table(node) ? plan->error : &run->courier.error};
     }
-    Draft *const draft = run->drafts[node->step] = pool_take(&plan->pool, sizeof *draft);
-    draft->sink =
-        (Sink){.threads = run->device->threads, .error = node_is_table(node) ? plan->error : &run->courier.error};
-    return !node_is_table(node) ||
-           (draft_open(draft, run->options->folder, node_output(node)->path) &&
-            node->stage->begin(task, &draft->sink)) ||
-           draft_blame(draft);
+    return true;
 }
 
-// Commits a table or a film if the run is good, and clears away what is left.
-static bool close_node(const Run *run, const Node *node, bool good) {
-    Draft *const draft = run->drafts[node->step];
-    if (good && node->task.one_file) {
-        draft->sink.error = run->plan->error;
-        good = ((!node->stage->finish || node->stage->finish(&node->task, &draft->sink)) && draft_commit(draft)) ||
-               draft_blame(draft);
+static bool is_open(const Run *run, const Node *node) {
+    return node_is_output(node) && outbox_draft(&run->outbox, node)->sink.hasher;
+}
+
+static bool begin(Run *run) {
+    Plan *const plan = run->plan;
+    bool good = true;
+    for (int i = 0; good && i < plan->count; i++) {
+        good = open_node(run, plan->order[i]);
     }
-    if (draft) {
-        draft_discard(draft);
+    good = good && checkpoint_load(run);
+    for (int i = 0; good && i < plan->count; i++) {
+        const Node *const node = plan->order[i];
+        good = !node_is_table(node) || is_open(run, node) || outbox_begin(&run->outbox, node, 0);
     }
-    repeats_free(&run->tracks[node->step].repeats);
+    run->report->first_frame = run->frame;
+    run->quantum = run->device->unit == UNIT_CUDA ? 0x1p36 : 0x1p28;
+    run->paced_at = run->saved_at = clock_seconds();
+    return good;
+}
+
+// The state is saved before the tables get their last rows, so that a run of more frames can go on from it.
+static bool finish(Run *run) {
+    Plan *const plan = run->plan;
+    bool good = checkpoint_save(run, false);
+    for (int i = 0; good && i < plan->count; i++) {
+        good = !node_is_tallied(plan->order[i]) || tallies_finish(&run->tracks[i].tallies, run->frame);
+    }
+    for (int i = 0; good && i < plan->count; i++) {
+        if (is_open(run, plan->order[i])) {
+            outbox_draft(&run->outbox, plan->order[i])->sink.error = plan->error;
+            good = outbox_finish(&run->outbox, plan->order[i], run->frame);
+        }
+    }
     return good;
 }
 
 static bool run_nodes(Run *run, size_t budget) {
     Plan *const plan = run->plan;
     Device *const device = run->device;
-    run->drafts = pool_take(&plan->pool, (size_t)plan->count * sizeof(Draft *));
+    run->outbox = (Outbox){run->keeper->ledger, run->keeper->provenance, run->options->dry,
+                           pool_take(&plan->pool, (size_t)plan->count * sizeof(Tray *))};
     run->tracks = pool_take(&plan->pool, (size_t)plan->count * sizeof(Track));
-    bool good = courier_open(&run->courier, plan, device, run->options->folder, run->drafts, budget);
-    for (int i = 0; good && i < plan->count; i++) {
-        good = open_node(run, plan->order[i]);
+    const bool begun = courier_open(&run->courier, plan, device, &run->outbox, budget) && begin(run);
+    bool good = begun && run_frames(run);
+    if (begun && !good && plan->error->status > STATUS_SIGNAL) {
+        save_midway(run);
     }
-    run->quantum = device->unit == UNIT_CUDA ? 0x1p36 : 0x1p28;
-    run->paced_at = clock_seconds();
-    good = good && run_frames(run);
     good &= courier_close(&run->courier);
     run->report->write_seconds = run->courier.seconds;
     good &= device->backend->wait(device) ||
             FAIL(plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
+    good = good && finish(run);
     for (int i = 0; i < plan->count; i++) {
-        good = close_node(run, plan->order[i], good);
+        outbox_drop(&run->outbox, plan->order[i]);
+        repeats_free(&run->tracks[i].repeats);
     }
     return good;
 }
 
-bool run_plan(Plan *plan, Device *device, const RunOptions *options, RunReport *report) {
-    Run run = {.plan = plan, .device = device, .options = options, .report = report};
+bool run_plan(Plan *plan, Device *device, const RunOptions *options, const Keeper *keeper, RunReport *report) {
+    Run run = {.plan = plan, .device = device, .options = options, .keeper = keeper, .report = report};
     const size_t budget = options->memory ? options->memory : device->backend->free_bytes(device);
     Memory memory = {0};
-    int lock = -1;
-    *report = (RunReport){0};
-    const bool good =
-        plan_layout(plan, budget, options->least_strips) &&
-        memory_allocate(&memory, plan, device, options->separate_buffers) &&
-        (!folder_is_needed(plan) || (lock = folder_claim(plan, options->folder, options->shard.count > 1)) >= 0) &&
-        run_nodes(&run, budget);
-    if (lock >= 0) {
-        close(lock);
-    }
+    const bool good = plan_layout(plan, budget, options->least_strips) &&
+                      memory_allocate(&memory, plan, device, options->separate_buffers) &&
+                      keeper->on_start(keeper->context) && run_nodes(&run, budget);
     memory_release(&memory, device);
     return good;
 }

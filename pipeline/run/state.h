@@ -19,17 +19,21 @@ typedef struct {
     Device *device;
     const RunOptions *options;
     RunReport *report;
-    Draft **drafts; // By step, for the outputs.
-    Track *tracks;  // By step.
+    const Keeper *keeper;
+    Outbox outbox;
+    Track *tracks; // By step.
     Courier courier;
     Progress progress;
+    int frame; // The one in hand. Its passes can be run again from any point at which the run may stop.
+    double saved_at;
 
     // Keeps the device's queue short. Work is counted in cells times steps.
     double quantum, queued, paced_at;
     int pace_fence;
 } Run;
 
-// False, with the error set, once a signal has come or the device has failed.
+// A point at which the run may stop, or save its state. False, with the error set, once a signal has come or the device
+// has failed.
 bool run_may_go_on(Run *run);
 // Notes that this share of the whole run is done.
 void run_progress(Run *run, double share);
@@ -40,3 +44,9 @@ void run_stop_timer(const Run *run, Node *node);
 bool lattice_reach(Run *run, Node *node, int frame);
 // frames.c
 bool run_frames(Run *run);
+
+// checkpoint.c. Both do nothing for a run that has no state, or that could not go on from it.
+// Sets run->frame, and opens the tables. Does neither if the folder has no checkpoint that serves.
+bool checkpoint_load(Run *run);
+// All that was sent has been written. If `midway`, the tables' drafts are part of the checkpoint.
+bool checkpoint_save(Run *run, bool midway);

@@ -8,11 +8,11 @@ static void clear_slots(const Tallies *tallies, int count) {
     tallies->device->backend->set(tallies->device, slots_of(tallies), 0, (size_t)count * sizeof(Tally));
 }
 
-void tallies_open(Tallies *tallies, Plan *plan, Device *device, Draft *const *drafts, const Node *node) {
+void tallies_open(Tallies *tallies, Plan *plan, Device *device, const Outbox *outbox, const Node *node) {
     const size_t slots = node->blocks[BLOCK_TALLIES].bytes / sizeof(Tally);
     *tallies = (Tallies){plan,
                          device,
-                         drafts,
+                         outbox,
                          node,
                          pool_take(&plan->pool, slots * sizeof(Sample)),
                          pool_take(&plan->pool, slots * sizeof(Tally)),
@@ -59,8 +59,8 @@ static bool deliver(const Tallies *tallies, const Sample *samples, int count, bo
         }
         for (int i = 0; i < count; i++) {
             if (every_is_due(output->every, samples[i].frame, last) &&
-                !output->stage->record(&output->task, &tallies->drafts[step]->sink, &samples[i])) {
-                return draft_blame(tallies->drafts[step]);
+                !output->stage->record(&output->task, &outbox_draft(tallies->outbox, output)->sink, &samples[i])) {
+                return draft_blame(outbox_draft(tallies->outbox, output));
             }
         }
     }

@@ -2,13 +2,12 @@
 // time.
 #pragma once
 
-#include "pipeline/plan/plan.h"
-#include "pipeline/run/draft.h"
+#include "pipeline/run/outbox.h"
 
 typedef struct {
     const Plan *plan;
     Device *device;
-    Draft *const *drafts; // By step.
+    const Outbox *outbox;
     const Node *node;
     Sample *samples; // The frames of those on the device.
     Tally *downloaded;
@@ -17,7 +16,7 @@ typedef struct {
     Sample latest; // The last that has come down. Its frame is -1 at first.
 } Tallies;
 
-void tallies_open(Tallies *tallies, Plan *plan, Device *device, Draft *const *drafts, const Node *node);
+void tallies_open(Tallies *tallies, Plan *plan, Device *device, const Outbox *outbox, const Node *node);
 // Queues the sums of the node's buffer as it stands, unless this frame's have been.
 bool tallies_take(Tallies *tallies, int frame);
 // Sets aside up to *count slots in a row, for a lattice to fill at `frame` and every so many after it. Gives the first

@@ -18,3 +18,41 @@ bool csv_write_field(Sink *sink, const char *text, bool first) {
     }
     return written && sink_print(sink, "%s%s", text, quote);
 }
+
+bool csv_read_row(FILE *file, CsvRow *row) {
+    row->count = 0;
+    if (getline(&row->line, &row->capacity, file) <= 0) {
+        return false;
+    }
+    char *to = row->line;
+    bool quoted = false;
+    row->fields[row->count++] = to;
+    for (const char *at = row->line; *at && *at != '\n' && *at != '\r'; at++) {
+        if (*at == '"' && !(quoted && at[1] == '"')) {
+            quoted = !quoted;
+        } else if (*at == ',' && !quoted && row->count < CSV_MAX_FIELDS) {
+            *to++ = '\0';
+            row->fields[row->count++] = to;
+        } else {
+            at += *at == '"';
+            *to++ = *at;
+        }
+    }
+    *to = '\0';
+    return true;
+}
+
+void csv_seek_last_row(FILE *file) {
+    const off_t first = ftello(file);
+    fseeko(file, 0, SEEK_END);
+    off_t start = MAX(first, ftello(file) - 1);
+    while (start > first && fseeko(file, start - 1, SEEK_SET) == 0 && getc(file) != '\n') {
+        start--;
+    }
+    fseeko(file, start, SEEK_SET);
+}
+
+void csv_free(CsvRow *row) {
+    free(row->line);
+    row->line = NULL;
+}

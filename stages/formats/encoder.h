@@ -17,7 +17,7 @@ typedef struct {
     uint8_t *workspace;  // Its own too, from malloc. It is kept from file to file, because fresh pages are slow.
 } Encoding;
 
-typedef struct {
+typedef struct Encoder {
     const char *name; // Also the file's ending.
     unsigned kinds;
     bool two_states;  // It cannot hold cells of more.
@@ -33,13 +33,18 @@ typedef struct {
     // Optional too: whether what it needs is installed, and what to do before its state is freed.
     bool (*is_available)(Error *error);
     void (*release)(Encoding *encoding);
+    // Takes its place in a dry run, and writes what picture_write_pixels does for the file.
+    const struct Encoder *proof;
 } Encoder;
 
-extern const Encoder png_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder, mp4_encoder, webm_encoder,
-    gif_encoder;
+extern const Encoder png_encoder, pixels_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder, mp4_encoder,
+    webm_encoder, gif_encoder;
 
 // Zeroed memory for encoding->state, which is freed when the file is done.
 static inline bool encoding_allocate(Encoding *encoding, const Sink *sink, size_t bytes) {
     encoding->state = calloc(1, bytes);
     return encoding->state || FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to encode it");
 }
+
+// A picture file's width and pixels, as pixels_encoder writes them.
+bool picture_write_pixels(const char *path, Sink *sink);

@@ -99,11 +99,6 @@ static bool begin_gif(Encoding *encoding, Sink *sink) {
     return start(encoding, sink, arguments);
 }
 
-static bool is_stopped(Sink *sink) {
-    const int number = interrupt_signal();
-    return number && !FAIL(sink->error, (Status)(STATUS_SIGNAL + number), "stopped by signal %d", number);
-}
-
 // Some versions of ffmpeg report a failed write and still exit with 0, so any complaint is a failure.
 static bool finish(Encoding *encoding, Sink *sink) {
     Film *const film = encoding->state;
@@ -111,7 +106,7 @@ static bool finish(Encoding *encoding, Sink *sink) {
     film->frames = -1;
     int status = 0;
     while (waitpid(film->process, &status, WNOHANG) == 0) {
-        if (is_stopped(sink)) {
+        if (!check_signals(sink->error)) {
             return false;
         }
         poll(NULL, 0, POLL_MILLISECONDS);
@@ -136,7 +131,7 @@ static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int 
             left -= (size_t)written;
         } else if (errno != EAGAIN && errno != EINTR) {
             return finish(encoding, sink) && FAIL(sink->error, STATUS_WRITE, "ffmpeg ended before the last frame");
-        } else if (is_stopped(sink)) {
+        } else if (!check_signals(sink->error)) {
             return false;
         } else {
             poll(&(struct pollfd){film->frames, POLLOUT, 0}, 1, POLL_MILLISECONDS);

@@ -83,6 +83,7 @@ static bool describe(Task *task) {
     task->shape.on_grid = in->on_grid && packing.raw;
     task->row_bytes = packing_row_bytes(packing, in->size.width);
     task->one_file = state->encoder->film;
+    task->rereads = state->encoder->proof;
     state->encoding = (Encoding){.shape = *in,
                                  .packing = packing,
                                  .row_bytes = task->row_bytes,
@@ -127,6 +128,7 @@ static void compute(const Task *task) {
 
 static bool begin(const Task *task, Sink *sink) {
     State *const state = task->state;
+    state->encoder = sink->stream || !state->encoder->proof ? state->encoder : state->encoder->proof;
     return state->encoder->begin(&state->encoding, sink);
 }
 
@@ -175,4 +177,5 @@ const Stage save_stage = {
     .begin = begin,
     .write = write_rows,
     .finish = finish,
+    .reread = picture_write_pixels,
 };

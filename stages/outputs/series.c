@@ -33,6 +33,14 @@ void series_add(Series *series, const double *moments) {
     series->count++;
 }
 
+bool series_is_whole(const Series *series) {
+    if (series->doublings < 0 || series->doublings > 32) {
+        return false;
+    }
+    const int64_t room = (int64_t)SERIES_BINS << series->doublings;
+    return series->count <= room && series->count >= (series->doublings ? room / 2 + 1 : 0);
+}
+
 // The last may not be full.
 static int bins_used(const Series *series) {
     return (int)((series->count - 1) >> series->doublings) + 1;

@@ -2,6 +2,7 @@
 // bins come the means, the autocorrelation time and jackknife errors.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { SERIES_MOMENTS = 6, SERIES_BINS = 1024 };
@@ -22,6 +23,8 @@ typedef struct {
 typedef double (*Estimator)(const double *means, const void *context);
 
 void series_add(Series *series, const double *moments);
+// Whether series_add can have led to these counts.
+bool series_is_whole(const Series *series);
 double series_estimate(const Series *series, Estimator estimator, const void *context);
 // In samples: 1/2 plus the sum of the autocorrelations. The next moment is this one's square. Zero if it never changes.
 double series_tau(const Series *series, int moment);

@@ -65,6 +65,10 @@ static bool record(const Task *task, Sink *sink, const Sample *sample) {
     return true;
 }
 
+static bool is_whole(const Task *task) {
+    return series_is_whole(&((const State *)task->state)->series);
+}
+
 static Sample first_sample(const Task *task) {
     return (Sample){.tally = ((const State *)task->state)->first, .spins = task->inputs[0].spins};
 }
@@ -142,4 +146,6 @@ const Stage statistics_stage = {
     .begin = begin,
     .record = record,
     .finish = finish,
+    .is_whole = is_whole,
+    .summarizes = true,
 };

@@ -1,5 +1,6 @@
 // Runs the groups that the command line names, or all.
-#include "pipeline/job.h"
+#include "pipeline/batch/job.h"
+#include "pipeline/record/stored.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scratch.h"
 
@@ -56,18 +57,19 @@ static void give_up(const char *message) {
 }
 
 static Timing time_once(Device *device, const char *timed) {
-    const RunOptions options = {.folder = "out", .timed = timed[0] != 0};
-    RunReport result = {0};
+    const RunOptions options = {.timed = timed[0] != 0};
     Error error = {0};
+    Source source;
     Job job;
-    scratch_remove(options.folder);
+    scratch_remove("out");
     const double start = clock_seconds();
-    if (!job_open(&job, "bench.yaml", NULL, 0, options.folder, &error) || !run_prepare(&job.plan, device->threads) ||
-        !run_plan(&job.plan, device, &options, &result)) {
+    if (!source_open(&source, "bench.yaml", "bench.yaml", NULL, 0, &error) ||
+        !job_open(&job, &source, NULL, 0, "out", &error) || !job_assess(&job, &options) ||
+        !run_prepare(&job.plan, device->threads) || !job_run(&job, device)) {
         give_up(error.message);
     }
     Timing timing = {.seconds = timed[0] ? 0 : clock_seconds() - start,
-                     .write_seconds = result.write_seconds,
+                     .write_seconds = job.report.write_seconds,
                      .bytes = job.plan.bytes,
                      .parts = ""};
     for (int i = 0; i < job.plan.count; i++) {
@@ -78,6 +80,7 @@ static Timing time_once(Device *device, const char *timed) {
         }
     }
     job_close(&job);
+    source_free(&source);
     return timing;
 }
 

@@ -10,8 +10,9 @@ TEST_UNITS(outputs_take_their_own_frames) {
              "{type: measure, path: b.csv, every: last}, {type: measure, in: mask, path: c.csv, every: 5}]",
              pattern_stage_for(start)),
         "");
-    assert_string_equal(shell(0, "ls -A out | xargs"),
-                        "a.csv b.csv c.csv end.npy f00000-2.npy f00003-17.npy f00006-32.npy\n");
+    assert_string_equal(
+        shell(0, "ls -A out | xargs"),
+        ".lock a.csv b.csv c.csv end.npy f00000-2.npy f00003-17.npy f00006-32.npy run.json run.state\n");
     const Array last = plain_life(start, CONWAY_RULE, false, 37);
     expect_same_arrays(read_array("out/f00003-17.npy"), plain_life(start, CONWAY_RULE, false, 17), "frame 3");
     expect_same_arrays(read_array("out/end.npy"), last, "the last frame");
@@ -62,7 +63,7 @@ TEST_UNITS(what_does_not_move_is_kept_and_changes_nothing) {
         "{type: composite, mask: life, shadow: shadow, front: colorize, back: fill}";
     const Array wanted = render(70, 40, TEXT("{type: random}, {type: life, steps: 12}, %s", rest));
     for (int strips = 1; strips <= 3; strips += 2) {
-        test_options = (RunOptions){.folder = "out", .least_strips = strips};
+        test_options = (RunOptions){.force = true, .least_strips = strips};
         run(TEXT("size: 70x40\nframes: 3\nstages: [{type: random}, {type: life, steps: 4}, %s, {type: save, path: "
                  "'{frame}.npy'}]",
                  rest),

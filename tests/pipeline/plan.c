@@ -1,4 +1,5 @@
-#include "pipeline/job.h"
+#include "pipeline/batch/job.h"
+#include "pipeline/record/stored.h"
 #include "tests/support/test.h"
 
 static const char ART[] =
@@ -39,9 +40,12 @@ TEST(a_long_chain_needs_two_buffers_and_an_unread_stage_none) {
     write_text("a.yaml", TEXT("size: 64x64\nstages: [{type: fill, size: 9999x9999}, %s]", chain));
     Job job;
     Error error;
-    assert_true(job_open(&job, "a.yaml", NULL, 0, NULL, &error) && plan_layout(&job.plan, SIZE_MAX, 1));
+    Source source;
+    assert_true(source_open(&source, "a.yaml", "a.yaml", NULL, 0, &error) &&
+                job_open(&job, &source, NULL, 0, NULL, &error) && plan_layout(&job.plan, SIZE_MAX, 1));
     assert_int_equal(job.plan.bytes, 64 * 64 * 8 + 64 * 8);
     job_close(&job);
+    source_free(&source);
 }
 
 TEST(too_little_memory_is_refused_before_anything_is_written) {

@@ -1,5 +1,5 @@
 // The program as a shell or cron sees it.
-#include "pipeline/run/folder.h"
+#include "pipeline/folder/folder.h"
 #include "tests/support/test.h"
 
 #include <signal.h>
@@ -15,15 +15,22 @@ TEST_UNITS(a_run_is_silent_and_each_override_gets_a_folder) {
     assert_true(exists("outputs/small/a.png") && exists("outputs/small+size=8x6/a.png"));
 }
 
+static const char *default_folder(const char *path, const Override *overrides, int count) {
+    return folder_of(&test_pool, &(Source){.path = path, .overrides = (Override *)overrides, .override_count = count},
+                     NULL);
+}
+
 TEST(default_folders_are_distinct_and_one_level_deep) {
-    const char *const two[] = {"a=1", "b=2"};
-    const char *const one[] = {"a=1+b=2", "load.path=../x y.png", TEXT("c=%0300d", 1), TEXT("c=%0300d", 2)};
-    assert_string_equal(folder_default(&test_pool, "x/art.v2.yaml", two, 2), "outputs/art.v2+a=1+b=2");
-    assert_string_equal(folder_default(&test_pool, "art", one, 2), "outputs/art+a=1+b%3D2+load.path=..%2Fx%20y.png");
-    assert_string_equal(folder_default(&test_pool, "...yaml", NULL, 0), "outputs/...yaml");
-    assert_string_not_equal(folder_default(&test_pool, "art", one + 2, 1),
-                            folder_default(&test_pool, "art", one + 3, 1));
-    assert_true(strlen(folder_default(&test_pool, "art", one + 2, 1)) < 255);
+    const Override two[] = {{"a", .text = "1"}, {"b", .text = "2"}};
+    const Override one[] = {{"a", .text = "1+b=2"},
+                            {"load.path", .text = "../x y.png"},
+                            {"c", .text = TEXT("%0300d", 1)},
+                            {"c", .text = TEXT("%0300d", 2)}};
+    assert_string_equal(default_folder("x/art.v2.yaml", two, 2), "outputs/art.v2+a=1+b=2");
+    assert_string_equal(default_folder("art", one, 2), "outputs/art+a=1+b%3D2+load.path=..%2Fx%20y.png");
+    assert_string_equal(default_folder("...yaml", NULL, 0), "outputs/...yaml");
+    assert_string_not_equal(default_folder("art", one + 2, 1), default_folder("art", one + 3, 1));
+    assert_true(strlen(default_folder("art", one + 2, 1)) < 255);
 }
 
 TEST(check_and_help_write_nothing) {
@@ -60,16 +67,15 @@ TEST(each_fault_has_its_status) {
     expect_phrases(shell(STATUS_CONFIG, "gridloom check small.yaml size=0x0"), "size");
     expect_phrases(shell(STATUS_UNAVAILABLE, "gridloom run small.yaml --backend cuda --device 999"), "cuda");
     expect_phrases(shell(STATUS_WRITE, "gridloom run small.yaml --out small.yaml/x"), "Not a directory");
-    expect_phrases(shell(STATUS_BUSY, "mkdir held; flock held gridloom run small.yaml --out held"), "another run");
     assert_false(exists("outputs"));
 }
 
 TEST(a_failed_write_keeps_the_old_file_and_leaves_no_other) {
     write_text("small.yaml", SMALL);
     shell(0, "mkdir out; echo old >out/a.png");
-    expect_phrases(shell(STATUS_WRITE, "ulimit -f 2; gridloom run small.yaml --backend cpu --out out"),
+    expect_phrases(shell(STATUS_WRITE, "ulimit -f 4; gridloom run small.yaml --backend cpu --out out"),
                    "out/a.png|too large");
-    assert_string_equal(shell(0, "ls -A out; cat out/a.png"), "a.png\nold\n");
+    assert_string_equal(shell(0, "ls -A out | xargs; cat out/a.png"), ".lock a.png run.json\nold\n");
 }
 
 TEST_UNITS(a_signal_stops_a_long_picture) {
@@ -82,5 +88,5 @@ TEST_UNITS(a_signal_stops_a_long_picture) {
     }
     kill(process, SIGTERM);
     assert_int_equal(shell_wait(process), STATUS_SIGNAL + SIGTERM);
-    assert_string_equal(shell(0, "ls -A out"), "");
+    assert_string_equal(shell(0, "ls -A out | xargs"), ".lock run.json\n");
 }

@@ -60,10 +60,12 @@ TEST_UNITS(large_lattices_agree_with_the_cpu) {
         const char *const config = TEXT("size: [%d, %d]\nstages: [{type: random}, %s, {type: save, path: a.png}]",
                                         size.width, size.height, stage);
         test_device = own;
+        test_folder = "own";
         run(config, "");
         test_device = &cpu;
-        run(config, "save.path=b.png");
-        CHECK(shell_wait(shell_start("cmp -s out/a.png out/b.png")) == 0, "%s", config);
+        test_folder = "out";
+        run(config, "");
+        CHECK(shell_wait(shell_start("cmp -s own/a.png out/a.png")) == 0, "%s", config);
     }
 }
 
@@ -86,7 +88,7 @@ TEST_UNITS(more_than_two_to_the_32_cells) {
     Device cpu;
     device_open_cpu(&cpu, 0);
     test_device = &cpu;
-    test_options.folder = "cpu";
+    test_folder = "cpu";
     run(soup, "");
     expect_same_files("out/a.npy", "cpu/a.npy");
     expect_same_files("out/m.csv", "cpu/m.csv");

@@ -76,7 +76,8 @@ TEST(a_png_is_the_same_at_any_thread_count_and_strip_height) {
         "size: [300, 700]\nstages: [{type: mandelbrot, value: smooth}, {type: colorize}, {type: save, path: a.png}]";
     run(config, "");
     test_device->threads = 1;
-    test_options = (RunOptions){.folder = "other", .least_strips = 9};
+    test_folder = "other";
+    test_options = (RunOptions){.force = true, .least_strips = 9};
     run(config, "");
     expect_same_files("out/a.png", "other/a.png");
 }

@@ -21,6 +21,8 @@ static uint64_t random_state;
 Device *test_device;
 Pool test_pool;
 RunOptions test_options;
+const char *test_folder;
+RunReport test_report;
 
 void test_register(const char *file, const char *name, void (*body)(void), bool on_units) {
     static const char *const suffixes[] = {"", "/base", "/avx2", "/avx512", "/cuda"};
@@ -75,7 +77,8 @@ static void run_case(void **state) {
     }
     cpu.unit = current->unit >= 0 && current->unit != UNIT_CUDA ? (Unit)current->unit : cpu.unit;
     test_device = current->unit == UNIT_CUDA ? &gpu : &cpu;
-    test_options = (RunOptions){.folder = "out", .separate_buffers = true};
+    test_options = (RunOptions){.force = true, .separate_buffers = true};
+    test_folder = "out";
     random_state = 1;
     current->body();
 }

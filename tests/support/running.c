@@ -1,5 +1,6 @@
 // Runs configs for tests, in this process or through the program.
-#include "pipeline/job.h"
+#include "pipeline/batch/job.h"
+#include "pipeline/record/stored.h"
 #include "tests/support/test.h"
 
 enum { MOST_OVERRIDES = 16 };
@@ -12,12 +13,14 @@ Error try_run(const char *config, const char *overrides) {
         words[count++] = strsep(&rest, "|");
     }
     Error error = {0};
-    RunReport report = {0};
-    Job job;
-    const bool good = job_open(&job, "test.yaml", words, count, test_options.folder, &error) &&
-                      run_prepare(&job.plan, test_device->threads) &&
-                      run_plan(&job.plan, test_device, &test_options, &report);
+    Source source;
+    Job job = {0};
+    const bool good = source_open(&source, "test.yaml", "test.yaml", words, count, &error) &&
+                      job_open(&job, &source, NULL, 0, test_folder, &error) && job_assess(&job, &test_options) &&
+                      (!job.reason || (run_prepare(&job.plan, test_device->threads) && job_run(&job, test_device)));
+    test_report = job.report;
     job_close(&job);
+    source_free(&source);
     CHECK(good == (error.status == STATUS_OK), "the result and the error disagree: %s", error.message);
     return error;
 }
@@ -28,7 +31,7 @@ void run(const char *config, const char *overrides) {
 }
 
 Array render_with(const char *top, const char *stages) {
-    const char *const path = TEXT("%s/result.npy", test_options.folder);
+    const char *const path = TEXT("%s/result.npy", test_folder);
     remove(path);
     run(TEXT("%s\nstages: [%s, {type: save, name: result, path: result.npy}]\n", top, stages), "");
     return read_array(path);
@@ -51,9 +54,9 @@ void expect_error(Error error, Status status, const char *phrases) {
 }
 
 void expect_refused(const char *stages, Status status, const char *phrases) {
-    scratch_remove(test_options.folder);
+    scratch_remove(test_folder);
     expect_error(try_run(TEXT("size: [16, 12]\nstages: [%s]\n", stages), ""), status, phrases);
-    CHECK(!exists(test_options.folder), "a refused config made the output folder");
+    CHECK(!exists(test_folder), "a refused config made the output folder");
 }
 
 const char *shell(int status, const char *command) {

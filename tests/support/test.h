@@ -29,8 +29,10 @@ void test_register(const char *file, const char *name, void (*body)(void), bool 
 
 extern Device *test_device;
 extern Pool test_pool;
-// What `run` and `render` use. Each test begins with separate buffers, and with `out` as the folder.
+// What `run` and `render` use. Each test begins with separate buffers, forced, and with `out` as the folder.
 extern RunOptions test_options;
+extern const char *test_folder;
+extern RunReport test_report; // Of the last run.
 
 #define TEXT(...) pool_print(&test_pool, __VA_ARGS__)
 #define CHECK(holds, ...)                                                                                              \

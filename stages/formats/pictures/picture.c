@@ -11,21 +11,43 @@ size_t picture_bytes(const SampleLayout *layout) {
 }
 
 bool decoding_start(Decoding *decoding, int64_t width, int64_t height, int channels, int depth) {
-    if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE || width * height > PICTURE_MAX_PIXELS) {
+    const bool too_many =
+        width <= MAX_SIDE && height <= MAX_SIDE && width * height > PICTURE_MAX_PIXELS && !decoding->row_by_row;
+    if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE || too_many) {
         return FAIL(decoding->error, STATUS_MALFORMED,
                     "it is %" PRId64 "x%" PRId64 ", and a picture has from 1 to %d pixels a side and at most %" PRId64
                     " in all",
                     width, height, MAX_SIDE, PICTURE_MAX_PIXELS);
     }
     decoding->layout = (SampleLayout){.size = {(int)width, (int)height}, .channels = channels, .depth = depth};
-    if (!decoding->header_only && !(decoding->samples = malloc(picture_bytes(&decoding->layout)))) {
-        return FAIL(decoding->error, STATUS_UNAVAILABLE, "there is too little memory to decode it");
+    if (decoding->header_only) {
+        return true;
     }
-    return true;
+    decoding->samples = malloc(picture_bytes(&decoding->layout) / (size_t)(decoding->row_by_row ? height : 1));
+    decoding->pixels = malloc((size_t)width * sizeof(Pixel));
+    return (decoding->samples && decoding->pixels) ||
+           FAIL(decoding->error, STATUS_UNAVAILABLE, "there is too little memory to decode it");
 }
 
-uint8_t *decoding_row(const Decoding *decoding, int y) {
-    return decoding->samples + picture_bytes(&decoding->layout) / (size_t)decoding->layout.size.height * (size_t)y;
+static uint8_t *row_of(const Decoding *decoding, int y) {
+    const size_t row_bytes = picture_bytes(&decoding->layout) / (size_t)decoding->layout.size.height;
+    return decoding->samples + (decoding->row_by_row ? 0 : row_bytes * (size_t)y);
+}
+
+static void give_rows(Decoding *decoding, int end) {
+    for (; decoding->row_reader && decoding->rows_given < end; decoding->rows_given++) {
+        Place row = {row_of(decoding, decoding->rows_given), decoding->layout, {0}, false};
+        row.layout.step_x = 1;
+        for (int x = 0; x < row.layout.size.width; x++) {
+            decoding->pixels[x] = place_sample(&row, x, 0);
+        }
+        decoding->row_reader(decoding->context, row.layout.size, decoding->rows_given, decoding->pixels);
+    }
+}
+
+uint8_t *decoding_row(Decoding *decoding, int y) {
+    give_rows(decoding, decoding->row_by_row ? y : 0);
+    return row_of(decoding, y);
 }
 
 static SampleLayout turn_upright(SampleLayout layout, int orientation) {
@@ -62,20 +84,45 @@ static bool decode(Decoding *decoding) {
     }
 }
 
+// Leaves the samples to the caller, if it succeeds.
+static bool decode_file(Decoding *decoding, const char *path) {
+    decoding->file = fopen(path, "rbe");
+    const bool read = decoding->file ? decode(decoding) : FAIL(decoding->error, STATUS_MISSING, "%s", strerror(errno));
+    if (decoding->file) {
+        fclose(decoding->file);
+    }
+    if (read) {
+        give_rows(decoding, decoding->layout.size.height);
+    } else {
+        free(decoding->samples);
+        decoding->samples = NULL;
+        error_prefix(decoding->error, "cannot read %s: ", path);
+    }
+    free(decoding->pixels);
+    return read;
+}
+
 bool picture_read(const char *path, SampleLayout *layout, void **samples, Error *error) {
-    Decoding decoding = {.file = fopen(path, "rbe"), .header_only = !samples, .orientation = 1, .error = error};
-    const bool read = decoding.file ? decode(&decoding) : FAIL(error, STATUS_MISSING, "%s", strerror(errno));
-    if (decoding.file) {
-        fclose(decoding.file);
-    }
-    if (!read) {
-        free(decoding.samples);
-        error_prefix(error, "cannot read %s: ", path);
-        return false;
-    }
-    *layout = turn_upright(decoding.layout, decoding.orientation);
+    Decoding decoding = {.header_only = !samples, .orientation = 1, .error = error};
+    const bool read = decode_file(&decoding, path);
+    *layout = read ? turn_upright(decoding.layout, decoding.orientation) : *layout;
     if (samples) {
         *samples = decoding.samples;
     }
-    return true;
+    return read;
+}
+
+static bool pass_through(Decoding decoding, const char *path) {
+    decoding.row_by_row = true;
+    const bool read = decode_file(&decoding, path);
+    free(decoding.samples);
+    return read;
+}
+
+bool picture_scan(const char *path, RowReader reader, void *context, Error *error) {
+    return pass_through((Decoding){.row_reader = reader, .context = context, .error = error}, path);
+}
+
+bool png_read_texts(const char *path, TextReader reader, void *context, Error *error) {
+    return pass_through((Decoding){.text_reader = reader, .context = context, .error = error}, path);
 }

@@ -12,6 +12,14 @@
 bool picture_read(const char *path, SampleLayout *layout, void **samples, Error *error);
 size_t picture_bytes(const SampleLayout *layout);
 
+// Gives a picture's rows as they are stored, from the top down. It holds one at a time, unless the file is interlaced.
+typedef void (*RowReader)(void *context, Size size, int y, const Pixel *pixels);
+bool picture_scan(const char *path, RowReader reader, void *context, Error *error);
+
+// Gives a PNG file's texts. Those after the pixels are read only if the reader takes none of those before.
+typedef bool (*TextReader)(void *context, const char *key, const char *text);
+bool png_read_texts(const char *path, TextReader reader, void *context, Error *error);
+
 // What a format's reader fills in.
 typedef struct {
     FILE *file;
@@ -19,6 +27,12 @@ typedef struct {
     SampleLayout layout; // As stored; the steps are set afterwards.
     int orientation;     // As in EXIF.
     uint8_t *samples;
+    TextReader text_reader; // If not NULL, the rows are not kept.
+    RowReader row_reader;
+    void *context;
+    bool row_by_row; // `samples` holds only the latest row. A reader that cannot work so clears this first.
+    int rows_given;
+    Pixel *pixels;
     Error *error;
 } Decoding;
 
@@ -28,7 +42,8 @@ bool decode_pnm(Decoding *decoding);
 
 // For a reader that has found the size, the channels and the depth: checks them, and allocates unless `header_only`.
 bool decoding_start(Decoding *decoding, int64_t width, int64_t height, int channels, int depth);
-uint8_t *decoding_row(const Decoding *decoding, int y);
+// Where to put a row. Row by row, the ones above it must be complete.
+uint8_t *decoding_row(Decoding *decoding, int y);
 
 // The orientation, 1 to 8, in a block of EXIF data that begins with its TIFF header. 1 if it states none.
 int exif_orientation(const uint8_t *data, size_t size);

@@ -3,6 +3,8 @@
 
 #include <png.h>
 
+enum { LONGEST_TEXT = 64 << 20, MOST_TEXTS = 64 };
+
 static void on_error(png_structp png, png_const_charp message) {
     const Decoding *const decoding = png_get_error_ptr(png);
     error_set(decoding->error, STATUS_MALFORMED, "%s", feof(decoding->file) ? "the file is cut off" : message);
@@ -14,10 +16,28 @@ static void on_warning(png_structp png, png_const_charp message) {
     (void)message;
 }
 
+static bool give_texts(const Decoding *decoding, png_structp png, png_infop info) {
+    png_textp texts = NULL;
+    const int count = decoding->text_reader ? png_get_text(png, info, &texts, NULL) : 0;
+    bool ours = false;
+    for (int i = 0; i < count; i++) {
+        ours |= decoding->text_reader(decoding->context, texts[i].key, texts[i].text);
+    }
+    return ours;
+}
+
 static bool read_png(Decoding *decoding, png_structp png, png_infop info) {
     png_init_io(png, decoding->file);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    if (decoding->text_reader) {
+        png_set_chunk_malloc_max(png, LONGEST_TEXT);
+        png_set_chunk_cache_max(png, MOST_TEXTS);
+    }
     png_read_info(png, info);
+    if (give_texts(decoding, png, info)) {
+        return true;
+    }
+    decoding->row_by_row &= decoding->text_reader || png_get_interlace_type(png, info) == PNG_INTERLACE_NONE;
     png_bytep exif = NULL;
     png_uint_32 exif_size = 0;
     if (png_get_eXIf_1(png, info, &exif_size, &exif)) {
@@ -41,7 +61,8 @@ static bool read_png(Decoding *decoding, png_structp png, png_infop info) {
             png_read_row(png, decoding_row(decoding, y), NULL);
         }
     }
-    png_read_end(png, NULL);
+    png_read_end(png, decoding->text_reader ? info : NULL);
+    give_texts(decoding, png, info);
     return true;
 }
 

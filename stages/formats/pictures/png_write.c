@@ -76,6 +76,24 @@ static bool write_small_chunk(Sink *sink, const char *type, const uint8_t *data,
     return sink_write(sink, chunk, seal_chunk(chunk, type, bytes));
 }
 
+// As international text, which is UTF-8: not compressed, and with no language.
+static bool write_captions(Sink *sink) {
+    bool written = true;
+    for (const Caption *caption = sink->captions; written && caption && caption->key; caption++) {
+        const size_t start = strlen(caption->key) + 5;
+        const size_t bytes = start + strlen(caption->text);
+        uint8_t *const chunk = calloc(1, CHUNK_HEAD + bytes + CHUNK_TAIL);
+        if (!chunk) {
+            return FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to encode it");
+        }
+        memcpy(chunk + CHUNK_HEAD, caption->key, start - 5);
+        memcpy(chunk + CHUNK_HEAD + start, caption->text, bytes - start);
+        written = sink_write(sink, chunk, seal_chunk(chunk, "iTXt", bytes));
+        free(chunk);
+    }
+    return written;
+}
+
 static bool begin(Encoding *encoding, Sink *sink) {
     static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
     static const uint8_t color_types[] = {[1] = 0, [3] = 2, [4] = 6};
@@ -91,7 +109,7 @@ static bool begin(Encoding *encoding, Sink *sink) {
     put_number(header, (size_t)encoding->shape.size.width);
     put_number(header + 4, (size_t)encoding->shape.size.height);
     return sink_write(sink, signature, sizeof signature) && write_small_chunk(sink, "IHDR", header, sizeof header) &&
-           write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
+           write_captions(sink) && write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
 }
 
 // Each sample less the one to its left. With dither, that leaves less than the one above would.
@@ -227,4 +245,5 @@ const Encoder png_encoder = {.name = "png",
                              .packing = packing,
                              .begin = begin,
                              .write = write_rows,
-                             .finish = finish};
+                             .finish = finish,
+                             .proof = &pixels_encoder};

@@ -36,10 +36,10 @@ static int64_t read_sample(FILE *file, bool plain, bool wide) {
 }
 
 // Any maximum but 255 is stretched to 16 bits.
-static bool read_samples(Decoding *decoding, bool plain, bool grey, int64_t maximum) {
-    const size_t count = 3 * rect_area(rect_of(decoding->layout.size));
+static bool read_row(const Decoding *decoding, uint8_t *row, bool plain, bool grey, int64_t maximum) {
+    const size_t count = 3 * (size_t)decoding->layout.size.width;
     if (!plain && !grey && maximum == 255) {
-        return fread(decoding->samples, 1, count, decoding->file) == count;
+        return fread(row, 1, count, decoding->file) == count;
     }
     int64_t sample = 0;
     for (size_t i = 0; i < count; i++) {
@@ -48,9 +48,9 @@ static bool read_samples(Decoding *decoding, bool plain, bool grey, int64_t maxi
             return false;
         }
         if (maximum == 255) {
-            decoding->samples[i] = (uint8_t)sample;
+            row[i] = (uint8_t)sample;
         } else {
-            ((uint16_t *)(void *)decoding->samples)[i] = (uint16_t)((sample * CHANNEL_MAX + maximum / 2) / maximum);
+            ((uint16_t *)(void *)row)[i] = (uint16_t)((sample * CHANNEL_MAX + maximum / 2) / maximum);
         }
     }
     return true;
@@ -87,7 +87,10 @@ bool decode_pnm(Decoding *decoding) {
     if (end == '\r' && !plain) {
         skip_stray_line_feed(file, width * height * (grey ? 1 : 3) * (maximum > 255 ? 2 : 1));
     }
-    return decoding->header_only || read_samples(decoding, plain, grey, maximum) ||
-           FAIL(decoding->error, STATUS_MALFORMED,
-                feof(file) ? "the file is cut off" : "a sample is not a number from 0 to the header's maximum");
+    bool read = true;
+    for (int y = 0; read && y < height && !decoding->header_only; y++) {
+        read = read_row(decoding, decoding_row(decoding, y), plain, grey, maximum);
+    }
+    return read || FAIL(decoding->error, STATUS_MALFORMED,
+                        feof(file) ? "the file is cut off" : "a sample is not a number from 0 to the header's maximum");
 }

@@ -1,51 +1,55 @@
-#include "pipeline/run/folder.h"
-
-#include "pipeline/plan/path.h"
+#include "pipeline/folder/folder.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/file.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 enum { LONGEST_NAME = 200, MOST_FRAMES_COMPARED = 100000 };
 
-// Leaves only what every file system and shell takes. A value's `=` is escaped too, so it cannot pass for a key's.
-static char *append_escaped(char *to, const char *text) {
-    bool in_value = false;
-    for (; *text; text++) {
+// Leaves only what every file system and shell takes. `=` is escaped too, so that a value cannot pass for a key.
+static const char *escaped(Pool *pool, const char *text) {
+    char *const result = pool_take(pool, 3 * strlen(text) + 1);
+    for (char *to = result; *text; text++) {
         const unsigned char character = (unsigned char)*text;
-        const bool plain = isalnum(character) || strchr("+-._,", character) || (character == '=' && !in_value);
-        to += plain ? sprintf(to, "%c", character) : sprintf(to, "%%%02X", character);
-        in_value |= character == '=';
+        to += isalnum(character) || strchr("+-._,", character) ? sprintf(to, "%c", character)
+                                                               : sprintf(to, "%%%02X", character);
     }
-    return to;
+    return result;
 }
 
-const char *folder_default(Pool *pool, const char *config_path, const char *const *overrides, int override_count) {
-    const char *const file = basename(config_path);
+const char *folder_name(Pool *pool, const char *stem, const Override *overrides, int count) {
+    const char *name = stem;
+    for (int i = 0; i < count; i++) {
+        const char *const value = overrides[i].text ? overrides[i].text : tree_text(pool, overrides[i].value);
+        name = pool_print(pool, "%s%s%s=%s", name, name[0] ? "+" : "", escaped(pool, overrides[i].key),
+                          escaped(pool, value));
+    }
+    if (strlen(name) > LONGEST_NAME) {
+        return pool_print(pool, "%.*s+%016" PRIx64, LONGEST_NAME - 17, name, XXH3_64bits(name, strlen(name)));
+    }
+    return name[0] ? name : "plain";
+}
+
+const char *folder_of(Pool *pool, const Source *source, const char *out) {
+    static const char DATE[] = "{date}";
+    const char *const date = out ? strstr(out, DATE) : NULL;
+    if (out) {
+        return date ? pool_print(pool, "%.*s%s%s", (int)(date - out), out, today(pool, "-"),
+                                 folder_of(pool, source, date + strlen(DATE)))
+                    : out;
+    }
+    const char *const file = basename(source->path);
     const char *const dot = strrchr(file, '.');
-    const size_t stem = dot && (size_t)(dot - file) > strspn(file, ".") ? (size_t)(dot - file) : strlen(file);
-    size_t room = stem + 1;
-    for (int i = 0; i < override_count; i++) {
-        room += 1 + 3 * strlen(overrides[i]);
-    }
-    char *const name = pool_take(pool, room);
-    char *end = mempcpy(name, file, stem);
-    for (int i = 0; i < override_count; i++) {
-        *end++ = '+';
-        end = append_escaped(end, overrides[i]);
-    }
-    if (end - name > LONGEST_NAME) {
-        return pool_print(pool, "outputs/%.*s+%016" PRIx64, LONGEST_NAME - 17, name,
-                          XXH3_64bits(name, (size_t)(end - name)));
-    }
-    return pool_print(pool, "outputs/%s", name);
+    const bool has_ending = dot && (size_t)(dot - file) > strspn(file, ".") && !source->excerpt.output;
+    const char *const stem = has_ending ? pool_print(pool, "%.*s", (int)(dot - file), file) : file;
+    return pool_print(pool, "outputs/%s", folder_name(pool, stem, source->overrides, source->override_count));
 }
 
 // Whether the output may write this file: under its own name, or through a link.
@@ -81,7 +85,7 @@ static const char *overwritten_input(Plan *plan, const Node *output, const char 
             }
         }
     }
-    return overwrites(plan, output, folder, plan->config->path) ? plan->config->path : NULL;
+    return overwrites(plan, output, folder, plan->config->source->path) ? plan->config->source->path : NULL;
 }
 
 // The same file, or one as a folder of the other.
@@ -109,6 +113,17 @@ static bool outputs_collide(const Plan *plan, const Node *one, const Node *other
     return false;
 }
 
+// The names of drafts are taken too.
+static bool is_reserved(const char *path) {
+    static const char *const names[] = {RECORD_FILE, STATE_FILE, LOCK_FILE, REPORT_FILE};
+    const char *const ending = strrchr(path, '.');
+    bool reserved = basename(path)[0] == '.' && ending && strcmp(ending, ".part") == 0;
+    for (int i = 0; i < COUNT(names); i++) {
+        reserved |= paths_collide(path, names[i]);
+    }
+    return reserved;
+}
+
 bool folder_check(Plan *plan, const char *folder) {
     for (int i = 0; i < plan->count; i++) {
         const Node *const node = plan->order[i];
@@ -116,6 +131,10 @@ bool folder_check(Plan *plan, const char *folder) {
             continue;
         }
         const void *const member = &node_output(node)->path;
+        if (is_reserved(node_output(node)->path)) {
+            return TASK_FAIL(&node->task, member, "gridloom keeps the name %s for itself; choose another",
+                             node_output(node)->path);
+        }
         for (int j = 0; j < i; j++) {
             const Node *const earlier = plan->order[j];
             if (node_is_output(earlier) && outputs_collide(plan, earlier, node)) {
@@ -169,24 +188,24 @@ bool folder_is_needed(const Plan *plan) {
     return needed;
 }
 
-int folder_claim(Plan *plan, const char *folder, bool shared) {
+bool folder_make(Plan *plan, const char *folder) {
     for (int i = 0; i < plan->count; i++) {
         const char *const path = node_is_output(plan->order[i])
                                      ? pool_print(&plan->pool, "%s/%s", folder, node_output(plan->order[i])->path)
                                      : NULL;
         if (path && !can_write(plan, path, strlen(folder))) {
-            error_set(plan->error, STATUS_WRITE, "cannot write %s: %s", path, strerror(errno));
-            return -1;
+            return FAIL(plan->error, STATUS_WRITE, "cannot write %s: %s", path, strerror(errno));
         }
     }
-    const int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock < 0) {
-        error_set(plan->error, STATUS_WRITE, "cannot open %s: %s", folder, strerror(errno));
-    } else if (flock(lock, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        error_set(plan->error, STATUS_BUSY, "another run is writing to %s; wait for it, or choose another --out",
-                  folder);
-        close(lock);
-        return -1;
-    }
-    return lock;
+    return true;
+}
+
+Path folder_set_aside(const char *path) {
+    Path aside;
+    int number = 0;
+    do {
+        snprintf(aside.text, sizeof aside.text, "%.4000s.bad%.0d", path, number++);
+    } while (access(aside.text, F_OK) == 0);
+    rename(path, aside.text);
+    return aside;
 }

@@ -1,0 +1,40 @@
+// The jobs of a sweep, and the folder that holds one for each.
+#pragma once
+
+#include "pipeline/batch/job.h"
+#include "pipeline/config/sweep.h"
+
+typedef struct {
+    const char *name; // Of its folder.
+    Digest identity;
+    int frames;
+} Member;
+
+typedef struct {
+    Pool pool;
+    Sweep sweep;
+    const char *folder;
+    bool folder_is_default;
+    Member *members;
+    Digest identity;
+    size_t most_bytes; // That a job's buffers take.
+    bool piped;        // A job writes to standard output.
+    Lock lock;
+    Error *error;
+} Batch;
+
+// Checks every job, and writes nothing. It must be closed whether or not this succeeds.
+bool batch_open(Batch *batch, Source *source, const char *folder, size_t memory, Error *error);
+void batch_close(Batch *batch);
+// As job_open. It may be called from any thread.
+bool batch_open_job(const Batch *batch, int number, Job *job, Error *error);
+// Adds the job's number and name to an error.
+void batch_blame(const Batch *batch, int number, Error *error);
+
+// summary.c
+// Takes the folder. Fills `warning` if its record was damaged.
+bool batch_claim(Batch *batch, Shard shard, Error *warning);
+// Records that the sweep is running.
+bool batch_begin(Batch *batch, const char *backend, Error *error);
+// Writes summary.csv and the record, from what all shards have done so far. With no `backend`, nothing has been run.
+bool batch_summarize(Batch *batch, bool failed, const char *backend, double seconds);

@@ -1,0 +1,42 @@
+// One config with its overrides, and the folder that it writes to: what is there already, the run, and its record.
+#pragma once
+
+#include "pipeline/folder/lock.h"
+#include "pipeline/record/record.h"
+#include "pipeline/run/run.h"
+
+typedef struct {
+    Config config;
+    Plan plan;
+    Provenance provenance;
+    Ledger ledger;
+    const char *folder;
+    bool folder_is_default;
+    bool in_sweep; // The sweep's own record says that it is running.
+
+    RunOptions options;
+    Lock lock;
+    json_t *record;     // As it was found, less its files.
+    bool supersedes;    // That record is another config's.
+    const char *reason; // Why it has to run. NULL once it is found to be up to date.
+    const Device *device;
+    bool started; // It has begun to write to the folder.
+    RunReport report;
+    double began;
+} Job;
+
+// Checks and plans it, and writes nothing. It must be closed whether or not this succeeds. Later errors go to `error`
+// too. A dry run needs no folder.
+bool job_open(Job *job, const Source *source, const Override *overrides, int override_count, const char *folder,
+              Error *error);
+void job_close(Job *job);
+
+// Takes the folder if it is there, and looks at what it holds. A job that is up to date is then done, with no device.
+bool job_assess(Job *job, const RunOptions *options);
+// After job_assess and run_prepare.
+bool job_run(Job *job, Device *device);
+
+// The table whose last row stands for the job, or NULL.
+const Node *job_summary(const Job *job);
+// The files that an output writes in a run of so many frames, as a phrase.
+const char *job_files(Job *job, const Node *output, int frames);

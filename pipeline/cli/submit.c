@@ -1,0 +1,151 @@
+// `gridloom submit`: a copy of the config in the output folder, and a script for sbatch that runs one shard of it.
+#include "pipeline/batch/batch.h"
+#include "pipeline/cli/commands.h"
+#include "pipeline/folder/draft.h"
+#include "pipeline/folder/folder.h"
+#include "stages/program.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool check(const Arguments *arguments, Source *source, const char *folder, Error *error) {
+    if (arguments->shard.count > 0) {
+        return FAIL(error, STATUS_USAGE, "`submit` makes the shards itself: give --tasks, and no --shard");
+    }
+    Batch batch = {0};
+    Job job = {0};
+    bool good = source->sweep ? batch_open(&batch, source, folder, arguments->memory, error)
+                              : job_open(&job, source, NULL, 0, folder, error) && run_prepare(&job.plan, 1);
+    if (good && !source->sweep && !run_check_shards(&job.plan, arguments->tasks)) {
+        error_append(error, "; submit it with --tasks 1");
+        good = false;
+    }
+    job_close(&job);
+    batch_close(&batch);
+    json_t *const record = good && !arguments->out ? record_read(folder, &(Error){0}) : NULL;
+    good = good && (!record || record_check_owner(record, folder, source->path, error));
+    json_decref(record);
+    return good;
+}
+
+static bool copy_file(Sink *sink, void *path) {
+    FILE *const file = fopen(path, "rbe");
+    char block[1 << 16];
+    bool good = file || FAIL(sink->error, STATUS_MISSING, "cannot read %s: %s", (const char *)path, strerror(errno));
+    for (size_t count = 0; good && (count = fread(block, 1, sizeof block, file)) > 0;) {
+        good = sink_write(sink, block, count);
+    }
+    if (file) {
+        fclose(file);
+    }
+    return good;
+}
+
+// Named by its content, so that a later submission never changes what an earlier one will read.
+static const char *freeze(Source *source, const char *file, const char *folder, Error *error) {
+    Digest digest;
+    if (!digest_file(file, UINT64_MAX, &digest)) {
+        error_set(error, STATUS_MISSING, "cannot read %s again: %s", file, strerror(errno));
+        return NULL;
+    }
+    const char *const name = pool_print(&source->pool, "slurm/config-%.16s.%s", digest_text(digest).text,
+                                        source->excerpt.output ? "png" : "yaml");
+    return draft_write(folder, name, copy_file, (void *)file, error)
+               ? pool_print(&source->pool, "%s", path_join(folder, name).text)
+               : NULL;
+}
+
+// As one word of the shell's, after a space. A line break stands apart, because sbatch refuses one of DOS's.
+static void put_word(FILE *script, const char *word) {
+    fputs(" '", script);
+    for (; *word; word++) {
+        fputs(*word == '\'' ? "'\\''" : *word == '\n' ? "''\n" : (char[]){*word, '\0'}, script);
+    }
+    fputc('\'', script);
+}
+
+static void put_flags(FILE *script, const Arguments *arguments) {
+    static const char *const backends[] = {"auto", "cuda", "cpu"};
+    fprintf(script, " --shard \"$SLURM_ARRAY_TASK_ID/%d\" --backend %s --device %d --checkpoint %g", arguments->tasks,
+            backends[arguments->backend], arguments->device, MIN(arguments->checkpoint_seconds, 1e9));
+    if (arguments->threads) {
+        fprintf(script, " --threads %d", arguments->threads);
+    }
+    if (arguments->memory) {
+        fprintf(script, " --memory %zu", arguments->memory);
+    }
+    fputs(arguments->talk == TALK_VERBOSE ? " --verbose" : "", script);
+    // A task that is requeued goes on from its state.
+    if (arguments->force) {
+        fprintf(script, " $([ \"${SLURM_RESTART_COUNT:-0}\" = 0 ] && echo %s)",
+                arguments->timings ? "--timings" : "--force");
+    }
+}
+
+// The program takes the shell's place, so that Slurm's signal reaches it.
+static bool write_script(FILE *script, const Arguments *arguments, Source *source, const char *frozen,
+                         const char *folder) {
+    Path here;
+    Path program = {""};
+    if (!getcwd(here.text, sizeof here.text) || readlink("/proc/self/exe", program.text, sizeof program.text - 1) < 0) {
+        return false;
+    }
+    fputs("#!/bin/sh\ncd", script);
+    put_word(script, here.text);
+    fputs(" || exit\nexec", script);
+    const char *const words[] = {program.text, "run", "--as", source->path, "--out", folder};
+    for (int i = 0; i < COUNT(words); i++) {
+        put_word(script, words[i]);
+    }
+    put_flags(script, arguments);
+    fputs(" --", script);
+    put_word(script, frozen);
+    for (int i = 0; i < source->override_count; i++) {
+        put_word(script, pool_print(&source->pool, "%s=%s", source->overrides[i].key, source->overrides[i].text));
+    }
+    fputc('\n', script);
+    return fflush(script) == 0 && fseek(script, 0, SEEK_SET) == 0;
+}
+
+// Slurm expands a % in the name of a log. Where a path holds a backslash it expands none, so the logs go elsewhere.
+static const char *log_option(Pool *pool, const char *folder) {
+    char *const escaped = pool_take(pool, 2 * strlen(folder) + 1);
+    for (char *to = escaped; *folder; folder++) {
+        to = mempcpy(to, *folder == '%' ? "%%" : folder, *folder == '%' ? 2 : 1);
+    }
+    return strchr(escaped, '\\') ? "--output=slurm-%A_%a.out"
+                                 : pool_print(pool, "--output=%s/slurm/%%A_%%a.out", escaped);
+}
+
+// The user's options come last, and so win.
+static bool call_sbatch(const Arguments *arguments, Pool *pool, const char *folder, int script, Error *error) {
+    const char *const ours[] = {"sbatch",
+                                "--job-name=gridloom",
+                                "--requeue",
+                                "--open-mode=append",
+                                log_option(pool, folder),
+                                pool_print(pool, "--array=0-%d", arguments->tasks - 1)};
+    const char **const words = pool_take(pool, sizeof ours + (size_t)(arguments->passed_on_count + 1) * sizeof *words);
+    memcpy(mempcpy(words, ours, sizeof ours), arguments->passed_on, (size_t)arguments->passed_on_count * sizeof *words);
+    const pid_t process = program_start(words, (const int[]){script, -1, -1, -1}, error);
+    int status = 0;
+    return process > 0 && ((waitpid(process, &status, 0) == process && status == 0) ||
+                           FAIL(error, STATUS_UNAVAILABLE, "sbatch did not take the job"));
+}
+
+bool command_submit(const Arguments *arguments, Source *source, const char *folder, Error *error) {
+    if (!check(arguments, source, folder, error) || !program_is_installed("sbatch", "submits jobs to Slurm", error)) {
+        return false;
+    }
+    const char *const frozen = freeze(source, arguments->subject, folder, error);
+    FILE *const script = frozen ? tmpfile() : NULL;
+    const bool good = frozen &&
+                      ((script && write_script(script, arguments, source, frozen, folder)) ||
+                       FAIL(error, STATUS_WRITE, "cannot write the script for sbatch: %s", strerror(errno))) &&
+                      call_sbatch(arguments, &source->pool, folder, fileno(script), error);
+    if (script) {
+        fclose(script);
+    }
+    return good;
+}

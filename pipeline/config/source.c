@@ -1,0 +1,84 @@
+#include "pipeline/config/source.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+const char *today(Pool *pool, const char *separator) {
+    static time_t now;
+    now = now ? now : time(NULL);
+    struct tm date = {0};
+    localtime_r(&now, &date);
+    return pool_print(pool, "%04d%s%02d%s%02d", 1900 + date.tm_year, separator, 1 + date.tm_mon, separator,
+                      date.tm_mday);
+}
+
+Origin *source_origin(Source *source) {
+    const char *const path = source->path;
+    Origin *const origin = pool_take(&source->pool, sizeof *origin);
+    *origin = (Origin){.name = path, .folder = pool_print(&source->pool, "%.*s", (int)(basename(path) - path), path)};
+    return origin;
+}
+
+bool source_read_yaml(Source *source, const char *file, Error *error) {
+    FILE *const stream = fopen(file, "rbe");
+    // Pages that are never written cost nothing.
+    char *const text = malloc(TREE_MAX_BYTES + 1);
+    const size_t bytes = stream && text ? fread(text, 1, TREE_MAX_BYTES + 1, stream) : 0;
+    if (!stream || !text || ferror(stream)) {
+        error_set(error, text ? STATUS_MISSING : STATUS_UNAVAILABLE, "cannot read %s: %s", file, strerror(errno));
+    } else if (bytes > TREE_MAX_BYTES) {
+        error_set(error, STATUS_CONFIG, "%s: a config is at most %d MiB", file, TREE_MAX_BYTES >> 20);
+    } else {
+        Origin *const origin = source_origin(source);
+        origin->is_file = true;
+        source->root = tree_parse(&source->pool, origin, text, bytes, error);
+    }
+    free(text);
+    if (stream) {
+        fclose(stream);
+    }
+    return source->root;
+}
+
+bool source_overrides(const Source *source, const char *key) {
+    for (int i = 0; i < source->override_count; i++) {
+        if (strcmp(source->overrides[i].key, key) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool source_take_overrides(Source *source, const char *const *words, int count, Error *error) {
+    static const Origin sweep_override = {.name = "override `sweep`", .folder = ""};
+    Pool *const pool = &source->pool;
+    source->sweep = map_value(source->root, "sweep");
+    source->overrides = pool_take(pool, (size_t)(count + 1) * sizeof(Override));
+    for (int i = 0; i < count; i++) {
+        const char *const text = strchr(words[i], '=') + 1;
+        const char *const key = pool_print(pool, "%.*s", (int)(text - 1 - words[i]), words[i]);
+        const bool dated = strcmp(key, "seed") == 0 && strcasecmp(text, "date") == 0;
+        source->overrides[source->override_count++] = (Override){.key = key, .text = dated ? today(pool, "") : text};
+        if (strcmp(key, "sweep") == 0 &&
+            !(source->sweep = tree_parse(pool, &sweep_override, text, strlen(text), error))) {
+            return false;
+        }
+    }
+    if (source->sweep && source->sweep->kind == VALUE_MAP && source->sweep->count == 0) {
+        source->sweep = NULL;
+    }
+    const Value *const seed = map_value(source->root, "seed");
+    if (seed && strcasecmp(seed->text, "date") == 0 && !source_overrides(source, "seed") &&
+        !(source->sweep && map_value(source->sweep, "seed"))) {
+        source->overrides[source->override_count++] = (Override){.key = "seed", .text = today(pool, "")};
+    }
+    return true;
+}
+
+void source_free(Source *source) {
+    pool_free(&source->pool);
+}

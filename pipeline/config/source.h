@@ -1,0 +1,44 @@
+// What a command is given to run: a config's tree, and the overrides that hold for all of its jobs.
+#pragma once
+
+#include "pipeline/config/tree.h"
+
+typedef struct {
+    const char *key;
+    const char *text;   // As typed on the command line; or else
+    const Value *value; // a value of the config's own,
+    const Value *axis;  // and the list in a sweep that it is one of.
+} Override;
+
+// One frame of one output: all that a PNG asks for.
+typedef struct {
+    const char *output; // NULL for the whole config.
+    int frame;
+} Excerpt;
+
+typedef struct {
+    Pool pool;
+    const char *path;
+    const Value *root;
+    const Value *sweep; // NULL if there is none.
+    Override *overrides;
+    int override_count;
+
+    // For a config that a run has stored: the digest of each input by its key, and where those inputs now lie.
+    const Value *digests;
+    Override *found;
+    int found_count;
+    Excerpt excerpt;
+} Source;
+
+// Makes `root` the YAML in a file, which stands for the one at source->path.
+bool source_read_yaml(Source *source, const char *file, Error *error);
+// Takes the command line's KEY=VALUE words. After the root is read, because `seed: date` there acts as one of them.
+bool source_take_overrides(Source *source, const char *const *words, int count, Error *error);
+bool source_overrides(const Source *source, const char *key);
+// Where the source's own values come from.
+Origin *source_origin(Source *source);
+void source_free(Source *source);
+
+// Today's local date, as year, month and day. It is the same throughout a process.
+const char *today(Pool *pool, const char *separator);

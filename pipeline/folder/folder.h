@@ -1,0 +1,28 @@
+// The output folder: its name, and what may be written there.
+#pragma once
+
+#include "pipeline/plan/path.h"
+
+// The files that the runner keeps there.
+#define RECORD_FILE "run.json"
+#define STATE_FILE "run.state"
+#define LOCK_FILE ".lock"
+#define SUMMARY_FILE "summary.csv"
+#define REPORT_FILE "index.html"
+
+// `out` with {date} replaced, or if that is NULL: outputs/, the config's name, and each override.
+const char *folder_of(Pool *pool, const Source *source, const char *out);
+// `stem` and each override. One level deep, and distinct for distinct overrides.
+const char *folder_name(Pool *pool, const char *stem, const Override *overrides, int count);
+
+// Refuses outputs that collide with each other, with an input or with the runner's files. Changes nothing on disk.
+bool folder_check(Plan *plan, const char *folder);
+
+// Makes the folders that the outputs go to.
+bool folder_make(Plan *plan, const char *folder);
+bool folder_is_needed(const Plan *plan);
+
+// Makes the folders that lead to a file. Sets errno if it cannot.
+bool folder_make_parents(const char *path);
+// Renames a file that cannot be used to a name that is free, and gives that.
+Path folder_set_aside(const char *path);

@@ -1,0 +1,136 @@
+#include "pipeline/record/resolved.h"
+
+#include "pipeline/config/option.h"
+#include "pipeline/config/scalar.h"
+
+static json_t *text_json(const char *text, const Value *place, Error *error) {
+    json_t *const json = json_string(text);
+    if (!json) {
+        FAIL_AT(place, error, "this is not UTF-8 text, so it could not be recorded");
+    }
+    return json;
+}
+
+// A number with more digits than a double keeps stays as it is written.
+json_t *resolved_value(const Value *value, Error *error) {
+    double number = 0;
+    if (value->kind == VALUE_SCALAR && !scalar_short(value->text, &number)) {
+        return text_json(value->text, value, error);
+    }
+    if (value->kind == VALUE_SCALAR) {
+        return fabs(number) < 1e15 && number == floor(number) ? json_integer((json_int_t)number) : json_real(number);
+    }
+    json_t *const json = pool_require(value->kind == VALUE_LIST ? json_array() : json_object());
+    for (int i = 0; i < value->count; i++) {
+        const Entry entry = value->entries[i];
+        json_t *const part = resolved_value(entry.value, error);
+        if ((entry.key ? json_object_set_new(json, entry.key->text, part) : json_array_append_new(json, part)) != 0) {
+            json_decref(json);
+            return NULL;
+        }
+    }
+    return json;
+}
+
+static json_t *option_json(const Option *option, const Value *value, Error *error) {
+    Pool pool = {0};
+    uint64_t seed = 0;
+    const char *text = option_is_text(option) ? value->text : NULL;
+    if (option_names_file(option, value)) {
+        text = option_file_name(&pool, option, value);
+    } else if (option->type == OPTION_SEED && scalar_whole(value->text, &seed)) {
+        text = pool_print(&pool, "%llu", (unsigned long long)seed);
+    }
+    json_t *const json = text ? text_json(text, value, error) : resolved_value(value, error);
+    pool_free(&pool);
+    return json;
+}
+
+static bool add_options(json_t *object, const Option *table, const Value *const *values, Error *error) {
+    bool good = true;
+    for (int row = 0; good && table[row].name; row++) {
+        good = !values[row] ||
+               json_object_set_new(object, table[row].name, option_json(&table[row], values[row], error)) == 0;
+    }
+    return good;
+}
+
+json_t *resolved_config(const Config *config, Error *error) {
+    json_t *const root = pool_require(json_pack("{si}", "version", CONFIG_VERSION));
+    json_t *const stages = pool_require(json_array());
+    bool good = add_options(root, SETTINGS, config->values, error);
+    json_object_set_new(root, "stages", stages);
+    for (const StageConfig *stage = config->stages; good && stage < config->stages + config->stage_count; stage++) {
+        json_t *const object = pool_require(json_pack("{ssss}", "type", stage->stage->name, "name", stage->name));
+        json_array_append_new(stages, object);
+        for (int slot = 0; slot < MAX_INPUTS; slot++) {
+            if (stage->input_names[slot]) {
+                json_object_set_new(object, stage->stage->inputs[slot].name,
+                                    json_string(stage->input_names[slot]->text));
+            }
+        }
+        good = add_options(object, stage->stage->options, stage->values, error);
+    }
+    if (!good) {
+        json_decref(root);
+    }
+    return good ? root : NULL;
+}
+
+const char *resolved_text(Pool *pool, const json_t *json, size_t flags) {
+    return pool_adopt(pool, json_dumps(json, flags | JSON_DIGITS | JSON_ENCODE_ANY));
+}
+
+static const Value *tree_at(Pool *pool, const Origin *origin, json_t *json, int depth) {
+    if (!json_is_array(json) && !json_is_object(json)) {
+        return tree_scalar(pool, origin,
+                           json_is_string(json) ? pool_print(pool, "%s", json_string_value(json))
+                                                : resolved_text(pool, json, 0));
+    }
+    const size_t count = json_array_size(json) + json_object_size(json);
+    Value *const value = pool_take(pool, sizeof *value);
+    *value = (Value){json_is_array(json) ? VALUE_LIST : VALUE_MAP, "",
+                     .entries = pool_take(pool, count * sizeof(Entry)), .origin = origin};
+    void *member = json_object_iter(json);
+    for (size_t i = 0; i < count && depth < TREE_MAX_DEPTH; i++, member = json_object_iter_next(json, member)) {
+        Entry *const entry = &value->entries[value->count++];
+        entry->key = member ? tree_scalar(pool, origin, pool_print(pool, "%s", json_object_iter_key(member))) : NULL;
+        entry->value =
+            tree_at(pool, origin, member ? json_object_iter_value(member) : json_array_get(json, i), depth + 1);
+        if (!entry->value) {
+            return NULL;
+        }
+    }
+    return (size_t)value->count == count ? value : NULL;
+}
+
+const Value *resolved_tree(Pool *pool, const Origin *origin, json_t *json) {
+    return tree_at(pool, origin, json, 0);
+}
+
+static const char *differing_key(json_t *one, json_t *other) {
+    json_t *const both[] = {one, other};
+    for (int side = 0; side < COUNT(both); side++) {
+        for (void *member = json_object_iter(both[side]); member; member = json_object_iter_next(both[side], member)) {
+            const char *const key = json_object_iter_key(member);
+            if (strcmp(key, "frames") != 0 &&
+                !json_equal(json_object_iter_value(member), json_object_get(both[!side], key))) {
+                return key;
+            }
+        }
+    }
+    return NULL;
+}
+
+const char *resolved_difference(Pool *pool, json_t *one, json_t *other) {
+    json_t *const stages = json_object_get(one, "stages");
+    json_t *const others = json_object_get(other, "stages");
+    for (size_t i = 0; json_array_size(stages) == json_array_size(others) && i < json_array_size(stages); i++) {
+        json_t *const stage = json_array_get(stages, i);
+        const char *const key = differing_key(stage, json_array_get(others, i));
+        if (key) {
+            return pool_print(pool, "%s.%s", json_string_value(json_object_get(stage, "name")), key);
+        }
+    }
+    return differing_key(one, other);
+}

@@ -1,0 +1,69 @@
+#include "tests/support/faults.h"
+
+#include "kernels/device/device.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static atomic_bool armed;
+static atomic_int calls;
+static Fault armed_fault;
+static int faulty_call;
+
+void fault_arm(Fault fault, int call) {
+    armed_fault = fault;
+    faulty_call = call;
+    calls = 0;
+    armed = true;
+}
+
+int fault_disarm(void) {
+    armed = false;
+    interrupt_raise(0);
+    return calls;
+}
+
+static bool goes_through(void) {
+    const int call = armed ? calls++ : -1;
+    if (call < faulty_call || (call > faulty_call && armed_fault != FAULT_FULL_DISK)) {
+        return true;
+    }
+    if (armed_fault == FAULT_KILL) {
+        _exit(KILLED_STATUS);
+    }
+    if (armed_fault == FAULT_SIGNAL) {
+        interrupt_raise(SIGTERM);
+        return true;
+    }
+    errno = ENOSPC;
+    return false;
+}
+
+#define WRAP(Result, name, ...)                                                                                        \
+    Result real_##name(__VA_ARGS__) __asm__("__real_" #name);                                                          \
+    Result faulty_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                                        \
+    Result faulty_##name(__VA_ARGS__)
+
+// A write that fails has written half.
+WRAP(size_t, fwrite, const void *data, size_t size, size_t count, FILE *file) {
+    const bool whole = goes_through();
+    const size_t written = real_fwrite(data, size, whole ? count : count / 2, file);
+    errno = whole ? errno : ENOSPC;
+    return written;
+}
+
+WRAP(int, fflush, FILE *file) {
+    return goes_through() ? real_fflush(file) : EOF;
+}
+
+WRAP(int, fdatasync, int file) {
+    // No test cuts the power, so an armed one need not wait for the disk.
+    return !goes_through() ? -1 : armed ? 0 : real_fdatasync(file);
+}
+
+WRAP(int, rename, const char *from, const char *to) {
+    return goes_through() ? real_rename(from, to) : -1;
+}
