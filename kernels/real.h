@@ -92,6 +92,10 @@ PORTABLE Complex real_turn(double degrees) {
     return turned;
 }
 
+PORTABLE double complex_norm(Complex z) {
+    return fma(z.re, z.re, z.im * z.im);
+}
+
 PORTABLE double complex_abs(Complex z) {
     return sqrt(z.re * z.re + z.im * z.im);
 }

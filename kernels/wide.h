@@ -78,3 +78,47 @@ PORTABLE Wide wide_exp2(double power) {
     const double whole = floor(power);
     return wide_scaled(real_exp((power - whole) * REAL_LN2_HIGH), (int)whole);
 }
+
+// The two parts share one exponent. Unless it is said to be loose, the larger is from 1 to below 2 in magnitude, or
+// zero.
+typedef struct {
+    Complex mantissa;
+    int exponent;
+} WideComplex;
+
+PORTABLE Complex complex_shift(Complex z, int exponent) {
+    const Complex shifted = {z.re * real_two_to(exponent), z.im * real_two_to(exponent)};
+    return shifted;
+}
+
+// A finite number times 2^exponent.
+PORTABLE WideComplex wide_complex(Complex z, int exponent) {
+    const int own = MAX(real_exponent(z.re), real_exponent(z.im));
+    const WideComplex zero = {{0, 0}, WIDE_LEAST};
+    const WideComplex wide = {complex_shift(z, -own), exponent + own};
+    return own == -1023 || wide.exponent <= WIDE_LEAST ? zero : wide;
+}
+
+PORTABLE Complex wide_complex_plain(WideComplex z) {
+    return complex_shift(z.mantissa, z.exponent);
+}
+
+// The terms may be a little loose, as products are.
+PORTABLE WideComplex wide_complex_add(WideComplex a, WideComplex b) {
+    const int exponent = MAX(a.exponent, b.exponent);
+    const Complex one = complex_shift(a.mantissa, a.exponent - exponent);
+    const Complex other = complex_shift(b.mantissa, b.exponent - exponent);
+    const Complex sum = {one.re + other.re, one.im + other.im};
+    return wide_complex(sum, exponent);
+}
+
+// Loose.
+PORTABLE WideComplex wide_complex_multiply(WideComplex a, WideComplex b) {
+    const Complex zero = {0, 0};
+    const WideComplex product = {complex_multiply_add(a.mantissa, b.mantissa, zero), a.exponent + b.exponent};
+    return product;
+}
+
+PORTABLE Wide wide_complex_norm(WideComplex z) {
+    return wide_scaled(complex_norm(z.mantissa), 2 * z.exponent);
+}

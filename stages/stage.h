@@ -3,6 +3,7 @@
 
 #include "kernels/device/device.h"
 #include "stages/error.h"
+#include "stages/exact.h"
 #include "stages/option.h"
 #include "stages/shape.h"
 
@@ -179,6 +180,12 @@ void task_blame(const Task *task, const void *member);
 PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
 // For `prepare`: makes task->upload a copy of task->upload_bytes of this data.
 bool task_upload_copy(Task *task, const void *data);
+// A complex option that the config states, at this frame, with all the digits that `exact` can hold.
+bool task_exact(const Task *task, const void *member, Exact *exact);
+// The least positive number that the config writes in an option, in any key of a moving value, or 1.
+Wide task_least(const Task *task, const void *member);
+// For long work in `refresh`. False, with the error set, once the run is to stop.
+bool task_progress(const Task *task, const char *work, double share);
 // The name of the first of the stage's options that moves, or NULL.
 const char *task_moving_option(const Task *task);
 // CSV fields, each after a comma, for all options of the config that move: their keys, and their values at a frame.

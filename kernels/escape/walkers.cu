@@ -27,4 +27,5 @@
         relay_run(device, relay, job, out, scratch);                                                                   \
     }
 
+#include "kernels/escape/deep.h"
 #include "kernels/escape/formula.h"

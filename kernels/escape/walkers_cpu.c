@@ -23,4 +23,5 @@ enum { SPAN = 64, STEPS_BETWEEN_POLLS = 1 << 20 };
         }                                                                                                              \
     }
 
+#include "kernels/escape/deep.h"
 #include "kernels/escape/formula.h"

@@ -26,6 +26,10 @@ static bool in_range(const Option *option, Wide wide) {
 }
 
 static bool accept(const Reading *reading, const Option *option, const Value *value, const Numbers *numbers) {
+    if (strlen(value->text) > NUMBER_MAX_DIGITS) {
+        return FAIL_AT(value, reading->error, "`%s` is written with more than %d digits", option->name,
+                       NUMBER_MAX_DIGITS);
+    }
     bool good = numbers->count > 0;
     for (int i = 0; i < numbers->count; i++) {
         const double number = wide_real(numbers->parts[i]);

@@ -1,9 +1,8 @@
 #include "pipeline/config/phrases.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "stages/exact.h"
 
-#include <mpfr.h>
+#include <inttypes.h>
 
 static const char *range_phrase(Pool *pool, const Option *option) {
     if (option->low <= -1e300) {
@@ -64,8 +63,7 @@ const char *wide_text(Pool *pool, Wide number) {
     char text[48];
     mpfr_t exact;
     mpfr_init2(exact, 53);
-    mpfr_set_d(exact, number.mantissa, MPFR_RNDN);
-    mpfr_mul_2si(exact, exact, number.exponent, MPFR_RNDN);
+    exact_set_wide(exact, number);
     mpfr_snprintf(text, sizeof text, "%.15Rg", exact);
     mpfr_clear(exact);
     return pool_print(pool, "%s", text);

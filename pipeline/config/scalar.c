@@ -1,13 +1,13 @@
 #include "pipeline/config/scalar.h"
 
+#include "pipeline/pool.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-
-#include <mpfr.h>
 
 // A double is decided by its first 768 significant digits, and by whether any later one is not zero.
 enum { KEPT_DIGITS = 800 };
@@ -20,6 +20,8 @@ typedef struct {
     char digits[KEPT_DIGITS + 2];
     int count;
     int64_t exponent;
+    const char *start, *end; // All its digits, as they are written.
+    int64_t power;           // What follows the e.
 } Decimal;
 
 static bool take(const char **at, const char *word) {
@@ -56,11 +58,13 @@ static bool take_digits(const char **at, Decimal *decimal, bool fraction) {
 
 static bool take_unsigned(const char **at, Decimal *decimal) {
     *at += strspn(*at, " \t");
+    decimal->start = *at;
     bool any = take_digits(at, decimal, false);
     if (**at == '.') {
         ++*at;
         any |= take_digits(at, decimal, true);
     }
+    decimal->end = *at;
     if (any && (**at == 'e' || **at == 'E')) {
         ++*at;
         const bool negative = take_sign(at) < 0;
@@ -69,7 +73,8 @@ static bool take_unsigned(const char **at, Decimal *decimal) {
             return false;
         }
         const int64_t exponent = strtoll(*at, &end, 10);
-        decimal->exponent += (negative ? -1 : 1) * MIN(exponent, INT32_MAX);
+        decimal->power = (negative ? -1 : 1) * MIN(exponent, INT32_MAX);
+        decimal->exponent += decimal->power;
         *at = end;
     }
     return any;
@@ -93,6 +98,18 @@ static DecimalText to_text(const Decimal *decimal) {
 
 static double to_double(const Decimal *decimal) {
     return strtod(to_text(decimal).text, NULL) + 0.0;
+}
+
+static void to_exact(const Decimal *decimal, mpfr_t exact) {
+    char *const text = pool_require(malloc((size_t)(decimal->end - decimal->start) + 32));
+    char *to = stpcpy(text, decimal->negative ? "-0" : "0");
+    for (const char *at = decimal->start; at < decimal->end; at++) {
+        *to = *at;
+        to += *at != '_';
+    }
+    sprintf(to, "e%lld", (long long)decimal->power);
+    mpfr_set_str(exact, text, 10, MPFR_RNDN);
+    free(text);
 }
 
 static bool read_hex(const char *text, uint64_t *whole) {
@@ -133,11 +150,9 @@ bool scalar_wide(const char *text, Wide *number) {
     *number = wide_of(read ? plain : 0);
     if (read && !isnormal(plain) && take_decimal(&text, &decimal)) {
         mpfr_t tiny;
-        long exponent = 0;
-        mpfr_init2(tiny, 53);
+        mpfr_init2(tiny, DBL_MANT_DIG);
         mpfr_set_str(tiny, to_text(&decimal).text, 10, MPFR_RNDN);
-        const double mantissa = mpfr_get_d_2exp(&exponent, tiny, MPFR_RNDN);
-        *number = wide_scaled(mantissa, (int)exponent);
+        *number = wide_from(tiny);
         mpfr_clear(tiny);
     }
     return read;
@@ -163,8 +178,9 @@ bool scalar_whole(const char *text, uint64_t *whole) {
     return true;
 }
 
-bool scalar_complex(const char *text, Complex *number) {
-    *number = (Complex){0, 0};
+static bool take_complex(const char *text, Decimal *parts) {
+    static const char one[] = "1";
+    parts[0] = parts[1] = (Decimal){0};
     bool seen[2] = {false, false};
     const bool bracketed = take(&text, "(");
     do {
@@ -181,9 +197,27 @@ bool scalar_complex(const char *text, Complex *number) {
             return false;
         }
         seen[imaginary] = true;
-        *(imaginary ? &number->im : &number->re) = has_digits ? to_double(&decimal) : sign < 0 ? -1 : 1;
+        parts[imaginary] = has_digits ? decimal : (Decimal){sign < 0, "1", 1, .start = one, .end = one + 1};
     } while (!at_end(text) && text[strspn(text, " \t")] != ')');
     return bracketed == take(&text, ")") && at_end(text);
+}
+
+bool scalar_complex(const char *text, Complex *number) {
+    Decimal parts[2];
+    const bool read = take_complex(text, parts);
+    *number = (Complex){to_double(&parts[0]), to_double(&parts[1])};
+    return read;
+}
+
+void scalar_exact(const char *text, Exact *number) {
+    Decimal parts[2];
+    uint64_t whole = 0;
+    take_complex(text, parts);
+    to_exact(&parts[0], number->re);
+    to_exact(&parts[1], number->im);
+    if (read_hex(text, &whole)) {
+        mpfr_set_ui(number->re, whole, MPFR_RNDN);
+    }
 }
 
 bool scalar_size(const char *text, double *width, double *height) {

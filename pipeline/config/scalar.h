@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/color.h"
-#include "kernels/wide.h"
+#include "stages/exact.h"
 
 // 12, -1.5, .5, 1e3, 1_000, 010 (ten), 0x1f. Never NaN; infinite if it is too large for a double.
 bool scalar_number(const char *text, double *number);
@@ -14,6 +14,8 @@ bool scalar_wide(const char *text, Wide *number);
 bool scalar_whole(const char *text, uint64_t *whole);
 // 1, 2i, -i, 1+2i, 1 - 2j.
 bool scalar_complex(const char *text, Complex *number);
+// A text that scalar_number or scalar_complex has taken, with all its digits.
+void scalar_exact(const char *text, Exact *number);
 // 640x480, 640 X 480. The sides are not checked.
 bool scalar_size(const char *text, double *width, double *height);
 bool scalar_boolean(const char *text, bool *truth);

@@ -24,6 +24,12 @@ typedef struct {
     uint64_t warmup, steps;
 } Clock;
 
+typedef struct {
+    double share; // Of the whole run.
+    double cell_updates;
+    const char *note; // If not NULL, the share is that of this work of a stage's on the host.
+} Progress;
+
 typedef struct Node Node;
 typedef struct Plan Plan;
 
@@ -76,6 +82,8 @@ struct Plan {
     size_t bytes;
     const char **warnings;
     int warning_count;
+    void (*on_progress)(void *context, const Progress *progress);
+    void *progress_context;
     Error *error;
 };
 

@@ -1,18 +1,60 @@
 // The runner's answers to a stage's questions about its own options.
+#include "pipeline/config/digits.h"
 #include "pipeline/config/phrases.h"
+#include "pipeline/config/scalar.h"
 #include "pipeline/plan/plan.h"
 #include "stages/formats/csv.h"
 
 #include <stdlib.h>
 
-static const Value *stated_value(const Task *task, const void *member) {
-    const Node *const node = (const Node *)task;
-    for (int i = 0; member && node->stage->options[i].name; i++) {
-        if ((const char *)task->options + node->stage->options[i].offset == member) {
-            return node->config->values[i];
+// -1 if the member is not an option.
+static int row_of(const Task *task, const void *member) {
+    const Option *const table = ((const Node *)task)->stage->options;
+    for (int row = 0; member && table[row].name; row++) {
+        if ((const char *)task->options + table[row].offset == member) {
+            return row;
         }
     }
-    return NULL;
+    return -1;
+}
+
+static const Value *stated_value(const Task *task, const void *member) {
+    const int row = row_of(task, member);
+    return row < 0 ? NULL : ((const Node *)task)->config->values[row];
+}
+
+bool task_exact(const Task *task, const void *member, Exact *exact) {
+    Node *const node = (Node *)task;
+    Pool pool = {0};
+    const Reading all = node_reading(node, &pool, task->frame);
+    const Reading own = option_reading(&all, node->stage->options, node->config->values, row_of(task, member));
+    const bool read = digits_read(&own, stated_value(task, member), exact);
+    pool_free(&pool);
+    return read;
+}
+
+static Wide least_in(const Value *value, Wide least) {
+    Wide number;
+    if (scalar_wide(value->text, &number) && number.mantissa > 0 && wide_less(number, least)) {
+        return number;
+    }
+    for (int i = 0; i < value->count; i++) {
+        least = least_in(value->entries[i].value, least);
+    }
+    return least;
+}
+
+Wide task_least(const Task *task, const void *member) {
+    const Value *const value = stated_value(task, member);
+    return value ? least_in(value, wide_of(1)) : wide_of(1);
+}
+
+bool task_progress(const Task *task, const char *work, double share) {
+    const Plan *const plan = ((const Node *)task)->plan;
+    if (plan->on_progress) {
+        plan->on_progress(plan->progress_context, &(Progress){.share = share, .note = work});
+    }
+    return check_signals(task->error);
 }
 
 bool task_given(const Task *task, const void *member) {

@@ -170,6 +170,8 @@ bool run_plan(Plan *plan, Device *device, const RunOptions *options, const Keepe
     Run run = {.plan = plan, .device = device, .options = options, .keeper = keeper, .report = report};
     const size_t budget = options->memory ? options->memory : device->backend->free_bytes(device);
     Memory memory = {0};
+    plan->on_progress = options->on_progress;
+    plan->progress_context = options->context;
     const bool good = plan_layout(plan, budget, options->least_strips) &&
                       memory_allocate(&memory, plan, device, options->separate_buffers) &&
                       keeper->on_start(keeper->context) && run_nodes(&run, budget);

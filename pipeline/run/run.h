@@ -4,12 +4,6 @@
 #include "pipeline/record/ledger.h"
 
 typedef struct {
-    double share; // Of the whole run.
-    double cell_updates;
-    const char *note; // If not NULL, the share is that of this work of a stage's on the host.
-} Progress;
-
-typedef struct {
     Shard shard;               // Of the frames.
     size_t memory;             // A cap on buffers. Zero leaves it to what the device has free.
     double checkpoint_seconds; // Zero for none but at a signal and at the end.

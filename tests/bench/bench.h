@@ -24,7 +24,7 @@ Device *bench_cpu(int threads);
 
 typedef struct {
     double seconds; // The median over the runs, after one to warm up.
-    double write_seconds;
+    double write_seconds, host_seconds;
     size_t bytes;
     const char *parts; // Each timed stage's share, in the last run.
 } Timing;

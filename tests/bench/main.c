@@ -76,6 +76,7 @@ static Timing time_once(Device *device, const char *timed) {
         const Node *const node = job.plan.order[i];
         if (strstr(timed, TEXT(" %s ", node->task.name))) {
             timing.seconds += node->seconds;
+            timing.host_seconds += node->host_seconds;
             timing.parts = TEXT("%s %s %.3g ms", timing.parts, node->task.name, 1e3 * node->seconds);
         }
     }

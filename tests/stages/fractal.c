@@ -113,7 +113,7 @@ TEST_UNITS(views_turn_and_flip) {
 }
 
 TEST(wrong_views_are_refused) {
-    expect_refused("{type: mandelbrot, span: 1e-9, precision: single}", STATUS_CONFIG, "precision: double");
+    expect_refused("{type: mandelbrot, span: 1e-9, precision: single}", STATUS_CONFIG, "precision: auto");
     expect_refused("{type: mandelbrot, span: 1e-20, precision: double}", STATUS_CONFIG, "precision");
     expect_refused("{type: julia, c: 3, bailout: 2.5}", STATUS_CONFIG, "at least |c");
     expect_refused("{type: mandelbrot, span: 0}", STATUS_CONFIG, "above 0");

@@ -1,0 +1,9 @@
+# A thicket 1e-185 wide, from a Kalles Fraktaler file, lit as a relief.
+size: [3840, 2160]
+antialias: 2
+stages:
+  - &view {type: mandelbrot, location: places/brambles.kfr, value: smooth}
+  - {type: colorize, palette: copper, period: 2600}
+  - {<<: *view, name: distance, value: distance}
+  - {type: light, in: colorize, height: distance, curve: sqrt, depth: 3, specular: 0.15}
+  - {type: save, path: brambles.png}

@@ -1,0 +1,131 @@
+// Each line is `Key: value`. The view is 4 / Zoom high. That program turns a pixel's offset by RotateAngle and then, if
+// ImagPointsUp, mirrors it, where we mirror first.
+#include "stages/formats/location.h"
+
+#include <string.h>
+
+typedef struct {
+    Location *location;
+    Wide zoom;
+    double angle, up, iterations, power;
+} Reader;
+
+static bool take_key(Lines *lines, const char *key) {
+    const char *const start = lines->at;
+    const bool found = lines_take(lines, key) && (lines_take(lines, ":") || lines_take(lines, "="));
+    lines->at = found ? lines->at : start;
+    return found;
+}
+
+static bool read_long(Lines *lines, const char *key, Wide *number) {
+    if (strlen(lines->at) > NUMBER_MAX_DIGITS) {
+        return LINES_FAIL(lines, "%s has more than %d digits", key, NUMBER_MAX_DIGITS);
+    }
+    char *end = NULL;
+    mpfr_t value;
+    mpfr_init2(value, 53);
+    mpfr_strtofr(value, lines->at, &end, 10, MPFR_RNDN);
+    const bool read = end > lines->at && !end[strspn(end, " \t")] && mpfr_number_p(value);
+    *number = read ? wide_from(value) : wide_of(0);
+    mpfr_clear(value);
+    return read || LINES_FAIL(lines, "%s is a number, not `%.20s`", key, lines->at);
+}
+
+static bool read_part(Lines *lines, const char *key, const char **text, double *part) {
+    Wide number = {0};
+    *text = lines->at;
+    const bool read = read_long(lines, key, &number);
+    *part = wide_real(number);
+    return read && (fabs(*part) <= 1e9 || LINES_FAIL(lines, "%s is more than 1e9 from zero", key));
+}
+
+static bool read_number(Lines *lines, const char *key, double low, double high, double *number) {
+    const char *const start = lines->at;
+    if (!lines_number(lines, key, low, high, number)) {
+        return false;
+    }
+    const bool whole = !*lines->at;
+    lines->at = start;
+    return whole || LINES_FAIL(lines, "%s is one number, with a point and no comma, not `%.20s`", key, start);
+}
+
+static bool read_formula(Lines *lines) {
+    static const char *const names[] = {"Mandelbrot", "Burning Ship", "Buffalo", "Celtic", "Mandelbar"};
+    double type = 0;
+    return read_number(lines, "FractalType", 0, 1e6, &type) &&
+           (type == 0 || LINES_FAIL(lines, "FractalType %g is %s%s, and a location must be in the Mandelbrot set", type,
+                                    type < COUNT(names) ? "the formula " : "another formula",
+                                    type < COUNT(names) ? names[(int)type] : ""));
+}
+
+// What would give another picture than ours.
+static bool read_other(Lines *lines) {
+    static const struct {
+        const char *key, *meaning;
+        double plain;
+    } others[] = {{"UseHybridFormula", "a hybrid formula", 0},
+                  {"StretchAmount", "a skewed view", 0},
+                  {"Ratio", "a skewed view", 360},
+                  {"Rotate", "a rotation of the older kind", 0},
+                  {"SeedR", "an orbit that does not begin at zero", 0},
+                  {"SeedI", "an orbit that does not begin at zero", 0},
+                  {"ExponentialMap", "an exponential map", 0}};
+    for (int i = 0; i < COUNT(others); i++) {
+        double value = 0;
+        if (take_key(lines, others[i].key)) {
+            return read_number(lines, others[i].key, -1e300, 1e300, &value) &&
+                   (fabs(value - others[i].plain) < 1e-9 ||
+                    LINES_FAIL(lines, "%s asks for %s, which gridloom cannot draw", others[i].key, others[i].meaning));
+        }
+    }
+    return true;
+}
+
+static bool read_line(Reader *reader, Lines *lines) {
+    Location *const location = reader->location;
+    const struct {
+        const char *key;
+        double low, high, *number;
+    } numbers[] = {{"Iterations", 0, 1e18, &reader->iterations},
+                   {"Power", 2, 64, &reader->power},
+                   {"RotateAngle", -1e9, 1e9, &reader->angle},
+                   {"ImagPointsUp", 0, 1, &reader->up}};
+    for (int i = 0; i < COUNT(numbers); i++) {
+        if (take_key(lines, numbers[i].key)) {
+            return read_number(lines, numbers[i].key, numbers[i].low, numbers[i].high, numbers[i].number);
+        }
+    }
+    if (take_key(lines, "Re")) {
+        return read_part(lines, "Re", &location->re, &location->center.re);
+    }
+    if (take_key(lines, "Im")) {
+        return read_part(lines, "Im", &location->im, &location->center.im);
+    }
+    if (take_key(lines, "Zoom")) {
+        return read_long(lines, "Zoom", &reader->zoom) &&
+               (wide_real(reader->zoom) >= 1e-8 || LINES_FAIL(lines, "Zoom must be at least 1e-8"));
+    }
+    return take_key(lines, "FractalType") ? read_formula(lines) : read_other(lines);
+}
+
+bool location_read(Location *location, const char *path, Error *error) {
+    *location = (Location){0};
+    Reader reader = {location, .iterations = 256, .power = 2};
+    bool good = lines_open(&location->lines, path, error);
+    while (good && lines_next(&location->lines)) {
+        good = read_line(&reader, &location->lines);
+    }
+    if (good && (!location->re || !location->im || reader.zoom.mantissa == 0)) {
+        return FAIL(error, STATUS_MALFORMED, "%s is not a location: a .kfr file has lines for Re, Im and Zoom", path);
+    }
+    location->height = good ? wide_divide(wide_of(4), reader.zoom) : wide_of(0);
+    location->flip = reader.up != 0;
+    location->rotate = location->flip ? -reader.angle : reader.angle;
+    location->iterations = (int64_t)reader.iterations;
+    location->power = (int64_t)reader.power;
+    return good;
+}
+
+void location_close(Location *location) {
+    lines_close(&location->lines);
+}

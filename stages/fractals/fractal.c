@@ -1,0 +1,325 @@
+// mandelbrot and julia: the escape time of each pixel.
+#include "kernels/escape/formula.h"
+#include "stages/formats/location.h"
+#include "stages/fractals/reference.h"
+
+typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE, PRECISION_DEEP } Precision;
+
+typedef struct {
+    SourceOptions source;
+    Complex c, center;
+    Extent span;
+    double rotate, bailout;
+    bool flip;
+    int64_t iterations, power;
+    Variant variant;
+    EscapeValue value;
+    Precision precision;
+    const char *location;
+} Options;
+
+typedef struct {
+    Location location;
+    Options chosen; // The options, with the location's in place of those that are not given, and `auto` decided.
+    uint32_t most_iterations; // Of any frame that is deep.
+
+    // The references, and what they were computed for.
+    bool has_digits;
+    Exact center, c;
+    double limit;
+    DeepReference references[2];
+} State;
+
+// clang-format off
+#define FRACTAL_OPTIONS(middle) \
+    {OPTION(center, COMPLEX), .fallback = (middle), RANGE(-1e9, 1e9), .paced_by = "span", \
+     .help = "The point in the middle of the view. All its digits count"}, \
+    {OPTION(span, EXTENT), .fallback = "4", RANGE(0, 1e9), .flags = OPTION_ABOVE_LOW, \
+     .help = "The width of the view, with square pixels, or [width, height]. At least 1e-100000"}, \
+    {OPTION(rotate, NUMBER), .fallback = "0", RANGE(-1e9, 1e9), .help = "Turns the view about its centre, in degrees"}, \
+    {OPTION(flip, BOOLEAN), .fallback = "false", .help = "Makes the imaginary axis point up"}, \
+    {OPTION(iterations, INTEGER), .fallback = "256", RANGE(0, INT32_MAX), \
+     .help = "A point that has not escaped by then is inside"}, \
+    {OPTION(value, CHOICE), .fallback = "count", CHOICES("count", "smooth", "distance"), \
+     .help = "The step at which the orbit escapes, whole or with a fraction; or the distance to the set, in pixels at scale 1"}, \
+    {OPTION(bailout, NUMBER), RANGE(2, 1e15), \
+     .help = "The radius of escape. By default 2 for count, else 65536^(1/power), and at least |c|"}, \
+    {OPTION(power, INTEGER), .fallback = "2", RANGE(2, 64), .help = "Each step raises z to this"}, \
+    {OPTION(variant, CHOICE), .fallback = "none", CHOICES("none", "burning-ship", "tricorn"), \
+     .help = "Each step first takes the absolute values of z's parts, or z's conjugate"}, \
+    {OPTION(precision, CHOICE), .fallback = "auto", CHOICES("auto", "single", "double", "deep"), \
+     .help = "auto is double, or deep where a pixel is below 1e-13 of max(1, |center|). single is faster, for wide views"}, \
+    {OPTION(location, INPUT_PATH), .flags = OPTION_FIXED, \
+     .help = "A Kalles Fraktaler .kfr file, whose view, power and iterations become the defaults"}, \
+    SOURCE_OPTIONS
+// clang-format on
+
+static const Option mandelbrot_options[] = {FRACTAL_OPTIONS("-0.5"), {0}};
+static const Option julia_options[] = {
+    {OPTION(c, COMPLEX), RANGE(-1e9, 1e9), .flags = OPTION_REQUIRED, .help = "The constant that each step adds"},
+    FRACTAL_OPTIONS("0"),
+    {0},
+};
+
+// The smallest pixel that each precision takes, as a share of max(1, |center|).
+static const double FINEST_PIXEL[] = {[PRECISION_AUTO] = 1e-13, [PRECISION_SINGLE] = 1e-6, [PRECISION_DOUBLE] = 2e-15};
+
+// log2 of 1e-100000, and the digits that a reference has beyond those of a span: for 2^24 pixels, and for rounding.
+enum { LEAST_SPAN_EXPONENT = -332193, SPARE_BITS = 96 };
+
+static const Options *chosen(const Task *task) {
+    return &((const State *)task->state)->chosen;
+}
+
+static Extent pixel_pitch(const Task *task) {
+    const Extent span = chosen(task)->span;
+    const Wide across = wide_divide(span.x, wide_of(task->shape.size.width));
+    return (Extent){across, span.single ? across : wide_divide(span.y, wide_of(task->shape.size.height)), false};
+}
+
+static bool is_too_fine(const Task *task, Precision precision) {
+    const Extent pitch = pixel_pitch(task);
+    return precision != PRECISION_DEEP && MIN(wide_real(pitch.x), wide_real(pitch.y)) <
+                                              FINEST_PIXEL[precision] * MAX(1.0, complex_abs(chosen(task)->center));
+}
+
+static Size unscaled_size(const Task *task) {
+    return (task->unscaled ? task->unscaled : &task->shape)->size;
+}
+
+static bool take_location(Task *task) {
+    const Options *const options = task->options;
+    State *const state = task->state;
+    const Location *const location = &state->location;
+    if (!location->lines.text && !location_read(&state->location, options->location, task->error)) {
+        if (task->error->status == STATUS_MISSING) {
+            task_blame(task, &options->location);
+        }
+        return false;
+    }
+    const Size size = unscaled_size(task);
+    const Extent span = {wide_multiply(location->height, wide_of((double)size.width / size.height)), .single = true};
+#define CHOOSE(member, value) state->chosen.member = task_given(task, &options->member) ? options->member : (value)
+    CHOOSE(center, location->center);
+    CHOOSE(span, span);
+    CHOOSE(rotate, location->rotate);
+    CHOOSE(flip, location->flip);
+    CHOOSE(iterations, location->iterations);
+    CHOOSE(power, location->power);
+#undef CHOOSE
+    return state->chosen.iterations <= INT32_MAX ||
+           TASK_FAIL(task, &options->location, "the location asks for more than %d iterations: set `iterations`",
+                     INT32_MAX);
+}
+
+static bool is_julia(const Task *task) {
+    return task_given(task, &((const Options *)task->options)->c);
+}
+
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    State *const state = task->state;
+    state->chosen = *options;
+    if (options->location && !take_location(task)) {
+        return false;
+    }
+    if (options->precision == PRECISION_AUTO) {
+        state->chosen.precision = is_too_fine(task, PRECISION_AUTO) ? PRECISION_DEEP : PRECISION_DOUBLE;
+    }
+    if (state->chosen.precision == PRECISION_DEEP) {
+        state->most_iterations = MAX(state->most_iterations, (uint32_t)state->chosen.iterations);
+        task->upload_bytes = (is_julia(task) ? 2 : 1) * reference_bytes(state->most_iterations);
+    }
+    task->shape.endless = true;
+    task->shape.has_inside = true;
+    // Not tied to `iterations`, so that raising it adds detail and keeps the colours.
+    task->shape.levels = options->value == ESCAPE_DISTANCE ? (Levels){.high = 200, .curve = CURVE_LOG}
+                                                           : (Levels){.period = 9, .curve = CURVE_SQRT};
+    return true;
+}
+
+// The finest that any frame may have. It does not depend on which frames are run, nor then do the reference's digits.
+static Wide least_span(const Task *task) {
+    const Options *const options = task->options;
+    return task_given(task, &options->span) ? task_least(task, &options->span) : chosen(task)->span.x;
+}
+
+static bool check_deep(Task *task) {
+    const Options *const options = task->options;
+    Device host;
+    device_open_cpu(&host, 1);
+    if (chosen(task)->power != 2 || options->variant != VARIANT_NONE) {
+        return TASK_FAIL(task, options->variant ? (const void *)&options->variant : &options->power,
+                         "`precision: deep` is for z^2 + c alone, not for this `%s`; a double takes pixels down to %g, "
+                         "with `precision: double`",
+                         options->variant ? "variant" : "power", FINEST_PIXEL[PRECISION_DOUBLE]);
+    }
+    if (least_span(task).exponent < LEAST_SPAN_EXPONENT) {
+        return TASK_FAIL(task, &options->span, "`span` is at least 1e-100000");
+    }
+    const size_t bytes = reference_bytes((uint32_t)chosen(task)->iterations);
+    if (bytes > host.backend->free_bytes(&host)) {
+        TASK_FAIL(task, &options->iterations,
+                  "too little memory: the reference orbit of so many `iterations` takes %.3g GB", 1e-9 * (double)bytes);
+        task->error->status = STATUS_UNAVAILABLE;
+        return false;
+    }
+    return true;
+}
+
+static bool check(Task *task) {
+    const Options *const options = task->options;
+    const Precision precision = chosen(task)->precision;
+    if (task_given(task, &options->bailout) && options->bailout < complex_abs(options->c)) {
+        return TASK_FAIL(task, &options->bailout, "`bailout` must be at least |c|, which is %.17g",
+                         complex_abs(options->c));
+    }
+    if (is_too_fine(task, precision)) {
+        return TASK_FAIL(task, &options->span, "this precision needs pixels of at least %.3g: write `precision: auto`",
+                         FINEST_PIXEL[precision] * MAX(1.0, complex_abs(chosen(task)->center)));
+    }
+    return precision != PRECISION_DEEP || check_deep(task);
+}
+
+// Its pitch and its unit are divided by 2^exponent.
+static Escape escape_of(const Task *task, int exponent) {
+    const Options *const options = chosen(task);
+    const Extent pitch = pixel_pitch(task);
+    const Wide scale = {1, -exponent};
+    const double down = wide_real(wide_multiply(pitch.y, scale));
+    Escape escape = {
+        .center = options->center,
+        .half = {task->shape.size.width / 2.0, task->shape.size.height / 2.0},
+        .pitch = {wide_real(wide_multiply(pitch.x, scale)), options->flip ? -down : down},
+        .turn = real_turn(options->rotate),
+        .julia = is_julia(task),
+        .c = options->c,
+        .single = options->precision == PRECISION_SINGLE,
+        .iterations = (uint32_t)options->iterations,
+        .value = options->value,
+        .power = (int)options->power,
+        .variant = options->variant,
+        .per_log_power = 1 / real_log((double)options->power),
+        .unit = wide_real(wide_multiply(options->span.x, scale)) / unscaled_size(task).width,
+    };
+    const double least = options->value == ESCAPE_COUNT ? 2 : MAX(2, wide_real(wide_exp2(16.0 / escape.power)));
+    escape_set_bailout(&escape, options->bailout > 0 ? options->bailout : MAX(least, complex_abs(options->c)));
+    return escape;
+}
+
+static bool read_center(const Task *task, Exact *center) {
+    const Options *const options = task->options;
+    const Location *const location = &((const State *)task->state)->location;
+    if (task_given(task, &options->center)) {
+        return task_exact(task, &options->center, center);
+    }
+    mpfr_set_d(center->re, options->center.re, MPFR_RNDN);
+    mpfr_set_d(center->im, options->center.im, MPFR_RNDN);
+    if (options->location) {
+        mpfr_strtofr(center->re, location->re, NULL, 10, MPFR_RNDN);
+        mpfr_strtofr(center->im, location->im, NULL, 10, MPFR_RNDN);
+    }
+    return true;
+}
+
+// Puts the fresh value in place of the kept one, and tells whether they differed.
+static bool replace(Exact *kept, Exact *fresh) {
+    mpfr_swap(kept->re, fresh->re);
+    mpfr_swap(kept->im, fresh->im);
+    return !mpfr_equal_p(kept->re, fresh->re) || !mpfr_equal_p(kept->im, fresh->im);
+}
+
+// A reference is computed again only when its point or the bailout has moved.
+static bool refresh(Task *task) {
+    const Options *const options = task->options;
+    State *const state = task->state;
+    if (state->chosen.precision != PRECISION_DEEP) {
+        return true;
+    }
+    // An orbit of a Julia set that passes zero squares the view's width.
+    const bool julia = is_julia(task);
+    const mpfr_prec_t bits =
+        (mpfr_prec_t)round_up((size_t)(SPARE_BITS - (julia ? 2 : 1) * MIN(least_span(task).exponent, 0)), 64);
+    if (!state->has_digits) {
+        mpfr_inits2(bits, state->center.re, state->center.im, state->c.re, state->c.im, NULL);
+        state->has_digits = true;
+    }
+    Exact fresh;
+    mpfr_inits2(bits, fresh.re, fresh.im, NULL);
+    const double limit = escape_of(task, 0).limit;
+    bool good = julia ? task_exact(task, &options->c, &fresh) : read_center(task, &fresh);
+    const bool c_moved = replace(&state->c, &fresh) || limit != state->limit;
+    good = good && read_center(task, &fresh);
+    const bool center_moved = replace(&state->center, &fresh) || c_moved;
+    mpfr_clears(fresh.re, fresh.im, NULL);
+    state->limit = limit;
+    const uint32_t length = state->most_iterations;
+    good = good && (!c_moved || reference_compute(task, &state->c, &state->c, length, limit, task->resident,
+                                                  &state->references[0]));
+    if (!julia) {
+        state->references[1] = state->references[0];
+    }
+    return good && (!julia || !center_moved ||
+                    reference_compute(task, &state->center, &state->c, length, limit,
+                                      (char *)task->resident + reference_bytes(length), &state->references[1]));
+}
+
+static void release(const Task *task) {
+    State *const state = task->state;
+    location_close(&state->location);
+    if (state->has_digits) {
+        mpfr_clears(state->center.re, state->center.im, state->c.re, state->c.im, NULL);
+        mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+    }
+}
+
+static bool is_plain(const Options *options) {
+    return options->power == 2 && options->variant == VARIANT_NONE && options->value != ESCAPE_DISTANCE;
+}
+
+static size_t scratch_bytes(const Task *task, Rect rect) {
+    const Options *const options = chosen(task);
+    const size_t orbit_bytes = options->precision == PRECISION_DEEP ? sizeof(DeepOrbit)
+                               : is_plain(options)                  ? sizeof(Survivor)
+                                                                    : sizeof(FormulaOrbit);
+    return escape_scratch_bytes((uint32_t)options->iterations, orbit_bytes, rect);
+}
+
+static void compute(const Task *task) {
+    const State *const state = task->state;
+    if (state->chosen.precision == PRECISION_DEEP) {
+        const Extent pitch = pixel_pitch(task);
+        const int exponent = MAX(pitch.x.exponent, pitch.y.exponent);
+        const Deep deep = {escape_of(task, exponent), exponent, {state->references[0], state->references[1]}};
+        RUN_KERNEL(deep, task->device, &deep, task->out, task->scratch);
+        return;
+    }
+    const Escape escape = escape_of(task, 0);
+    if (is_plain(&state->chosen)) {
+        RUN_KERNEL(escape, task->device, &escape, task->out, task->scratch);
+    } else if (escape.single) {
+        RUN_KERNEL(formula_float, task->device, &(Formula){escape}, task->out, task->scratch);
+    } else {
+        RUN_KERNEL(formula_double, task->device, &(Formula){escape}, task->out, task->scratch);
+    }
+}
+
+#define FRACTAL_STAGE                                                                                                  \
+    .gives = KIND_FIELD, .state_size = sizeof(State), .describe = describe, .check = check, .refresh = refresh,        \
+    .release = release, .scratch_bytes = scratch_bytes, .compute = compute
+
+const Stage mandelbrot_stage = {
+    .name = "mandelbrot",
+    .summary = "The escape time of z -> z^2 + z0 from each pixel's point z0; +infinity inside the set",
+    .example = "- {type: mandelbrot, center: -0.7436+0.1318i, span: 0.002, iterations: 2000, value: smooth}\n",
+    STAGE_OPTIONS(mandelbrot_options),
+    FRACTAL_STAGE,
+};
+
+const Stage julia_stage = {
+    .name = "julia",
+    .summary = "The escape time of z -> z^2 + c from each pixel's point; +infinity inside the set",
+    .example = "- {type: julia, c: -0.123+0.745i, span: 3.2, rotate: 20}\n",
+    STAGE_OPTIONS(julia_options),
+    FRACTAL_STAGE,
+};

@@ -1,0 +1,144 @@
+#include "stages/fractals/reference.h"
+
+#include <stdlib.h>
+
+// A skip leaves out d^2 beside 2 Z d only where that is below 2^-TRUST of it: less than one rounding of a double.
+enum { TRUST = 54, NO_LIMIT = 1 << 28, BITS_BETWEEN_POLLS = 1 << 20 };
+
+// Where the three arrays lie in a block of memory.
+static DeepReference lay_out(const void *block, uint32_t iterations) {
+    const size_t count = (size_t)iterations + 2;
+    const Complex *const points = block;
+    const DeepDetail *const details = (const DeepDetail *)(points + count);
+    return (DeepReference){points, details, (const DeepSkip *)(details + count), 0};
+}
+
+size_t reference_bytes(uint32_t iterations) {
+    const size_t count = (size_t)iterations + 2;
+    return round_up(count * (sizeof(Complex) + sizeof(DeepDetail)) + count / (DEEP_SKIP / 2) * sizeof(DeepSkip), 256);
+}
+
+// `squares` holds those of z's parts.
+static void store_point(const Exact *z, const Exact *squares, double limit, mpfr_t spare, Complex *point,
+                        DeepDetail *detail) {
+    const Wide re = wide_from(z->re);
+    const Wide im = wide_from(z->im);
+    const int exponent = MAX(re.exponent, im.exponent);
+    const int shift = MIN(0, exponent - DEEP_LEAST_POINT);
+    *point = (Complex){re.mantissa * real_two_to(re.exponent - shift), im.mantissa * real_two_to(im.exponent - shift)};
+    Wide room = wide_of(limit - complex_norm(*point));
+    if (fabs(wide_real(room)) < 0x1p-10 * limit) {
+        mpfr_d_sub(spare, limit, squares->re, MPFR_RNDN);
+        mpfr_sub(spare, spare, squares->im, MPFR_RNDN);
+        room = wide_from(spare);
+    }
+    *detail = (DeepDetail){room.mantissa, room.exponent, shift};
+}
+
+static bool follow(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, double limit,
+                   DeepReference *reference) {
+    Complex *const points = (Complex *)reference->points;
+    DeepDetail *const details = (DeepDetail *)reference->details;
+    const mpfr_prec_t bits = mpfr_get_prec(start->re);
+    const uint32_t between_polls = (uint32_t)(1 + BITS_BETWEEN_POLLS / bits);
+    Exact z;
+    Exact squares;
+    mpfr_t spare;
+    mpfr_inits2(bits, z.re, z.im, squares.re, squares.im, spare, NULL);
+    mpfr_set(z.re, start->re, MPFR_RNDN);
+    mpfr_set(z.im, start->im, MPFR_RNDN);
+    points[0] = (Complex){0, 0};
+    details[0] = (DeepDetail){wide_of(limit).mantissa, wide_of(limit).exponent, 0};
+    bool good = true;
+    for (uint32_t at = 1; good; at++) {
+        mpfr_sqr(squares.re, z.re, MPFR_RNDN);
+        mpfr_sqr(squares.im, z.im, MPFR_RNDN);
+        store_point(&z, &squares, limit, spare, &points[at], &details[at]);
+        reference->last = at;
+        if (at > iterations || complex_norm(points[at]) > 4 * limit) {
+            break;
+        }
+        mpfr_mul(spare, z.re, z.im, MPFR_RNDN);
+        mpfr_mul_2ui(spare, spare, 1, MPFR_RNDN);
+        mpfr_add(z.im, spare, c->im, MPFR_RNDN);
+        mpfr_sub(spare, squares.re, squares.im, MPFR_RNDN);
+        mpfr_add(z.re, spare, c->re, MPFR_RNDN);
+        good = at % between_polls != 0 || task_progress(task, "the reference orbit", (double)at / iterations);
+    }
+    mpfr_clears(z.re, z.im, squares.re, squares.im, spare, NULL);
+    return good;
+}
+
+// It holds while d is tiny beside Z, and too small to take z past the bailout.
+static DeepSkip one_step(const DeepReference *reference, uint32_t at, double limit) {
+    const DeepDetail detail = reference->details[at];
+    const WideComplex a = wide_complex(reference->points[at], detail.shift + 1);
+    const int within = detail.room > 0 ? 2 * detail.room_exponent - real_exponent(limit) - 5 : WIDE_LEAST;
+    const int d_limit =
+        MIN(MIN(wide_complex_norm(a).exponent - 2 * TRUST, within), real_exponent(DEEP_LARGEST_SKIPPED_NORM));
+    return (DeepSkip){a.mantissa, {1, 0}, a.exponent, 0, MAX(d_limit, WIDE_LEAST), NO_LIMIT};
+}
+
+// What the first gives must be within the limit of the second, of which d and dc each get half.
+static DeepSkip join(DeepSkip first, DeepSkip second) {
+    const WideComplex first_a = {first.a, first.a_exponent};
+    const WideComplex first_b = {first.b, first.b_exponent};
+    const WideComplex second_a = {second.a, second.a_exponent};
+    const WideComplex product = wide_complex_multiply(second_a, first_a);
+    const WideComplex a = wide_complex(product.mantissa, MIN(product.exponent, NO_LIMIT));
+    const WideComplex b =
+        wide_complex_add(wide_complex_multiply(second_a, first_b), (WideComplex){second.b, second.b_exponent});
+    const int half = second.d_limit - 3;
+    const int d_limit = MIN(first.d_limit, half - wide_complex_norm(first_a).exponent);
+    const int dc_limit = MIN(MIN(first.dc_limit, second.dc_limit), half - wide_complex_norm(first_b).exponent);
+    // One whose factors leave the range of exponents holds nowhere.
+    const bool usable = second.d_limit > WIDE_LEAST && MAX(a.exponent, b.exponent) < NO_LIMIT / 4;
+    return (DeepSkip){a.mantissa,
+                      b.mantissa,
+                      usable ? a.exponent : 0,
+                      usable ? b.exponent : 0,
+                      usable ? MAX(d_limit, WIDE_LEAST) : WIDE_LEAST,
+                      MAX(dc_limit, WIDE_LEAST)};
+}
+
+static bool build_skips(const Task *task, const DeepReference *reference, double limit) {
+    DeepSkip *const skips = (DeepSkip *)reference->skips;
+    for (uint32_t at = 1; DEEP_SKIP <= reference->last - at; at += DEEP_SKIP) {
+        DeepSkip skip = one_step(reference, at, limit);
+        for (uint32_t step = 1; step < DEEP_SKIP; step++) {
+            skip = join(skip, one_step(reference, at + step, limit));
+        }
+        // Each longer skip that ends here joins the one before it to the one just made.
+        const uint32_t end = at + DEEP_SKIP;
+        skips[deep_skip_index(at, DEEP_SKIP)] = skip;
+        for (uint32_t length = DEEP_SKIP; ((end - 1) & length) == 0; length *= 2) {
+            skip = join(skips[deep_skip_index(end - 2 * length, length)], skip);
+            skips[deep_skip_index(end - 2 * length, 2 * length)] = skip;
+        }
+        if (!check_signals(task->error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool reference_compute(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, double limit,
+                       void *to, DeepReference *reference) {
+    // Pages that an orbit which ends early never reaches cost nothing.
+    void *const block = calloc(1, reference_bytes(iterations));
+    if (!block) {
+        return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for the reference orbit of `%s`", task->name);
+    }
+    DeepReference host = lay_out(block, iterations);
+    const bool good = follow(task, start, c, iterations, limit, &host) && build_skips(task, &host, limit);
+    *reference = lay_out(to, iterations);
+    reference->last = host.last;
+    if (good) {
+        const size_t count = (size_t)host.last + 1;
+        device_upload(task->device, (void *)reference->points, host.points, count * sizeof(Complex));
+        device_upload(task->device, (void *)reference->details, host.details, count * sizeof(DeepDetail));
+        device_upload(task->device, (void *)reference->skips, host.skips, count / (DEEP_SKIP / 2) * sizeof(DeepSkip));
+    }
+    free(block);
+    return good;
+}
