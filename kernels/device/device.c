@@ -31,6 +31,13 @@ void device_download(Device *device, void *to, const void *from, size_t bytes) {
     device->backend->copy(device, to, from, bytes);
 }
 
+// Such a copy would wait for the queue itself, and hold up those of other threads meanwhile.
+bool device_fetch(Device *device, void *to, const void *from, size_t bytes) {
+    device->backend->wait(device);
+    device_download(device, to, from, bytes);
+    return device->backend->wait(device);
+}
+
 #ifndef HAVE_CUDA
 DeviceState device_open_cuda(Device *device, int index, int threads) {
     (void)index;

@@ -59,6 +59,8 @@ C_LINKAGE DeviceState device_open_cuda(Device *device, int index, int threads);
 // Copies that are counted in bytes_up and bytes_down.
 C_LINKAGE void device_upload(Device *device, void *to, const void *from, size_t bytes);
 C_LINKAGE void device_download(Device *device, void *to, const void *from, size_t bytes);
+// A download to plain host memory, which is there when this returns. False if any work has failed.
+C_LINKAGE bool device_fetch(Device *device, void *to, const void *from, size_t bytes);
 
 // Keeps the first failure among CUDA's results, and tells whether this one is a success.
 C_LINKAGE bool device_cuda_ok(Device *device, int result);

@@ -70,8 +70,7 @@ static void relay_band(Device *device, const Relay<Job> *relay, const Job *job, 
     for (unsigned turn = 1; pass.until < relay->iterations; turn++) {
         if (turn % PASSES_BETWEEN_WAITS == 0 || (turn > PASSES_BETWEEN_WAITS && turn % 4 == 0)) {
             uint32_t left = 0;
-            device_download(device, &left, pass.next_count, sizeof left);
-            if (!device->backend->wait(device) || left == 0 || interrupt_signal()) {
+            if (!device_fetch(device, &left, pass.next_count, sizeof left) || left == 0 || interrupt_signal()) {
                 return;
             }
             orbits = left;

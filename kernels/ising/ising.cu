@@ -64,7 +64,7 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     uint32_t middle = *row;
     uint32_t coming = *own;
     uint32_t pending = 0;
-#pragma unroll 2
+#pragma unroll 4
     for (int pair = walk.top; pair < walk.bottom; pair++, own += stride, put_aside += THREADS) {
         // Read a row early, because the compiler cannot move a load above the store before it.
         const uint32_t spins = coming;
@@ -84,26 +84,52 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     return pending;
 }
 
-template <bool symmetric>
-static __global__ void __launch_bounds__(THREADS, symmetric ? 8 : 1)
-    take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Turn turn, int rows) {
-    __shared__ uint32_t put_aside[MOST_ROWS][THREADS];
-    const Walk walk = walk_of(&turn, rows);
-    const bool inner = __all_sync(ALL_LANES, walk.word > 0 && walk.word < turn.words - 1 && walk.bottom < turn.pairs);
-    if (walk.top >= walk.bottom) {
-        return;
-    }
-    uint32_t pending = inner ? walk_down<symmetric, true>(&ising, &turn, walk, &put_aside[0][threadIdx.x])
-                             : walk_down<symmetric, false>(&ising, &turn, walk, &put_aside[0][threadIdx.x]);
-    int pair = 0;
-    for (uint32_t left = 0; left | pending; left &= left - 1) {
-        if (!left) {
-            pair = walk.bottom - 1 - lowest_bit(pending);
-            left = put_aside[pair - walk.top][threadIdx.x];
+// Threads have different numbers of undecided spins, so the warp gathers them in a queue and settles 32 at a time.
+static __device__ __forceinline__ void settle_together(const Ising *ising, const Turn *turn, Walk walk,
+                                                       uint32_t pending, const uint32_t *put_aside, int2 *queue) {
+    const int lane = threadIdx.x % WARP;
+    int queued = 0;
+    int row = 0;
+    for (uint32_t left = 0, givers = 1; givers;) {
+        if (!left && pending) {
+            row = walk.bottom - walk.top - 1 - lowest_bit(pending);
+            left = put_aside[row * THREADS];
             pending &= pending - 1;
         }
-        ising_settle(&ising, &turn, pair, walk.word, lowest_bit(left));
+        givers = __ballot_sync(ALL_LANES, left);
+        if (left) {
+            queue[queued + count_bits(givers & ((1U << lane) - 1))] =
+                make_int2(walk.top + row, walk.word * 32 + lowest_bit(left));
+            left &= left - 1;
+        }
+        queued += count_bits(givers);
+        if (queued >= WARP || !givers) {
+            __syncwarp();
+            if (lane < queued) {
+                const int2 spin = queue[queued - 1 - lane];
+                atomicXor(turn_row(turn, spin.x, turn->color) + (spin.y >> 5),
+                          ising_settle(ising, turn, spin.x, spin.y >> 5, spin.y & 31));
+            }
+            queued -= WARP;
+            __syncwarp();
+        }
     }
+}
+
+template <bool symmetric>
+static __global__ void __launch_bounds__(THREADS, symmetric ? 6 : 1)
+    take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Turn turn, int rows) {
+    __shared__ uint32_t put_aside[MOST_ROWS][THREADS];
+    __shared__ int2 queues[THREADS / WARP][2 * WARP];
+    const Walk walk = walk_of(&turn, rows);
+    uint32_t *const own = &put_aside[0][threadIdx.x];
+    uint32_t pending = 0;
+    if (__all_sync(ALL_LANES, walk.word > 0 && walk.word < turn.words - 1 && walk.bottom < turn.pairs)) {
+        pending = walk_down<symmetric, true>(&ising, &turn, walk, own);
+    } else if (walk.top < walk.bottom) {
+        pending = walk_down<symmetric, false>(&ising, &turn, walk, own);
+    }
+    settle_together(&ising, &turn, walk, pending, own, queues[threadIdx.x / WARP]);
 }
 
 // A thread for each word of a colour.
@@ -135,7 +161,7 @@ static __global__ void __launch_bounds__(SMALL_THREADS, 1)
                 *spins = update(&ising, &turn, pair, word, *spins, neighbors_at(&turn, pair, word), symmetric, &left) &
                          on_lattice;
                 for (left &= on_lattice; left; left &= left - 1) {
-                    ising_settle(&ising, &turn, pair, word, lowest_bit(left));
+                    *spins ^= ising_settle(&ising, &turn, pair, word, lowest_bit(left));
                 }
             }
             __syncthreads();

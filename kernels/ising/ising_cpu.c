@@ -83,7 +83,8 @@ static void take_turn(Run *restrict run, const Ising *restrict ising, const Turn
     for (int p = 0; p < pending_count; p++) {
         const int i = pending[p];
         for (uint32_t left = run->undecided[i]; left; left &= left - 1) {
-            ising_settle(ising, turn, (int)run->pair[i], (int)run->word[i], lowest_bit(left));
+            turn_row(turn, (int)run->pair[i], turn->color)[run->word[i]] ^=
+                ising_settle(ising, turn, (int)run->pair[i], (int)run->word[i], lowest_bit(left));
         }
     }
 }

@@ -148,14 +148,13 @@ PORTABLE uint32_t ising_decide(const Ising *ising, const uint32_t *random, uint3
     return bits_select(*undecided, spins, favoured ^ (against & may));
 }
 
-// Gives one undecided spin its turn, in memory.
-PORTABLE void ising_settle(const Ising *ising, const Turn *turn, int pair, int word, int bit) {
-    uint32_t *const spins = turn_row(turn, pair, turn->color) + word;
-    const uint32_t mask = 1U << bit;
+// Gives one undecided spin its turn. The result is its bit if it flips, and else zero.
+PORTABLE uint32_t ising_settle(const Ising *ising, const Turn *turn, int pair, int word, int bit) {
+    const uint32_t spins = turn_row(turn, pair, turn->color)[word];
     const Neighbors around = neighbors_at(turn, pair, word);
     const uint32_t up =
         (around.inner >> bit & 1) + (around.outer >> bit & 1) + (around.west >> bit & 1) + (around.east >> bit & 1);
     const uint32_t random = turn_random(ising, turn, (uint32_t)pair, (uint32_t)word, 2 + (uint32_t)bit).v[0];
-    const uint32_t may = ising->heat_bath | ~(*spins ^ ising->favoured[up]);
-    *spins = bits_select(mask, ising->favoured[up] ^ (random < ising->rest[up] ? may : 0), *spins);
+    const uint32_t may = ising->heat_bath | ~(spins ^ ising->favoured[up]);
+    return (spins ^ ising->favoured[up] ^ (random < ising->rest[up] ? may : 0)) & 1U << bit;
 }

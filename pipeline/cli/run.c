@@ -35,7 +35,7 @@ bool command_run(const Arguments *arguments, Source *source, const char *folder,
         if (arguments->talk == TALK_VERBOSE) {
             fprintf(stderr, "Not up to date: %s\n", job.reason);
         }
-        workers_prepare(1);
+        workers_prepare();
         good = worker_prepare(&worker, &job) && worker_run(&worker, &job);
     } else if (good) {
         worker_warn(&worker, &job);

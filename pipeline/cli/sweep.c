@@ -103,7 +103,7 @@ static void run_jobs(Crew *crew) {
     crew->workers = together ? clamp_int(crew->total, 1, (int)MIN((size_t)host.threads, fitting)) : 1;
     crew->threads = host.threads / crew->workers;
     crew->line = (ProgressLine){.began = clock_seconds()};
-    workers_prepare(crew->workers);
+    workers_prepare();
     pthread_t *const threads = pool_take(&crew->batch.pool, (size_t)crew->workers * sizeof *threads);
     int started = 0;
     while (started < crew->workers - 1 && pthread_create(&threads[started], NULL, work, crew) == 0) {

@@ -117,7 +117,7 @@ static bool verify_picture(Audit *audit) {
 bool command_verify(const Arguments *arguments, Error *error) {
     Audit audit = {worker_new(arguments), .error = error};
     audit.worker.options = (RunOptions){.memory = arguments->memory, .dry = true, .timed = arguments->timings};
-    workers_prepare(1);
+    workers_prepare();
     struct stat status;
     const bool is_folder = stat(arguments->subject, &status) == 0 && S_ISDIR(status.st_mode);
     const bool good = (is_folder ? verify_folder(&audit, arguments->subject, false) : verify_picture(&audit)) &&

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-void workers_prepare(int streams) {
+void workers_prepare(void) {
     static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
     for (int i = 0; i < COUNT(stops); i++) {
         // A second Ctrl-C ends the program at once. Schedulers repeat their signal, and mean no more by it.
@@ -24,10 +24,8 @@ void workers_prepare(int streams) {
     // These two become failed writes, which are reported.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    // Streams that share a queue wait for each other, but each queue that the driver sets up adds to its start.
-    char queues[16];
-    snprintf(queues, sizeof queues, "%d", MIN(streams, 32));
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", queues, false);
+    // Each further queue that the driver sets up adds to its start, and the streams of a sweep overlap even in one.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
 }
 
 Worker worker_new(const Arguments *arguments) {

@@ -12,8 +12,8 @@ typedef struct {
     double start_seconds;
 } Worker;
 
-// Before the first worker. From now on a signal asks the run to stop. `streams` is how many workers there will be.
-void workers_prepare(int streams);
+// Before the first worker. From now on a signal asks the run to stop.
+void workers_prepare(void);
 Worker worker_new(const Arguments *arguments);
 // Opens the device. After job_assess.
 bool worker_prepare(Worker *worker, Job *job);

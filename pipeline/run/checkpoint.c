@@ -76,8 +76,7 @@ static bool write_node(const Run *run, const Node *node, Sink *sink, uint8_t *ch
     bool good = true;
     for (size_t done = 0; good && done < bytes; done += CHUNK_BYTES) {
         const size_t count = MIN(bytes - done, (size_t)CHUNK_BYTES);
-        device_download(run->device, chunk, (const uint8_t *)node->blocks[BLOCK_OUTPUT].data + done, count);
-        good = (run->device->backend->wait(run->device) ||
+        good = (device_fetch(run->device, chunk, (const uint8_t *)node->blocks[BLOCK_OUTPUT].data + done, count) ||
                 FAIL(sink->error, STATUS_UNAVAILABLE, "%s", run->device->failure)) &&
                sink_write(sink, chunk, count);
     }

@@ -73,8 +73,7 @@ bool tallies_drain(Tallies *tallies) {
         return true;
     }
     tallies->count = 0;
-    device_download(tallies->device, tallies->downloaded, slots_of(tallies), (size_t)count * sizeof(Tally));
-    if (!tallies->device->backend->wait(tallies->device)) {
+    if (!device_fetch(tallies->device, tallies->downloaded, slots_of(tallies), (size_t)count * sizeof(Tally))) {
         return false;
     }
     clear_slots(tallies, count);
