@@ -1,9 +1,12 @@
-# make setup   install the packages that are missing
-# make         build build/gridloom
-# make demo    render configs/art.yaml
-# make test    run the tests; TESTS='shadow*' picks some
-# make bench   time the product; BENCH=art picks one group
-# make lint    check the format and run clang-tidy; `make format` mends the format
+# make setup      install the packages that are missing
+# make            build build/gridloom
+# make demo       render configs/art.yaml
+# make test       run the tests; TESTS='shadow*' picks some
+# make bench      time the product; BENCH=art picks one group
+# make fuzz       fuzz each parser for FUZZ_SECONDS, with clang; FUZZ=pattern picks one
+# make lint       check the format and run clang-tidy; `make format` mends the format
+# make docs       write the stage reference; `make gallery` renders the gallery
+# make install    with PREFIX and DESTDIR; also uninstall, deb and dist
 #
 # NVCC=        builds for the CPU alone
 # CUDA_ARCHS=  lists the GPU generations to compile for, such as 90
@@ -11,14 +14,14 @@
 # STRICT=1     makes warnings errors
 # BUILD=       names the build folder
 
-VERSION := 0.1.0
+VERSION := 1.0.0
 BUILD ?= build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CFLAGS ?= -O3 -g
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev \
-            libisal-dev libjansson-dev libmpfr-dev ffmpeg
+            libisal-dev libjansson-dev libmpfr-dev ffmpeg python3-jsonschema python3-yaml
 LIBRARIES := -lyaml -lpng -ljpeg -lisal -lz -lxxhash -ljansson -lmpfr -lm
 
 # Contraction is off on both sides, so that only a written fma() is fused and every back end rounds alike.
@@ -39,7 +42,8 @@ sources = $(sort $(shell find $(1) -name '$(2)'))
 UNIT_SOURCES := $(call sources,kernels,*_cpu.c)
 C_SOURCES := $(filter-out $(UNIT_SOURCES) pipeline/cli/main.c,$(call sources,pipeline stages kernels,*.c))
 BENCH_SOURCES := $(call sources,tests/bench,*.c)
-TEST_SOURCES := $(filter-out $(BENCH_SOURCES),$(call sources,tests,*.c))
+FUZZ_SOURCES := tests/fuzz/main.c tests/fuzz/targets.c tests/support/scratch.c
+TEST_SOURCES := $(filter-out $(BENCH_SOURCES) tests/fuzz/main.c,$(call sources,tests,*.c))
 
 ifneq ($(NVCC),)
 CUDA_HOME := $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^[^ ]* TOP=//p')
@@ -66,7 +70,7 @@ COMPILE := $(CC) $(DEFINES) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(C_LANGUAGE)
 LINK = @echo 'LINK $@' && $(CC) $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 GENERATED := $(BUILD)/flags $(BUILD)/each_kernels.h
 
-.PHONY: all setup demo test bench lint format clean always
+.PHONY: all setup demo test bench fuzz docs gallery lint format clean always
 all: $(BUILD)/gridloom
 
 setup:
@@ -80,6 +84,26 @@ test: $(BUILD)/gridloom $(BUILD)/tests
 
 bench: $(BUILD)/gridloom $(BUILD)/bench
 	$(BUILD)/bench $(BENCH)
+
+docs: $(BUILD)/gridloom
+	$< stages --markdown >docs/stages.md
+
+gallery: $(BUILD)/gridloom
+	scripts/gallery $<
+
+# What it learns stays in the build folder, and so does an input that finds a fault.
+FUZZ ?= $(notdir $(patsubst %/,%,$(wildcard tests/data/fuzz/*/)))
+FUZZ_SECONDS ?= 60
+FUZZ_BUILD := $(abspath $(BUILD)/fuzz)
+fuzz:
+	@scripts/install-packages clang libclang-rt-dev libomp-dev
+	$(MAKE) CC=clang NVCC= SANITIZE=1 CFLAGS='-g -fsanitize=fuzzer-no-link' BUILD=$(FUZZ_BUILD) $(FUZZ_BUILD)/fuzzer
+	for name in $(FUZZ); do mkdir -p $(FUZZ_BUILD)/$$name && FUZZ_TARGET=$$name $(FUZZ_BUILD)/fuzzer -verbosity=0 \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=10 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$$name- \
+	    $(FUZZ_BUILD)/$$name $(abspath tests/data/fuzz)/$$name || exit; done
+
+$(BUILD)/fuzzer: $(call objects,$(FUZZ_SOURCES)) $(OBJECTS)
+	$(LINK) -fsanitize=fuzzer
 
 $(BUILD)/gridloom: $(call objects,pipeline/cli/main.c) $(OBJECTS)
 	$(LINK)
@@ -114,15 +138,19 @@ $(BUILD)/each_kernels.h: always
 	$(call refresh,'#include "%s"\n' $(call sources,kernels/each,*.h))
 
 ALL_CODE = $(foreach ending,c h cu cuh,$(call sources,pipeline stages kernels tests,*.$(ending)))
-TIDIED := $(addprefix tidy/,pipeline/cli/main.c $(C_SOURCES) $(UNIT_SOURCES) $(TEST_SOURCES) $(filter %.c,$(BENCH_SOURCES)))
-lint: $(TIDIED)
+TIDIED := $(addprefix tidy/,pipeline/cli/main.c tests/fuzz/main.c $(C_SOURCES) $(UNIT_SOURCES) $(TEST_SOURCES) $(filter %.c,$(BENCH_SOURCES)))
+lint: $(TIDIED) $(addprefix ptx/,$(CUDA_SOURCES))
 	@clang-format --dry-run --Werror $(ALL_CODE)
 tidy/%: $(GENERATED)
 	@clang-tidy --quiet $* -- $(DEFINES) $(CUDA_INCLUDES) $(C_LANGUAGE) -DUNIT=base -fno-caret-diagnostics
+ptx/%: $(GENERATED)
+	@$(NVCC) $(DEFINES) -O3 -std=c++17 --fmad=false -arch=sm_90 -ptx $* -o $(BUILD)/$(subst /,-,$*).ptx
+	@scripts/check-ptx $(BUILD)/$(subst /,-,$*).ptx
 format:
 	@clang-format -i $(ALL_CODE)
 
 clean:
 	rm -rf $(BUILD)
 
+include packaging/install.mk
 -include $(if $(wildcard $(BUILD)/objects),$(call sources,$(BUILD)/objects,*.d))

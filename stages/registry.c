@@ -13,6 +13,7 @@
     DO(light) \
     DO(blur) \
     DO(blend) \
+    DO(levels) \
     DO(resize) \
     DO(crop) \
     DO(random) \

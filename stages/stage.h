@@ -70,6 +70,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *summary;
+    const char *notes;   // Optional: paragraphs of Markdown for the reference.
     const char *example; // A list of stages in YAML, which runs on any canvas.
     Input inputs[MAX_INPUTS];
     unsigned gives;        // A kind; KIND_ANY if `describe` chooses it; KIND_NONE for an output.

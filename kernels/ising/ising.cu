@@ -68,7 +68,7 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     for (int pair = walk.top; pair < walk.bottom; pair++, own += stride, put_aside += THREADS) {
         // Read a row early, because the compiler cannot move a load above the store before it.
         const uint32_t spins = coming;
-        coming = pair + 1 < walk.bottom ? own[stride] : 0;
+        coming = inner || pair + 1 < walk.bottom ? own[stride] : 0;
         const uint32_t west = __ldg(row + to_west);
         const uint32_t east = __ldg(row + to_east);
         row = inner || pair + 1 < turn->pairs ? row + stride : turn_row(turn, 0, other) + walk.word;

@@ -18,7 +18,8 @@ const char USAGE[] =
     "  gridloom report FOLDER                 write FOLDER/index.html, with pictures, plots and tables\n"
     "  gridloom submit CONFIG --tasks N [KEY=VALUE ...] [-- SBATCH_OPTION ...]\n"
     "                                         run as a Slurm job array\n"
-    "  gridloom stages [TYPE]                 list the stages, or one stage's options\n"
+    "  gridloom stages [TYPE]                 list the stages, or one stage's options; --markdown gives all\n"
+    "  gridloom schema                        print a JSON Schema for editors\n"
     "\n"
     "KEY is a top-level key or STAGE.OPTION, and VALUE is YAML: size=1920x1080 julia.c=-0.8+0.156i\n"
     "\n"
@@ -37,14 +38,23 @@ const char USAGE[] =
     "  --help, --version\n";
 
 static const struct option FLAGS[] = {
-    {"out", required_argument, NULL, 'o'},        {"backend", required_argument, NULL, 'b'},
-    {"device", required_argument, NULL, 'd'},     {"threads", required_argument, NULL, 't'},
-    {"memory", required_argument, NULL, 'm'},     {"shard", required_argument, NULL, 's'},
-    {"checkpoint", required_argument, NULL, 'c'}, {"tasks", required_argument, NULL, 'n'},
-    {"as", required_argument, NULL, 'a'},         {"force", no_argument, NULL, 'f'},
-    {"timings", no_argument, NULL, 'T'},          {"quiet", no_argument, NULL, 'q'},
-    {"verbose", no_argument, NULL, 'v'},          {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},          {0},
+    {"out", required_argument, NULL, 'o'},
+    {"backend", required_argument, NULL, 'b'},
+    {"device", required_argument, NULL, 'd'},
+    {"threads", required_argument, NULL, 't'},
+    {"memory", required_argument, NULL, 'm'},
+    {"shard", required_argument, NULL, 's'},
+    {"checkpoint", required_argument, NULL, 'c'},
+    {"tasks", required_argument, NULL, 'n'},
+    {"as", required_argument, NULL, 'a'},
+    {"force", no_argument, NULL, 'f'},
+    {"timings", no_argument, NULL, 'T'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"verbose", no_argument, NULL, 'v'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"markdown", no_argument, NULL, 'M'},
+    {0},
 };
 
 static bool read_count(const char *flag, const char *text, int least, int most, int *count, Error *error) {
@@ -128,6 +138,9 @@ static bool read_flag(Arguments *arguments, int flag, const char *word, Error *e
     case 'a':
         arguments->stands_for = optarg;
         return true;
+    case 'M':
+        arguments->markdown = true;
+        return true;
     case 'f':
     case 'T':
         arguments->force = true;
@@ -149,7 +162,7 @@ static bool read_operands(Arguments *arguments, int count, const char *const *wo
         return FAIL(error, STATUS_USAGE, "a command is needed\n%s", USAGE);
     }
     const int command =
-        find_word((const char *const[]){"run", "check", "verify", "submit", "report", "stages", "help", NULL},
+        find_word((const char *const[]){"run", "check", "verify", "submit", "report", "stages", "schema", "help", NULL},
                   "command", words[0], error);
     if (command < 0) {
         return false;
@@ -168,7 +181,8 @@ static bool read_operands(Arguments *arguments, int count, const char *const *wo
                     subjects[command] ? subjects[command] : "a config");
     }
     if (arguments->command >= COMMAND_REPORT) {
-        return count <= 2 || FAIL(error, STATUS_USAGE, "`%s` has too many arguments", words[0]);
+        return count <= (arguments->command == COMMAND_SCHEMA ? 1 : 2) ||
+               FAIL(error, STATUS_USAGE, "`%s` has too many arguments", words[0]);
     }
     count -= arguments->command == COMMAND_SUBMIT ? MIN(arguments->passed_on_count, count - 2) : 0;
     arguments->overrides = words + 2;

@@ -10,6 +10,7 @@ typedef enum {
     COMMAND_SUBMIT,
     COMMAND_REPORT,
     COMMAND_STAGES,
+    COMMAND_SCHEMA,
     COMMAND_HELP,
     COMMAND_VERSION
 } Command;
@@ -28,7 +29,7 @@ typedef struct {
     size_t memory;
     Shard shard;
     double checkpoint_seconds;
-    bool force, timings;
+    bool force, timings, markdown;
     int tasks;
     const char *const *passed_on; // The words after --, for sbatch.
     int passed_on_count;

@@ -11,3 +11,4 @@ bool command_submit(const Arguments *arguments, Source *source, const char *fold
 
 bool command_verify(const Arguments *arguments, Error *error);
 bool command_stages(const Arguments *arguments, Error *error);
+void print_schema(void);

@@ -49,6 +49,9 @@ static bool dispatch(const Arguments *arguments, Error *error) {
         return with_folder(arguments, error);
     case COMMAND_STAGES:
         return command_stages(arguments, error);
+    case COMMAND_SCHEMA:
+        print_schema();
+        break;
     case COMMAND_HELP:
         fputs(USAGE, stdout);
         break;

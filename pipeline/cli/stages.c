@@ -14,28 +14,81 @@ static void print_options(Pool *pool, const Option *table) {
     }
 }
 
-static void print_input(const Input *input) {
-    printf("  %-12s %s\n  %-12s Names a stage that gives", input->name,
-           input->help ? input->help : "By default, the nearest earlier stage that gives anything", "");
-    const char *separator = " ";
+static const char *input_help(const Input *input) {
+    return input->help ? input->help : "By default, the nearest earlier stage that gives anything";
+}
+
+static const char *input_accepts(Pool *pool, const Input *input) {
+    const char *phrase = "";
     for (unsigned kind = KIND_CELLS; kind <= KIND_IMAGE; kind *= 2) {
-        if (input->kinds & kind) {
-            printf("%s%s", separator, kind_name((Kind)kind));
-            separator = " or ";
-        }
+        phrase = input->kinds & kind
+                     ? pool_print(pool, "%s%s%s", phrase, phrase[0] ? " or " : "", kind_name((Kind)kind))
+                     : phrase;
     }
-    puts(input->optional ? ". Optional." : ".");
+    return pool_print(pool, "the name of a stage that gives %s%s", phrase, input->optional ? "; optional" : "");
 }
 
 static void print_stage(Pool *pool, const Stage *stage) {
     printf("%s: %s.\n", stage->name, stage->summary);
-    for (int i = 0; i < MAX_INPUTS && stage->inputs[i].name; i++) {
-        fputs(i ? "" : "\nInputs:\n", stdout);
-        print_input(&stage->inputs[i]);
+    if (stage->notes) {
+        printf("\n%s\n", stage->notes);
+    }
+    for (const Input *input = stage->inputs; input < stage->inputs + MAX_INPUTS && input->name; input++) {
+        printf("%s  %-12s %s\n  %-12s Takes %s.\n", input == stage->inputs ? "\nInputs:\n" : "", input->name,
+               input_help(input), "", input_accepts(pool, input));
     }
     puts("\nOptions:");
     print_options(pool, stage->options);
     printf("\nExample:\n%s", stage->example);
+}
+
+static void put_cell(const char *text) {
+    putchar(' ');
+    for (; *text; text++) {
+        fputs(*text == '|' ? "\\|" : (char[]){*text, '\0'}, stdout);
+    }
+    fputs(" |", stdout);
+}
+
+static void put_row(const char *name, const char *help, const char *accepts, const char *fallback) {
+    printf("| `%s` |", name);
+    put_cell(help);
+    put_cell(accepts);
+    put_cell(fallback);
+    putchar('\n');
+}
+
+static void put_table(Pool *pool, const Input *inputs, const Option *table) {
+    puts("\n| Key | Meaning | Takes | Default |\n|---|---|---|---|");
+    for (int i = 0; inputs && i < MAX_INPUTS && inputs[i].name; i++) {
+        put_row(inputs[i].name, input_help(&inputs[i]), input_accepts(pool, &inputs[i]), "");
+    }
+    for (const Option *option = table; option->name; option++) {
+        put_row(option->name, option->help, option_accepts(pool, option),
+                option->flags & OPTION_REQUIRED ? "required"
+                : option->fallback              ? pool_print(pool, "`%s`", option->fallback)
+                                                : "");
+    }
+}
+
+static void put_reference(Pool *pool) {
+    puts("# Stages\n\n`make docs` writes this page from the stages' own tables. [Configs](config.md) tells how values "
+         "are written.\n");
+    for (const Stage *const *stage = STAGES; *stage; stage++) {
+        printf("[%s](#%s)%s\n", (*stage)->name, (*stage)->name, stage[1] ? "," : "");
+    }
+    puts("\n## Top-level keys\n\nBesides `stages` and `sweep`:");
+    put_table(pool, NULL, SETTINGS);
+    for (const Stage *const *each = STAGES; *each; each++) {
+        const Stage *const stage = *each;
+        printf("\n## %s\n\n%s.", stage->name, stage->summary);
+        if (stage->gives != KIND_NONE && stage->gives != KIND_ANY) {
+            printf(" Gives %s.", kind_name((Kind)stage->gives));
+        }
+        printf("\n%s%s%s", stage->notes ? "\n" : "", stage->notes ? stage->notes : "", stage->notes ? "\n" : "");
+        put_table(pool, stage->inputs, stage->options);
+        printf("\n```yaml\n%s```\n", stage->example);
+    }
 }
 
 bool command_stages(const Arguments *arguments, Error *error) {
@@ -47,6 +100,8 @@ bool command_stages(const Arguments *arguments, Error *error) {
     Pool pool = {0};
     if (stage) {
         print_stage(&pool, stage);
+    } else if (arguments->markdown) {
+        put_reference(&pool);
     } else {
         puts("Stages (`gridloom stages TYPE` tells more):");
         for (const Stage *const *each = STAGES; *each; each++) {

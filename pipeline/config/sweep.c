@@ -14,7 +14,7 @@ static const char *range_text(Pool *pool, Complex from, Complex to, double share
                                       : pool_print(pool, "%.12g%+.12gi", parts[0], parts[1]);
 }
 
-static bool read_range(Pool *pool, Axis *axis, Error *error) {
+static bool read_range(Pool *pool, SweptKey *axis, Error *error) {
     const Names keys = {.names = {"from", "to", "count"}, .count = 3};
     const Value *const range = axis->place;
     if (!names_check_keys(&keys, range, "a range", error)) {
@@ -89,8 +89,8 @@ static bool read_axis(Sweep *sweep, Pool *pool, Entry entry, Error *error) {
     if (sweep->key_count == keys_before) {
         return true;
     }
-    Axis *const axis = &sweep->axes[sweep->axis_count++];
-    *axis = (Axis){cases ? NULL : entry.key->text, values, values->entries, values->count};
+    SweptKey *const axis = &sweep->axes[sweep->axis_count++];
+    *axis = (SweptKey){cases ? NULL : entry.key->text, values, values->entries, values->count};
     if (values->kind == VALUE_MAP && !read_range(pool, axis, error)) {
         return false;
     }
@@ -112,7 +112,7 @@ bool sweep_read(Sweep *sweep, Source *source, Error *error) {
 Combination sweep_job(const Sweep *sweep, int job) {
     Combination combination = {0};
     int stride = sweep->jobs;
-    for (const Axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+    for (const SweptKey *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
         stride /= axis->count;
         const Value *const value = axis->entries[job / stride % axis->count].value;
         if (axis->key) {

@@ -10,11 +10,11 @@ typedef struct {
     const Value *place;
     const Entry *entries;
     int count;
-} Axis;
+} SweptKey;
 
 typedef struct {
     const Source *source;
-    Axis axes[MAX_SWEPT_KEYS];
+    SweptKey axes[MAX_SWEPT_KEYS];
     int axis_count;
     const char *keys[MAX_SWEPT_KEYS]; // Those of the cases too.
     int key_count;

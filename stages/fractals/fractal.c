@@ -23,11 +23,7 @@ typedef struct {
     Options chosen; // The options, with the location's in place of those that are not given, and `auto` decided.
     uint32_t most_iterations; // Of any frame that is deep.
 
-    // The references, and what they were computed for.
-    bool has_digits;
-    Exact center, c;
-    double limit;
-    DeepReference references[2];
+    References references;
 } State;
 
 // clang-format off
@@ -222,14 +218,6 @@ static bool read_center(const Task *task, Exact *center) {
     return true;
 }
 
-// Puts the fresh value in place of the kept one, and tells whether they differed.
-static bool replace(Exact *kept, Exact *fresh) {
-    mpfr_swap(kept->re, fresh->re);
-    mpfr_swap(kept->im, fresh->im);
-    return !mpfr_equal_p(kept->re, fresh->re) || !mpfr_equal_p(kept->im, fresh->im);
-}
-
-// A reference is computed again only when its point or the bailout has moved.
 static bool refresh(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
@@ -240,37 +228,20 @@ static bool refresh(Task *task) {
     const bool julia = is_julia(task);
     const mpfr_prec_t bits =
         (mpfr_prec_t)round_up((size_t)(SPARE_BITS - (julia ? 2 : 1) * MIN(least_span(task).exponent, 0)), 64);
-    if (!state->has_digits) {
-        mpfr_inits2(bits, state->center.re, state->center.im, state->c.re, state->c.im, NULL);
-        state->has_digits = true;
-    }
-    Exact fresh;
-    mpfr_inits2(bits, fresh.re, fresh.im, NULL);
-    const double limit = escape_of(task, 0).limit;
-    bool good = julia ? task_exact(task, &options->c, &fresh) : read_center(task, &fresh);
-    const bool c_moved = replace(&state->c, &fresh) || limit != state->limit;
-    good = good && read_center(task, &fresh);
-    const bool center_moved = replace(&state->center, &fresh) || c_moved;
-    mpfr_clears(fresh.re, fresh.im, NULL);
-    state->limit = limit;
-    const uint32_t length = state->most_iterations;
-    good = good && (!c_moved || reference_compute(task, &state->c, &state->c, length, limit, task->resident,
-                                                  &state->references[0]));
-    if (!julia) {
-        state->references[1] = state->references[0];
-    }
-    return good && (!julia || !center_moved ||
-                    reference_compute(task, &state->center, &state->c, length, limit,
-                                      (char *)task->resident + reference_bytes(length), &state->references[1]));
+    Exact center;
+    Exact c;
+    mpfr_inits2(bits, center.re, center.im, c.re, c.im, NULL);
+    const bool good = read_center(task, &center) && (!julia || task_exact(task, &options->c, &c)) &&
+                      references_refresh(&state->references, task, &center, julia ? &c : NULL, state->most_iterations,
+                                         escape_of(task, 0).limit);
+    mpfr_clears(center.re, center.im, c.re, c.im, NULL);
+    return good;
 }
 
 static void release(const Task *task) {
     State *const state = task->state;
     location_close(&state->location);
-    if (state->has_digits) {
-        mpfr_clears(state->center.re, state->center.im, state->c.re, state->c.im, NULL);
-        mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
-    }
+    references_release(&state->references);
 }
 
 static bool is_plain(const Options *options) {
@@ -290,7 +261,8 @@ static void compute(const Task *task) {
     if (state->chosen.precision == PRECISION_DEEP) {
         const Extent pitch = pixel_pitch(task);
         const int exponent = MAX(pitch.x.exponent, pitch.y.exponent);
-        const Deep deep = {escape_of(task, exponent), exponent, {state->references[0], state->references[1]}};
+        const Deep deep = {
+            escape_of(task, exponent), exponent, {state->references.orbits[0], state->references.orbits[1]}};
         RUN_KERNEL(deep, task->device, &deep, task->out, task->scratch);
         return;
     }
@@ -311,6 +283,11 @@ static void compute(const Task *task) {
 const Stage mandelbrot_stage = {
     .name = "mandelbrot",
     .summary = "The escape time of z -> z^2 + z0 from each pixel's point z0; +infinity inside the set",
+    .notes = "Pixel (x, y) of a W x H canvas is `center + ((x - W/2) * span_x/W, (y - H/2) * span_y/H)`, so the "
+             "imaginary axis points down. The offset is mirrored by `flip`, and then turned by `rotate`. The count is "
+             "the first n up to `iterations` with |z_n| > `bailout`. A step is `x' = fma(-y, y, fma(x, x, re))`, `y' = "
+             "fma(x + x, y, im)`.\n\n"
+             "`deep` is defined by its own algorithm; see [Deep zoom](deep.md). It takes power 2 with no variant.",
     .example = "- {type: mandelbrot, center: -0.7436+0.1318i, span: 0.002, iterations: 2000, value: smooth}\n",
     STAGE_OPTIONS(mandelbrot_options),
     FRACTAL_STAGE,
@@ -319,6 +296,8 @@ const Stage mandelbrot_stage = {
 const Stage julia_stage = {
     .name = "julia",
     .summary = "The escape time of z -> z^2 + c from each pixel's point; +infinity inside the set",
+    .notes =
+        "The view, the count and the precisions are as for `mandelbrot`. In `deep`, all the digits of `c` count too.",
     .example = "- {type: julia, c: -0.123+0.745i, span: 3.2, rotate: 20}\n",
     STAGE_OPTIONS(julia_options),
     FRACTAL_STAGE,

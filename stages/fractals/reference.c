@@ -122,8 +122,9 @@ static bool build_skips(const Task *task, const DeepReference *reference, double
     return true;
 }
 
-bool reference_compute(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, double limit,
-                       void *to, DeepReference *reference) {
+// It ends early if it passes the bailout.
+static bool compute(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, double limit, void *to,
+                    DeepReference *reference) {
     // Pages that an orbit which ends early never reaches cost nothing.
     void *const block = calloc(1, reference_bytes(iterations));
     if (!block) {
@@ -141,4 +142,41 @@ bool reference_compute(const Task *task, const Exact *start, const Exact *c, uin
     }
     free(block);
     return good;
+}
+
+// Keeps the fresh value, and tells whether it is another.
+static bool replace(Exact *kept, const Exact *fresh) {
+    const bool moved = !mpfr_equal_p(kept->re, fresh->re) || !mpfr_equal_p(kept->im, fresh->im);
+    mpfr_set(kept->re, fresh->re, MPFR_RNDN);
+    mpfr_set(kept->im, fresh->im, MPFR_RNDN);
+    return moved;
+}
+
+bool references_refresh(References *references, const Task *task, const Exact *center, const Exact *c,
+                        uint32_t iterations, double limit) {
+    if (!references->has_digits) {
+        mpfr_inits2(mpfr_get_prec(center->re), references->center.re, references->center.im, references->c.re,
+                    references->c.im, NULL);
+        references->has_digits = true;
+    }
+    const Exact *const constant = c ? c : center;
+    const bool c_moved = replace(&references->c, constant) || limit != references->limit;
+    const bool center_moved = replace(&references->center, center) || c_moved;
+    references->limit = limit;
+    if (c_moved && !compute(task, constant, constant, iterations, limit, task->resident, &references->orbits[0])) {
+        return false;
+    }
+    if (!c) {
+        references->orbits[1] = references->orbits[0];
+    }
+    return !c || !center_moved ||
+           compute(task, center, c, iterations, limit, (char *)task->resident + reference_bytes(iterations),
+                   &references->orbits[1]);
+}
+
+void references_release(References *references) {
+    if (references->has_digits) {
+        mpfr_clears(references->center.re, references->center.im, references->c.re, references->c.im, NULL);
+        mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+    }
 }

@@ -47,6 +47,8 @@ static void advance(const Task *task, Lattice *lattice, uint64_t step, uint64_t 
 const Stage ising_stage = {
     .name = "ising",
     .summary = "Thermal Monte Carlo of spins on a torus with even sides. A step is one sweep, and live is +1",
+    .notes = "E = -coupling * sum(s_i s_j) - field * sum(s_i). [The Ising model](ising.md) defines the update and its "
+             "random numbers.",
     .example = "- {type: random, size: [96, 60]}\n"
                "- {type: ising, temperature: 2.269, steps: 200}\n",
     .inputs = {{"in", KIND_CELLS}},

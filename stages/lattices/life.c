@@ -82,6 +82,10 @@ static void advance(const Task *task, Lattice *lattice, uint64_t step, uint64_t 
 const Stage life_stage = {
     .name = "life",
     .summary = "Runs a Life-like or Generations rule, with Moore, von Neumann or hexagonal neighbours",
+    .notes = "A rule is B/S in any common spelling (`B3/S23`, `b3s23`, `23/3`), with `V` for von Neumann neighbours or "
+             "`H` for hexagonal ones, which lack the north-east and the south-west. Generations rules add the number "
+             "of states (`B2/S/C3`, `/2/3`). B0 runs by its definition, so the background blinks. Of Golly's bounded "
+             "grids, the torus `T` and the plane `P` run; others are refused.",
     .example = "- {type: random}\n"
                "- {type: life, rule: B36/S23, steps: 100}\n",
     .inputs = {{"in", KIND_CELLS}},

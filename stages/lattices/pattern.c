@@ -150,6 +150,8 @@ static void compute(const Task *task) {
 const Stage pattern_stage = {
     .name = "pattern",
     .summary = "Cells from a pattern file, with the rule and the bounded grid that it states",
+    .notes = "The format is known by content. Leading dead rows and columns count, except in Life 1.05 and 1.06. A "
+             "live cell off the canvas is an error that names the `size` needed. Macrocell files are refused.",
     .example = "- {type: pattern, rle: b2o$2o$bo!}\n",
     .gives = KIND_CELLS,
     STAGE_OPTIONS(table),

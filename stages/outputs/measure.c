@@ -29,6 +29,8 @@ const Stage measure_stage = {
     .name = "measure",
     .summary =
         "Writes a CSV row a frame: population, density, for spins magnetization and energy, and each option that moves",
+    .notes = "The columns are `frame,step,population,density`; after `majority` or `ising` also "
+             "`magnetization,energy`, each per spin; then one for each option that moves, such as `ising.temperature`.",
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",

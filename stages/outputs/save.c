@@ -162,6 +162,10 @@ static void release(const Task *task) {
 const Stage save_stage = {
     .name = "save",
     .summary = "Writes an image or cells as .png, .ppm, .mp4, .webm or .gif; cells as .rle or .cells; any kind as .npy",
+    .notes = "A PNG has alpha only where the image can have any, and cells are white on black. A `.npy` file has its "
+             "rows first: cells as uint8 states, a field as float64, an image as uint16 RGBA. Films go through ffmpeg, "
+             "with sRGB tags; an odd side repeats its last pixels, and a GIF has a palette for each frame and at most "
+             "50 frames a second. `path: \"-\"` with a `format` is standard output.",
     .example = "- {type: mandelbrot}\n"
                "- {type: save, path: counts.npy}\n"
                "- {type: colorize}\n"

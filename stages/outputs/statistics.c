@@ -136,6 +136,8 @@ const Stage statistics_stage = {
     .name = "statistics",
     .summary =
         "Writes one CSV row of an `ising` stage's equilibrium averages, with errors that allow for autocorrelation",
+    .notes = "It needs an `ising` stage that states its `warmup` and whose options do not move. [The Ising "
+             "model](ising.md) defines the columns.",
     .example = "- {type: random, size: [16, 16]}\n"
                "- {type: ising, temperature: 2.5, warmup: 1000}\n"
                "- {type: statistics, path: averages.csv}\n",

@@ -53,6 +53,8 @@ static void compute(const Task *task) {
 const Stage blur_stage = {
     .name = "blur",
     .summary = "A Gaussian blur. Colours count by their alpha, and the inside of a fractal stays inside",
+    .notes =
+        "It reaches 4 standard deviations. What lies past the edge of a lattice or a file is left out of the mean.",
     .example = "- {type: mandelbrot}\n"
                "- {type: colorize}\n"
                "- {type: blur, radius: 2.5}\n",

@@ -105,6 +105,8 @@ static void compute(const Task *task) {
 const Stage colorize_stage = {
     .name = "colorize",
     .summary = "Colours a field or cells through a palette. The defaults suit the stage that is read, never its data",
+    .notes = "A palette file is a Fractint `.map` or a GIMP `.ggr` gradient. Cells count as 0 when dead and 1 when "
+             "live, and the dying states of Generations lie between.",
     .example = "- {type: mandelbrot, value: smooth}\n"
                "- {type: colorize, palette: ember, curve: log, period: 2.5}\n",
     .inputs = {{"in", KIND_FIELD | KIND_CELLS}},

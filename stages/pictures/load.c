@@ -114,6 +114,8 @@ static void compute(const Task *task) {
 const Stage load_stage = {
     .name = "load",
     .summary = "An image from a file, turned upright and fitted to the canvas",
+    .notes = "The format is known by content. Samples are taken as stored: colour profiles and gamma are ignored. With "
+             "no top-level `size`, the first file's is the canvas.",
     .example = "- {type: load, path: configs/pictures/sky.jpg, fit: contain}\n",
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),

@@ -37,6 +37,9 @@ static void compute(const Task *task) {
 const Stage shadow_stage = {
     .name = "shadow",
     .summary = "The set cells within a disc around each pixel, divided by the disc's area",
+    .notes = "At (x, y): the number of set cells at (x - offset_x + i, y - offset_y + j) with i^2 + j^2 < radius^2, "
+             "divided by pi * radius^2. A fractal is computed past the canvas as far as needed. Past the edge of a "
+             "lattice or a file, cells are clear.",
     .example = "- {type: julia, c: -0.123+0.745i}\n"
                "- {type: mask}\n"
                "- {type: shadow, radius: 12, offset: [8, 8]}\n",

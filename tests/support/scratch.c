@@ -45,6 +45,9 @@ void scratch_enter(void) {
     require(mkdtemp(folder) && chdir(folder) == 0, folder);
     link_to_project("configs");
     link_to_project("tests");
+    link_to_project("docs");
+    link_to_project("packaging");
+    link_to_project("README.md");
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-// Makes an empty folder the working directory. In it, `configs` and `tests` lead to the project's own.
+// Makes an empty folder the working directory. In it, `configs`, `docs` and the like lead to the project's own.
 void scratch_enter(void);
 void scratch_leave(void);
 void scratch_remove(const char *path);

@@ -1,0 +1,43 @@
+# make install, uninstall, deb and dist.
+
+PREFIX ?= /usr/local
+ROOT = $(DESTDIR)$(PREFIX)
+EXAMPLES := $(call sources,configs,*.*)
+MANUAL := README.md $(call sources,docs,*.*)
+INSTALLED := bin/gridloom share/man/man1/gridloom.1 share/bash-completion/completions/gridloom \
+             share/gridloom/schema.json $(EXAMPLES:%=share/gridloom/%) $(MANUAL:%=share/doc/gridloom/%)
+
+.PHONY: install uninstall deb dist
+install: $(BUILD)/gridloom
+	install -D -m 755 $< "$(ROOT)/bin/gridloom"
+	install -D -m 644 packaging/gridloom.bash "$(ROOT)/share/bash-completion/completions/gridloom"
+	sed 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|' packaging/gridloom.1 | \
+	    install -D -m 644 /dev/stdin "$(ROOT)/share/man/man1/gridloom.1"
+	$< schema | install -D -m 644 /dev/stdin "$(ROOT)/share/gridloom/schema.json"
+	@for file in $(EXAMPLES); do install -D -m 644 $$file "$(ROOT)/share/gridloom/$$file" || exit; done
+	@for file in $(MANUAL); do install -D -m 644 $$file "$(ROOT)/share/doc/gridloom/$$file" || exit; done
+
+# Removes what `install` wrote, and then those of its own folders that are empty.
+uninstall:
+	@for file in $(INSTALLED); do rm -f "$(ROOT)/$$file" || exit; done
+	@for folder in gridloom doc/gridloom; do \
+	    [ ! -d "$(ROOT)/share/$$folder" ] || find "$(ROOT)/share/$$folder" -type d -empty -delete; done
+
+# dpkg-shlibdeps finds the dependencies, and runs only where there is a debian/control.
+STAGED = $(BUILD)/deb/debian/gridloom
+deb: $(BUILD)/gridloom
+	@scripts/install-packages dpkg-dev binutils
+	rm -rf $(BUILD)/deb
+	$(MAKE) install PREFIX=/usr DESTDIR=$(STAGED)
+	strip $(STAGED)/usr/bin/gridloom
+	gzip -9n $(STAGED)/usr/share/man/man1/gridloom.1
+	install -d -m 755 $(STAGED)/DEBIAN
+	touch $(BUILD)/deb/debian/control
+	depends=$$(cd $(BUILD)/deb && dpkg-shlibdeps -O debian/gridloom/usr/bin/gridloom) && \
+	sed "s/@VERSION@/$(VERSION)/; s/@ARCHITECTURE@/$$(dpkg --print-architecture)/; \
+	     s/@SIZE@/$$(du -sk $(STAGED)/usr | cut -f1)/; s/@DEPENDS@/$${depends#*=}/" packaging/control >$(STAGED)/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(STAGED) $(BUILD)
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=gridloom-$(VERSION)/ -o $(BUILD)/gridloom-$(VERSION).tar.gz HEAD

@@ -1,0 +1,156 @@
+// `gridloom schema`: a JSON Schema from the option tables. It requires no option, since an override may give it, and it
+// takes any number as text too, since parsers of YAML 1.1 give 1e3 so.
+#include "pipeline/cli/commands.h"
+#include "pipeline/config/phrases.h"
+#include "stages/registry.h"
+
+#include <ctype.h>
+
+#define NUMBER_PATTERN "^ *[-+\u2212]?(0[xX][0-9a-fA-F]+|[0-9_]*\\.?[0-9_]*([eE][-+]?[0-9]+)?) *$"
+
+static json_t *refer(const char *name) {
+    char address[64];
+    snprintf(address, sizeof address, "#/definitions/%s", name);
+    return json_pack("{ss}", "$ref", address);
+}
+
+static json_t *any_of(json_t *one, json_t *other) {
+    return json_pack("{s[oo]}", "anyOf", one, other);
+}
+
+static json_t *of_type(const char *type) {
+    return json_pack("{ss}", "type", type);
+}
+
+static json_t *mapping(json_t *properties) {
+    return json_pack("{sssosb}", "type", "object", "properties", properties, "additionalProperties", false);
+}
+
+static json_t *list(json_t *item, int least, int most) {
+    return json_pack("{sssosisi}", "type", "array", "items", item, "minItems", least, "maxItems", most);
+}
+
+static json_t *number_of(const Option *option) {
+    json_t *const number = of_type("number");
+    if (option->low < option->high) {
+        // What is too small for a double reaches a validator as zero.
+        json_object_set_new(
+            number, option->flags & OPTION_ABOVE_LOW && option->type != OPTION_EXTENT ? "exclusiveMinimum" : "minimum",
+            json_real(option->low));
+        json_object_set_new(number, "maximum", json_real(option->high));
+    }
+    return any_of(number, refer("numeral"));
+}
+
+static json_t *choice_of(const Option *option) {
+    json_t *const choices = json_array();
+    for (const char *const *choice = option->choices; *choice; choice++) {
+        json_array_append_new(choices, json_string(*choice));
+        if (isdigit((unsigned char)**choice)) {
+            json_array_append_new(choices, json_loads(*choice, JSON_DECODE_ANY, NULL));
+        }
+    }
+    return json_pack("{so}", "enum", choices);
+}
+
+static json_t *moving(json_t *value) {
+    return any_of(value, refer("motion"));
+}
+
+static json_t *value_of(const Option *option) {
+    switch (option->type) {
+    case OPTION_INTEGER:
+    case OPTION_NUMBER:
+        return moving(option->choices ? any_of(choice_of(option), number_of(option)) : number_of(option));
+    case OPTION_SEED:
+        return any_of(json_pack("{s[s]}", "enum", "date"), number_of(option));
+    case OPTION_BOOLEAN:
+        return any_of(of_type("boolean"),
+                      json_pack("{s[ssssssii]}", "enum", "true", "false", "yes", "no", "on", "off", 0, 1));
+    case OPTION_CHOICE:
+        return choice_of(option);
+    case OPTION_COMPLEX:
+        return refer("complex");
+    case OPTION_PAIR:
+    case OPTION_POINT:
+        return moving(list(moving(number_of(option)), 2, 2));
+    case OPTION_EXTENT:
+        return moving(any_of(number_of(option), list(moving(number_of(option)), 2, 2)));
+    case OPTION_SIZE:
+        return any_of(list(number_of(option), 2, 2),
+                      json_pack("{ssss}", "type", "string", "pattern", "[0-9] *[xX\u00d7] *[0-9]"));
+    case OPTION_COLOR:
+        return refer("color");
+    case OPTION_COLORS: {
+        json_t *const colors = moving(list(refer("color"), 1, RAMP_MAX_COLORS));
+        return option->choices
+                   ? any_of(any_of(choice_of(option), json_pack("{ssss}", "type", "string", "pattern", "\\.")), colors)
+                   : colors;
+    }
+    default:
+        return refer("text");
+    }
+}
+
+static json_t *properties_of(Pool *pool, const Option *table) {
+    json_t *const properties = json_object();
+    for (const Option *option = table; option->name; option++) {
+        const char *const help =
+            pool_print(pool, "%s. Takes %s.%s%s", option->help, option_accepts(pool, option),
+                       option->fallback ? " Default: " : "", option->fallback ? option->fallback : "");
+        json_object_set_new(properties, option->name,
+                            json_pack("{sss[o]}", "description", help, "allOf", value_of(option)));
+    }
+    return properties;
+}
+
+static json_t *stage_schema(Pool *pool) {
+    json_t *const types = json_array();
+    json_t *const cases = json_array();
+    for (const Stage *const *each = STAGES; *each; each++) {
+        const Stage *const stage = *each;
+        json_t *const properties = properties_of(pool, stage->options);
+        json_object_set_new(properties, "type", json_pack("{ss}", "description", stage->summary));
+        json_object_set_new(properties, "name", refer("text"));
+        for (int i = 0; i < MAX_INPUTS && stage->inputs[i].name; i++) {
+            json_object_set_new(properties, stage->inputs[i].name, refer("text"));
+        }
+        json_array_append_new(types, json_string(stage->name));
+        json_array_append_new(cases, json_pack("{s{s{s{ss}}s[s]}so}", "if", "properties", "type", "const", stage->name,
+                                               "required", "type", "then", mapping(properties)));
+    }
+    return json_pack("{sss[s]s{s{so}}so}", "type", "object", "required", "type", "properties", "type", "enum", types,
+                     "allOf", cases);
+}
+
+static json_t *definitions(Pool *pool) {
+    json_t *const part = moving(any_of(of_type("number"), refer("numeral")));
+    json_t *const polar = mapping(json_pack("{sOsO}", "abs", part, "arg", part));
+    json_t *const motion = mapping(json_pack(
+        "{s{}s{}sos{s[sss]}soso}", "from", "to", "keys", of_type("object"), "ease", "enum", "linear", "smooth",
+        "geometric", "loop", value_of(&(Option){.type = OPTION_BOOLEAN}), "random", list(json_object(), 2, 2)));
+    json_t *const color =
+        any_of(json_pack("{s[sss]}", "enum", "black", "white", "transparent"),
+               json_pack("{ssss}", "type", "string", "pattern", "^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$"));
+    return json_pack("{s{s[ss]}s{ssss}sosososo}", "text", "type", "string", "number", "numeral", "type", "string",
+                     "pattern", NUMBER_PATTERN, "motion", motion, "color", moving(color), "complex",
+                     moving(any_of(refer("text"), any_of(polar, list(part, 2, 2)))), "stage", stage_schema(pool));
+}
+
+void print_schema(void) {
+    Pool pool = {0};
+    json_t *const properties = properties_of(&pool, SETTINGS);
+    json_t *const range =
+        mapping(json_pack("{sososo}", "from", refer("text"), "to", refer("text"), "count", refer("text")));
+    json_object_set_new(properties, "stages", list(refer("stage"), 1, MAX_STAGES));
+    json_object_set_new(properties, "sweep",
+                        json_pack("{ssssso}", "description", "One job for each combination of these overrides", "type",
+                                  "object", "additionalProperties", any_of(of_type("array"), range)));
+    json_t *const schema =
+        pool_require(json_pack("{sssss[s]so}", "$schema", "http://json-schema.org/draft-07/schema#", "title",
+                               "A gridloom config", "required", "stages", "definitions", definitions(&pool)));
+    json_object_update_new(schema, mapping(properties));
+    puts(resolved_text(&pool, schema, JSON_INDENT(1)));
+    json_decref(schema);
+    pool_free(&pool);
+}
