@@ -203,7 +203,7 @@ static int find_or_suggest(const Names *names, const char *name, const Value *pl
 
 static bool is_ambiguous(const Option *option, const Value *axis) {
     double number = 0;
-    return option && option->type == OPTION_COMPLEX && axis && axis->kind == VALUE_LIST && axis->count == 2 &&
+    return option && option->type == OPTION_COMPLEX && axis->kind == VALUE_LIST && axis->count == 2 &&
            scalar_number(axis->entries[0].value->text, &number) && scalar_number(axis->entries[1].value->text, &number);
 }
 
@@ -218,7 +218,7 @@ static const Value *typed_value(Pool *pool, const Override *override) {
 // `option` is NULL for the name of an input.
 static bool set_value(const Loader *loader, const Override *override, const Value *given, const Option *option,
                       const Value **slot) {
-    if (is_ambiguous(option, override->axis)) {
+    if (override->axis && is_ambiguous(option, override->axis)) {
         const char *const first = override->axis->entries[0].value->text;
         const char *const second = override->axis->entries[1].value->text;
         return FAIL_AT(

@@ -199,6 +199,7 @@ static bool schedule_roots(Plan *plan) {
 
 // At each scale at which the stage runs. One that does not run is still checked, at scale 1.
 static bool check_stage(Node *first) {
+    bool (*const check)(Task *task) = first->stage->check;
     bool runs = false;
     for (Node *node = first; node; node = node->other_scale) {
         runs |= node->scheduled;
@@ -206,7 +207,7 @@ static bool check_stage(Node *first) {
             return false;
         }
     }
-    return runs || node_survey(first, first->stage->check);
+    return runs || node_survey(first, check);
 }
 
 bool plan_build(Plan *plan, const Config *config, Error *error) {

@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+// A little below the largest frame that ffmpeg takes.
+enum { FILM_MOST_PIXELS = 250000000 };
+
 // One file being written.
 typedef struct {
     Shape shape;
@@ -22,7 +25,7 @@ typedef struct Encoder {
     unsigned kinds;
     bool two_states;  // It cannot hold cells of more.
     bool film;        // All frames go to one file.
-    int longest_side; // Zero for any.
+    int longest_side; // Of a film.
     double most_fps;
     // `depth` is the bits a channel that the user wants.
     Packing (*packing)(const Shape *shape, int depth);

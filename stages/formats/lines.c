@@ -63,12 +63,13 @@ bool lines_take(Lines *lines, const char *word) {
 
 bool lines_number(Lines *lines, const char *what, double low, double high, double *number) {
     char *end = NULL;
-    *number = strtod(lines->at, &end);
-    if (end == lines->at || !(*number >= low && *number <= high)) {
+    const double found = strtod(lines->at, &end);
+    if (end == lines->at || !(found >= low && found <= high)) {
         return *lines->at
                    ? LINES_FAIL(lines, "%s is a number from %.10g to %.10g, not `%.20s`", what, low, high, lines->at)
                    : LINES_FAIL(lines, "the line ends where %s should be", what);
     }
+    *number = found;
     lines->at = end + strspn(end, " \t,");
     return true;
 }

@@ -86,13 +86,15 @@ static bool read_line(Reader *reader, Lines *lines) {
     const struct {
         const char *key;
         double low, high, *number;
-    } numbers[] = {{"Iterations", 0, 1e18, &reader->iterations},
-                   {"Power", 2, 64, &reader->power},
-                   {"RotateAngle", -1e9, 1e9, &reader->angle},
-                   {"ImagPointsUp", 0, 1, &reader->up}};
+        bool fraction;
+    } numbers[] = {{"Iterations", 0, 1e18, &reader->iterations, false},
+                   {"Power", 2, 64, &reader->power, false},
+                   {"RotateAngle", -1e9, 1e9, &reader->angle, true},
+                   {"ImagPointsUp", 0, 1, &reader->up, false}};
     for (int i = 0; i < COUNT(numbers); i++) {
         if (take_key(lines, numbers[i].key)) {
-            return read_number(lines, numbers[i].key, numbers[i].low, numbers[i].high, numbers[i].number);
+            return read_number(lines, numbers[i].key, numbers[i].low, numbers[i].high, numbers[i].number) &&
+ (numbers[i].fraction || *numbers[i].number == floor(*numbers[i].number) || LINES_FAIL(lines, "%s is a whole number, not `%.20s`", numbers[i].key, lines->at));
         }
     }
     if (take_key(lines, "Re")) {

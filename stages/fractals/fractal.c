@@ -60,8 +60,10 @@ static const Option julia_options[] = {
 // The smallest pixel that each precision takes, as a share of max(1, |center|).
 static const double FINEST_PIXEL[] = {[PRECISION_AUTO] = 1e-13, [PRECISION_SINGLE] = 1e-6, [PRECISION_DOUBLE] = 2e-15};
 
-// log2 of 1e-100000, and the digits that a reference has beyond those of a span: for 2^24 pixels, and for rounding.
-enum { LEAST_SPAN_EXPONENT = -332193, SPARE_BITS = 96 };
+static const Wide LEAST_SPAN = {0x1.242396e8e3dc4p+0, -332193}; // 1e-100000
+
+// The digits that a reference has beyond those of a span: for 2^24 pixels, and for rounding.
+enum { SPARE_BITS = 96 };
 
 static const Options *chosen(const Task *task) {
     return &((const State *)task->state)->chosen;
@@ -150,7 +152,7 @@ static bool check_deep(Task *task) {
                          "with `precision: double`",
                          options->variant ? "variant" : "power", FINEST_PIXEL[PRECISION_DOUBLE]);
     }
-    if (least_span(task).exponent < LEAST_SPAN_EXPONENT) {
+    if (wide_less(least_span(task), LEAST_SPAN)) {
         return TASK_FAIL(task, &options->span, "`span` is at least 1e-100000");
     }
     const size_t bytes = reference_bytes((uint32_t)chosen(task)->iterations);

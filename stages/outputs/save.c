@@ -97,9 +97,10 @@ static bool check(Task *task) {
     const Options *const options = task->options;
     const Encoder *const encoder = ((const State *)task->state)->encoder;
     const Size size = task->shape.size;
-    if (encoder->film && MAX(size.width, size.height) > encoder->longest_side) {
-        return TASK_FAIL(task, &options->output.path, "a .%s film is at most %d pixels a side, not %dx%d",
-                         encoder->name, encoder->longest_side, size.width, size.height);
+    if (encoder->film &&
+        (MAX(size.width, size.height) > encoder->longest_side || rect_area(rect_of(size)) > FILM_MOST_PIXELS)) {
+        return TASK_FAIL(task, &options->output.path, "a .%s film is at most %d pixels a side and %d in all, not %dx%d",
+                         encoder->name, encoder->longest_side, FILM_MOST_PIXELS, size.width, size.height);
     }
     return !encoder->film || options->fps <= encoder->most_fps ||
            TASK_FAIL(task, &options->fps, "a .%s film plays at most %g frames a second", encoder->name,

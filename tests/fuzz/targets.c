@@ -45,7 +45,7 @@ static bool run_source(Source *source, bool dry, Error *error) {
     Config config = {0};
     Job job = {0};
     bool good = !source->sweep || sweep_read(&sweep, source, error);
-    const Combination last = sweep_job(&sweep, sweep.jobs - 1);
+    const Combination last = good ? sweep_job(&sweep, sweep.jobs - 1) : (Combination){0};
     good = good && config_load(&config, source, last.overrides, last.count, error);
     if (good && config.settings.frames <= FEW) {
         good = job_open(&job, source, last.overrides, last.count, "out", error) &&

@@ -315,7 +315,7 @@ TEST(a_location_gives_the_defaults) {
 TEST(what_cannot_go_deep_is_refused) {
     expect_refused("{type: mandelbrot, span: 1e-20, power: 3}", STATUS_CONFIG, "`power`");
     expect_refused("{type: julia, c: 0, span: 1e-20, variant: tricorn}", STATUS_CONFIG, "`variant`");
-    expect_refused("{type: mandelbrot, span: 4e-100001}", STATUS_CONFIG, "1e-100000");
+    expect_refused("{type: mandelbrot, span: 9.999e-100001}", STATUS_CONFIG, "1e-100000");
     expect_refused(TEXT("{type: mandelbrot, center: 0.%01000000d}", 1), STATUS_CONFIG, "1000000 digits");
     assert_true(render(2, 2, "{type: mandelbrot, center: 1, span: 1e-100000}").values[0] == 2);
 }

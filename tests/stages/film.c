@@ -61,6 +61,8 @@ TEST(standard_output_takes_every_frame) {
     expect_refused("{type: fill}, {type: save, path: a.png, format: ppm}", STATUS_CONFIG, "contradicts");
     expect_refused("{type: fill}, {type: save, path: '{frame}.mp4'}", STATUS_CONFIG, "one file");
     expect_refused("{type: fill}, {type: save, path: a.gif, fps: 60}", STATUS_CONFIG, "at most 50");
+    expect_refused("{type: fill, size: 16385x2}, {type: save, path: a.mp4}", STATUS_CONFIG, "16384 pixels a side");
+    expect_refused("{type: fill, size: 16384x16384}, {type: save, path: a.mp4}", STATUS_CONFIG, "250000000 in all");
 }
 
 TEST_UNITS(each_frame_loads_its_own_picture) {

@@ -48,10 +48,12 @@ TEST(gzip_is_known_by_content) {
     expect_refused("{type: pattern, path: cut.gz}", STATUS_MALFORMED, "cut off");
 }
 
-TEST(a_small_file_that_unpacks_to_too_much_is_refused) {
+TEST(too_much_text_is_refused) {
     write_gzip("one", memset(pool_take(&test_pool, (8 << 20) + 1), ' ', 8 << 20));
     shell(0, "for i in $(seq 65); do cat one; done >bomb");
     expect_refused("{type: pattern, path: bomb}", STATUS_MALFORMED, "more than 512 MiB");
+    shell(0, "truncate --size 4097M holes");
+    expect_refused("{type: pattern, path: holes}", STATUS_MALFORMED, "larger than 4096 MiB");
 }
 
 TEST(placing) {

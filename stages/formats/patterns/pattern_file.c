@@ -4,16 +4,17 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 enum { PIECE = 1 << 20 };
 
-static bool read_all(gzFile file, char **text, size_t *bytes, Error *error) {
+static bool read_all(gzFile file, size_t file_bytes, char **text, size_t *bytes, Error *error) {
     const bool packed = !gzdirect(file);
     const size_t limit = packed ? PATTERN_MAX_UNPACKED : PATTERN_MAX_BYTES;
     size_t room = 0;
     for (int got = 1; got > 0; *bytes += (size_t)MAX(got, 0)) {
-        if (*bytes > limit) {
+        if (MAX(*bytes, packed ? 0 : file_bytes) > limit) {
             return FAIL(error, STATUS_MALFORMED,
                         packed ? "it unpacks to more than %zu MiB; if it is meant to, unpack it first"
                                : "it is larger than %zu MiB",
@@ -42,8 +43,10 @@ bool pattern_load(const char *path, PatternText *text, Error *error) {
     gzFile file = gzopen(path, "rbe");
     char *bytes = NULL;
     *text = (PatternText){.name = path};
-    const bool read =
-        file ? read_all(file, &bytes, &text->bytes, error) : FAIL(error, STATUS_MISSING, "%s", strerror(errno));
+    struct stat status;
+    const bool read = file && stat(path, &status) == 0
+                          ? read_all(file, (size_t)status.st_size, &bytes, &text->bytes, error)
+                          : FAIL(error, STATUS_MISSING, "%s", strerror(errno));
     gzclose(file);
     text->text = bytes;
     if (!read) {

@@ -31,8 +31,8 @@ static RuleText tidy(const char *text) {
 // Finds the digits of each part. A part is known by its letter, or else by its position.
 static bool split(const char *text, const char **parts) {
     bool lettered = false;
+    bool separate = true;
     for (int position = 0;; position++) {
-        const bool separate = position == 0 || text[-1] == '/';
         // Straight after a digit, `c` would be one of the letters of a non-totalistic rule.
         const int named = *text == 's'                                 ? SURVIVE
                           : *text == 'b'                               ? BORN
@@ -48,7 +48,8 @@ static bool split(const char *text, const char **parts) {
         if (!*text) {
             return parts[BORN] || (lettered && parts[SURVIVE]);
         }
-        text += *text == '/';
+        separate = *text == '/';
+        text += separate;
     }
 }
 
