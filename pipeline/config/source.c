@@ -1,7 +1,7 @@
 #include "pipeline/config/source.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "stages/formats/text_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -24,23 +24,16 @@ Origin *source_origin(Source *source) {
 }
 
 bool source_read_yaml(Source *source, const char *file, Error *error) {
-    FILE *const stream = fopen(file, "rbe");
-    // Pages that are never written cost nothing.
-    char *const text = malloc(TREE_MAX_BYTES + 1);
-    const size_t bytes = stream && text ? fread(text, 1, TREE_MAX_BYTES + 1, stream) : 0;
-    if (!stream || !text || ferror(stream)) {
-        error_set(error, text ? STATUS_MISSING : STATUS_UNAVAILABLE, "cannot read %s: %s", file, strerror(errno));
-    } else if (bytes > TREE_MAX_BYTES) {
-        error_set(error, STATUS_CONFIG, "%s: a config is at most %d MiB", file, TREE_MAX_BYTES >> 20);
-    } else {
+    char *text = NULL;
+    size_t bytes = 0;
+    if (text_file_read(file, TREE_MAX_BYTES, &text, &bytes, error) &&
+        (bytes <= TREE_MAX_BYTES ||
+         FAIL(error, STATUS_CONFIG, "%s: a config is at most %d MiB", file, TREE_MAX_BYTES >> 20))) {
         Origin *const origin = source_origin(source);
         origin->is_file = true;
         source->root = tree_parse(&source->pool, origin, text, bytes, error);
     }
     free(text);
-    if (stream) {
-        fclose(stream);
-    }
     return source->root;
 }
 

@@ -1,7 +1,7 @@
 #include "stages/formats/lines.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "stages/formats/text_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,20 +11,11 @@ static const char BLANKS[] = " \t\x1a"; // DOS ends a file with the last.
 bool lines_open(Lines *lines, const char *path, Error *error) {
     *lines = (Lines){.path = path, .line = "", .error = error};
     lines->at = lines->line;
-    FILE *const file = fopen(path, "rbe");
-    // Pages that are never written cost nothing.
-    lines->rest = lines->text = file ? malloc(LINES_MAX_BYTES + 2) : NULL;
-    const size_t bytes = lines->text ? fread(lines->text, 1, LINES_MAX_BYTES + 1, file) : 0;
-    const bool read =
-        (lines->text && !ferror(file)) || FAIL(error, STATUS_MISSING, "cannot read %s: %s", path, strerror(errno));
-    if (file) {
-        fclose(file);
-    }
-    if (!read) {
+    size_t bytes = 0;
+    if (!text_file_read(path, LINES_MAX_BYTES, &lines->text, &bytes, error)) {
         return false;
     }
-    lines->text[bytes] = '\0';
-    lines->rest += strncmp(lines->text, "\ufeff", 3) == 0 ? 3 : 0;
+    lines->rest = lines->text + (strncmp(lines->text, "\ufeff", 3) == 0 ? 3 : 0);
     if (bytes > LINES_MAX_BYTES) {
         return FAIL(error, STATUS_MALFORMED, "%s is larger than %d MiB", path, LINES_MAX_BYTES >> 20);
     }

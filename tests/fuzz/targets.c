@@ -7,6 +7,7 @@
 #include "stages/formats/palettes/palette.h"
 #include "stages/formats/patterns/pattern.h"
 #include "stages/formats/pictures/picture.h"
+#include "stages/formats/text_file.h"
 #include "tests/support/scratch.h"
 
 #include <signal.h>
@@ -103,15 +104,11 @@ static bool read_picture(Error *error) {
     return good;
 }
 
-// In memory of just its size, so that a read past its end is seen.
 static uint8_t *load_input(size_t *size) {
-    struct stat status = {0};
-    FILE *const file = pool_require(fopen("input", "rb"));
-    fstat(fileno(file), &status);
-    uint8_t *const data = pool_require(malloc((size_t)MAX(status.st_size, 1)));
-    *size = fread(data, 1, (size_t)status.st_size, file);
-    fclose(file);
-    return data;
+    char *text = NULL;
+    text_file_read("input", SIZE_MAX, &text, size, &(Error){0});
+    // In memory of just its size, so that a read past its end is seen.
+    return pool_require(realloc(text, MAX(*size, 1)));
 }
 
 static bool read_exif(Error *error) {

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-enum { PIECE = 1 << 20 };
+enum { PIECE = 1 << 16 };
 
 static bool read_all(gzFile file, size_t file_bytes, char **text, size_t *bytes, Error *error) {
     const bool packed = !gzdirect(file);
