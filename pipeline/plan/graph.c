@@ -199,7 +199,7 @@ static bool schedule_roots(Plan *plan) {
 
 // At each scale at which the stage runs. One that does not run is still checked, at scale 1.
 static bool check_stage(Node *first) {
-    bool (*const check)(Task *task) = first->stage->check;
+    bool (*const check)(Task * task) = first->stage->check;
     bool runs = false;
     for (Node *node = first; node; node = node->other_scale) {
         runs |= node->scheduled;

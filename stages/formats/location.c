@@ -94,7 +94,8 @@ static bool read_line(Reader *reader, Lines *lines) {
     for (int i = 0; i < COUNT(numbers); i++) {
         if (take_key(lines, numbers[i].key)) {
             return read_number(lines, numbers[i].key, numbers[i].low, numbers[i].high, numbers[i].number) &&
- (numbers[i].fraction || *numbers[i].number == floor(*numbers[i].number) || LINES_FAIL(lines, "%s is a whole number, not `%.20s`", numbers[i].key, lines->at));
+                   (numbers[i].fraction || *numbers[i].number == floor(*numbers[i].number) ||
+                    LINES_FAIL(lines, "%s is a whole number, not `%.20s`", numbers[i].key, lines->at));
         }
     }
     if (take_key(lines, "Re")) {
