@@ -163,7 +163,7 @@ static inline bool output_is_piped(const OutputOptions *options) {
 #define TABLE_OPTIONS \
     OUTPUT_OPTIONS, \
     {COMMON(TableOptions, format, CHOICE), .fallback = "csv", CHOICES("csv"), .help = "The file's format"}
-#define TABLE_INPUT {"in", KIND_CELLS, .prefers_lattice = true, .help = "By default, the nearest earlier lattice"}
+#define TABLE_INPUT {.name = "in", .kinds = KIND_CELLS, .prefers_lattice = true, .help = "By default, the nearest earlier lattice"}
 // clang-format on
 
 #define STAGE_OPTIONS(table) .options = (table), .options_size = sizeof(Options)

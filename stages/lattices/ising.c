@@ -51,7 +51,7 @@ const Stage ising_stage = {
              "random numbers.",
     .example = "- {type: random, size: [96, 60]}\n"
                "- {type: ising, temperature: 2.269, steps: 200}\n",
-    .inputs = {{"in", KIND_CELLS}},
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .gives = KIND_CELLS,
     STAGE_OPTIONS(table),
     .describe = describe,

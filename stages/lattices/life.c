@@ -88,7 +88,7 @@ const Stage life_stage = {
              "grids, the torus `T` and the plane `P` run; others are refused.",
     .example = "- {type: random}\n"
                "- {type: life, rule: B36/S23, steps: 100}\n",
-    .inputs = {{"in", KIND_CELLS}},
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .gives = KIND_CELLS,
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),

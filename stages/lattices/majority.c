@@ -27,7 +27,7 @@ const Stage majority_stage = {
     .summary = "On a torus, all spins at once take the sign of the sum of themselves and their four neighbours",
     .example = "- {type: random}\n"
                "- {type: majority, steps: 10}\n",
-    .inputs = {{"in", KIND_CELLS}},
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .gives = KIND_CELLS,
     STAGE_OPTIONS(table),
     .describe = describe,

@@ -27,7 +27,7 @@ const Stage trail_stage = {
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: trail, decay: 0.8}\n",
-    .inputs = {{"in", KIND_CELLS}},
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .gives = KIND_FIELD,
     STAGE_OPTIONS(table),
     .describe = describe,

@@ -171,7 +171,7 @@ const Stage save_stage = {
                "- {type: save, path: counts.npy}\n"
                "- {type: colorize}\n"
                "- {type: save, path: picture.png}\n",
-    .inputs = {{"in", KIND_ANY, .antialiased = true}},
+    .inputs = {{.name = "in", .kinds = KIND_ANY, .antialiased = true}},
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),
     .describe = describe,

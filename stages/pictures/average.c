@@ -42,7 +42,7 @@ static void compute(const Task *task) {
 const Stage *registry_averager(void) {
     static const Option none[] = {{0}};
     static const Stage stage = {.name = "(antialias)",
-                                .inputs = {{"in", KIND_IMAGE}},
+                                .inputs = {{.name = "in", .kinds = KIND_IMAGE}},
                                 .gives = KIND_IMAGE,
                                 .options = none,
                                 .describe = describe,

@@ -35,8 +35,8 @@ const Stage blend_stage = {
                "- {type: colorize}\n"
                "- {type: fill, gradient: radial, colors: [white, \"#403060\"]}\n"
                "- {type: blend, front: fill, back: colorize, mode: multiply, opacity: 0.8}\n",
-    .inputs = {[FRONT] = {"front", KIND_IMAGE, .help = "The upper image"},
-               [BACK] = {"back", KIND_IMAGE, .help = "The lower image"}},
+    .inputs = {[FRONT] = {.name = "front", .kinds = KIND_IMAGE, .help = "The upper image"},
+               [BACK] = {.name = "back", .kinds = KIND_IMAGE, .help = "The lower image"}},
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
     .describe = describe,

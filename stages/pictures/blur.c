@@ -58,7 +58,7 @@ const Stage blur_stage = {
     .example = "- {type: mandelbrot}\n"
                "- {type: colorize}\n"
                "- {type: blur, radius: 2.5}\n",
-    .inputs = {{"in", KIND_FIELD | KIND_IMAGE}},
+    .inputs = {{.name = "in", .kinds = KIND_FIELD | KIND_IMAGE}},
     .gives = KIND_ANY,
     STAGE_OPTIONS(table),
     .describe = describe,

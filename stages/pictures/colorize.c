@@ -109,7 +109,7 @@ const Stage colorize_stage = {
              "live, and the dying states of Generations lie between.",
     .example = "- {type: mandelbrot, value: smooth}\n"
                "- {type: colorize, palette: ember, curve: log, period: 2.5}\n",
-    .inputs = {{"in", KIND_FIELD | KIND_CELLS}},
+    .inputs = {{.name = "in", .kinds = KIND_FIELD | KIND_CELLS}},
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
     .state_size = sizeof(Palette),

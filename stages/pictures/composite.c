@@ -40,10 +40,10 @@ const Stage composite_stage = {
                "- {type: fill, name: paper, color: \"#f4ead5\"}\n"
                "- {type: fill, name: ink, color: \"#d1495b\"}\n"
                "- {type: composite, mask: mask, shadow: shadow, front: paper, back: ink}\n",
-    .inputs = {[MASK] = {"mask", KIND_CELLS, .help = "Where the front shows"},
-               [SHADOW] = {"shadow", KIND_FIELD, .optional = true, .help = "Darkens the back"},
-               [FRONT] = {"front", KIND_IMAGE, .help = "The sheet"},
-               [BACK] = {"back", KIND_IMAGE, .help = "What shows through its holes"}},
+    .inputs = {[MASK] = {.name = "mask", .kinds = KIND_CELLS, .help = "Where the front shows"},
+               [SHADOW] = {.name = "shadow", .kinds = KIND_FIELD, .optional = true, .help = "Darkens the back"},
+               [FRONT] = {.name = "front", .kinds = KIND_IMAGE, .help = "The sheet"},
+               [BACK] = {.name = "back", .kinds = KIND_IMAGE, .help = "What shows through its holes"}},
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
     .describe = describe,

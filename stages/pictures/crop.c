@@ -43,7 +43,7 @@ const Stage crop_stage = {
     .summary = "A part of any buffer. Past the edge a fractal goes on, and all else is clear, zero or transparent",
     .example = "- {type: random}\n"
                "- {type: crop, at: [-8, -8], size: [64, 48]}\n",
-    .inputs = {{"in", KIND_ANY}},
+    .inputs = {{.name = "in", .kinds = KIND_ANY}},
     .gives = KIND_ANY,
     STAGE_OPTIONS(table),
     .describe = describe,

@@ -30,7 +30,7 @@ const Stage levels_stage = {
     .summary = "Each colour channel becomes ((value - black) / (white - black))^(1 / gamma), within 0 and 1",
     .example = "- {type: fill, colors: [\"#203040\", \"#e0c0a0\"]}\n"
                "- {type: levels, black: 0.1, white: 0.8, gamma: 1.4}\n",
-    .inputs = {{"in", KIND_IMAGE}},
+    .inputs = {{.name = "in", .kinds = KIND_IMAGE}},
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
     .describe = describe,

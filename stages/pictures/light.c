@@ -57,7 +57,8 @@ const Stage light_stage = {
     .example = "- {type: mandelbrot, value: distance}\n"
                "- {type: colorize, palette: copper}\n"
                "- {type: light, height: mandelbrot, curve: sqrt, depth: 3}\n",
-    .inputs = {[IN] = {"in", KIND_IMAGE}, [HEIGHT] = {"height", KIND_FIELD, .help = "The surface"}},
+    .inputs = {[IN] = {.name = "in", .kinds = KIND_IMAGE},
+               [HEIGHT] = {.name = "height", .kinds = KIND_FIELD, .help = "The surface"}},
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
     .describe = describe,

@@ -54,7 +54,7 @@ const Stage mask_stage = {
     .summary = "Cells that are set inside a fractal, where a field or an image reaches a threshold, or the opposite",
     .example = "- {type: mandelbrot}\n"
                "- {type: mask, select: outside, threshold: 12}\n",
-    .inputs = {{"in", KIND_ANY}},
+    .inputs = {{.name = "in", .kinds = KIND_ANY}},
     .gives = KIND_CELLS,
     STAGE_OPTIONS(table),
     .describe = describe,

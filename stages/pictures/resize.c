@@ -73,7 +73,7 @@ const Stage resize_stage = {
     .example = "- {type: random}\n"
                "- {type: life, steps: 30}\n"
                "- {type: resize, size: [24, 16]}\n",
-    .inputs = {{"in", KIND_ANY, .takes_grid = true}},
+    .inputs = {{.name = "in", .kinds = KIND_ANY, .takes_grid = true}},
     .gives = KIND_ANY,
     STAGE_OPTIONS(table),
     .describe = describe,
@@ -99,8 +99,8 @@ static bool describe_as_density(Task *task) {
 
 const Stage *registry_rescaler(unsigned wanted) {
 #define RESCALER                                                                                                       \
-    .name = "(scale)", .inputs = {{"in", KIND_ANY}}, .gives = KIND_ANY, .options = table + 1, .needs = needs,          \
-    .compute = compute
+    .name = "(scale)", .inputs = {{.name = "in", .kinds = KIND_ANY}}, .gives = KIND_ANY, .options = table + 1,         \
+    .needs = needs, .compute = compute
     static const Stage as_cells = {RESCALER, .describe = describe_as_cells};
     static const Stage as_density = {RESCALER, .describe = describe_as_density};
     return wanted & KIND_FIELD ? &as_density : &as_cells;

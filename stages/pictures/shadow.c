@@ -43,7 +43,7 @@ const Stage shadow_stage = {
     .example = "- {type: julia, c: -0.123+0.745i}\n"
                "- {type: mask}\n"
                "- {type: shadow, radius: 12, offset: [8, 8]}\n",
-    .inputs = {{"in", KIND_CELLS}},
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .gives = KIND_FIELD,
     STAGE_OPTIONS(table),
     .needs = needs,

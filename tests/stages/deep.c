@@ -62,7 +62,7 @@ static Truth exact_pixel(Spot place, int pixel, bool with_distance) {
         mpfr_set_str(c.im, place.c_im, 10, MPFR_RNDN);
         mpfr_set_ui(unit.re, 0, MPFR_RNDN);
     }
-    Truth truth = {INFINITY, INFINITY, INFINITY};
+    Truth truth = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
     for (int n = 0; n <= place.iterations; n++) {
         mpfr_fmma(spare, z.re, z.re, z.im, z.im, MPFR_RNDN);
         const double norm = mpfr_get_d(spare, MPFR_RNDN);
@@ -165,7 +165,7 @@ static double plain_perturbation(const Complex *orbit, int last, Complex dc) {
         }
         d = complex_multiply_add((Complex){orbit[at].re + z.re, orbit[at].im + z.im}, d, dc);
     }
-    return INFINITY;
+    return HUGE_VAL;
 }
 
 static const Complex *orbit_of(Spot place) {
