@@ -177,8 +177,15 @@ static __device__ __forceinline__ int2 place_of(const Walk *walk, int block) {
     return make_int2(column < sides ? column * (walk->columns - 1) : column - 1, 1 + (block - ends) % middle);
 }
 
+// Left to choose (0), CUDA 12 spills a register on sm_120 to fit one more warp.
+#if __CUDA_ARCH__ >= 1200
+enum { LEAST_BLOCKS = 1 };
+#else
+enum { LEAST_BLOCKS = 0 };
+#endif
+
 template <Circuit circuit, int generations>
-static __global__ void __launch_bounds__(WARP)
+static __global__ void __launch_bounds__(WARP, LEAST_BLOCKS)
     step_strips(const __grid_constant__ Life life, const __grid_constant__ Walk walk) {
     const int2 place = place_of(&walk, blockIdx.x);
     const int first_word = place.x * CORE_WORDS;
