@@ -35,7 +35,7 @@ TEST(shards_fill_one_summary) {
 
 TEST(a_range_passes_through_zero_and_the_command_line_wins) {
     sweep(0, "{julia.c: {from: -0.1+0.2i, to: 0.2-0.1i, count: 4}, seed: [1, 2]}", "seed=3");
-    assert_string_equal(shell(0, "cd out; LC_ALL=C ls -d j* | xargs"),
+    assert_string_equal(shell(0, "cd out; ls -d j* | xargs"),
                         "julia.c=-0.1+0.2i julia.c=0+0.1i julia.c=0.1+0i julia.c=0.2-0.1i\n");
 }
 

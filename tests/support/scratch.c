@@ -39,6 +39,8 @@ void scratch_enter(void) {
     if (!root[0]) {
         require(getcwd(root, sizeof root), "getcwd");
         put_program_on_path();
+        // So that the order of `ls` is not the user's.
+        setenv("LC_ALL", "C.UTF-8", true);
     }
     const char *const temporary = getenv("TMPDIR");
     snprintf(folder, sizeof folder, "%s/gridloom-XXXXXX", temporary ? temporary : "/tmp");
