@@ -21,8 +21,14 @@ CFLAGS ?= -O3 -g
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev \
-            libisal-dev libjansson-dev libmpfr-dev ffmpeg python3-jsonschema python3-yaml
+            libisal-dev libjansson-dev libmpfr-dev ffmpeg python3-jsonschema python3-yaml $(if $(NVCC),g++)
 LIBRARIES := -lyaml -lpng -ljpeg -lisal -lz -lxxhash -ljansson -lmpfr -lm
+
+# Packages are installed while this file is read, because the lines below ask the compilers about themselves.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+$(shell scripts/install-packages $(PACKAGES) >&2)
+$(if $(filter 0,$(.SHELLSTATUS)),,$(error The packages could not be installed))
+endif
 
 # Contraction is off on both sides, so that only a written fma() is fused and every back end rounds alike.
 DEFINES := -I. -I$(BUILD) -D_GNU_SOURCE -DGRIDLOOM_VERSION='"$(VERSION)"'
@@ -74,7 +80,7 @@ GENERATED := $(BUILD)/flags $(BUILD)/each_kernels.h
 all: $(BUILD)/gridloom
 
 setup:
-	@scripts/install-packages $(PACKAGES)
+	@:
 
 demo: $(BUILD)/gridloom
 	$(BUILD)/gridloom run configs/art.yaml --verbose
@@ -130,9 +136,9 @@ $(BUILD)/objects/%.cu.o: %.cu $(GENERATED)
 	@mkdir -p $(@D) && echo 'NVCC $<'
 	@$(NVCC) $(DEFINES) $(CUDA_FLAGS) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 
-# Both are rewritten only when their text changes. Packages come first when one command asks for both.
+# Both are rewritten only when their text changes.
 refresh = @mkdir -p $(@D) && printf $(1) > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
-$(BUILD)/flags: always | $(filter setup,$(MAKECMDGOALS))
+$(BUILD)/flags: always
 	$(call refresh,'%s\n' $(COMPILE) $(NVCC) $(CUDA_FLAGS))
 $(BUILD)/each_kernels.h: always
 	$(call refresh,'#include "%s"\n' $(call sources,kernels/each,*.h))
