@@ -153,7 +153,10 @@ static bool read_flag(Arguments *arguments, int flag, const char *word, Error *e
     case ':':
         return FAIL(error, STATUS_USAGE, "%s needs a value", word);
     default:
-        return FAIL(error, STATUS_USAGE, "there is no option %s; see gridloom --help", word);
+        return FAIL(error, STATUS_USAGE,
+                    "there is no option %s; see gridloom --help. A config's values are set as KEY=VALUE, with no "
+                    "dashes or spaces",
+                    word);
     }
 }
 

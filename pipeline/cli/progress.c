@@ -8,12 +8,12 @@ void progress_show(void *context, const Progress *progress) {
     ProgressLine *const line = context;
     const double now = clock_seconds();
     const double seconds = now - line->began;
-    if (!line->has_begun && !progress->note) {
-        line->has_begun = true;
-        line->first_share = seconds < 0.5 ? progress->share : 0;
+    if (seconds < 0.25 && !progress->note) {
+        line->first_share = progress->share;
+        line->first_seconds = seconds;
     }
     const double gained = progress->share - (progress->note ? 0 : line->first_share);
-    if (seconds < 0.5 || now - line->shown_at < 0.2 || gained <= 0) {
+    if (seconds < 0.5 || now - line->shown_at < 0.2 || gained <= 0 || progress->share >= 1) {
         return;
     }
     line->shown_at = now;
@@ -21,17 +21,18 @@ void progress_show(void *context, const Progress *progress) {
         fprintf(stderr, "%s%5.1f%%  of %s", CLEAR_LINE, 100 * progress->share, progress->note);
         return;
     }
+    const double pace = gained / (seconds - line->first_seconds);
     char frames[64] = "";
     char rate[64] = "";
     if (line->frames > 1) {
         snprintf(frames, sizeof frames, "frame %.0f of %d, ", floor(progress->share * line->frames), line->frames);
-        snprintf(rate, sizeof rate, "%.3g frames/s, ", gained * line->frames / seconds);
+        snprintf(rate, sizeof rate, "%.3g frames/s, ", pace * line->frames);
     }
     if (progress->cell_updates > 0) {
         snprintf(rate, sizeof rate, "%.3g cells/s, ", progress->cell_updates / seconds);
     }
     fprintf(stderr, "%s%5.1f%%  %s%s%s left", CLEAR_LINE, 100 * progress->share, frames, rate,
-            seconds_text(ceil(seconds * (1 - progress->share) / gained)).text);
+            seconds_text(ceil((1 - progress->share) / pace)).text);
 }
 
 void progress_clear(ProgressLine *line) {

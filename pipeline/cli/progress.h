@@ -6,8 +6,7 @@
 typedef struct {
     int frames;
     double began, shown_at;
-    double first_share; // Where the run took up.
-    bool has_begun;
+    double first_share, first_seconds; // The pace is taken from here, once all that was resumed has been counted.
 } ProgressLine;
 
 // For RunOptions: the context is a ProgressLine. A run that is over in a moment shows nothing.

@@ -21,8 +21,14 @@ typedef struct {
     bool halted;
     const char *backend; // NULL until a job runs.
     Status status;       // Of the first job that failed.
+    double running;      // The shares that are done of the jobs under way.
     ProgressLine line;
 } Crew;
+
+typedef struct {
+    Crew *crew;
+    double share; // Its part of the crew's `running`.
+} Hand;
 
 // -1 once there is none.
 static int take_job(Crew *crew) {
@@ -34,10 +40,12 @@ static int take_job(Crew *crew) {
 }
 
 static void show_progress(void *context, const Progress *progress) {
-    Crew *const crew = context;
-    if (arguments_are_watched(crew->arguments) && pthread_mutex_trylock(&crew->mutex) == 0) {
-        progress_show(&crew->line,
-                      &(Progress){.share = (crew->done + (progress->note ? 0 : progress->share)) / crew->total});
+    Hand *const hand = context;
+    Crew *const crew = hand->crew;
+    if (arguments_are_watched(crew->arguments) && !progress->note && pthread_mutex_trylock(&crew->mutex) == 0) {
+        crew->running += progress->share - hand->share;
+        hand->share = progress->share;
+        progress_show(&crew->line, &(Progress){.share = (crew->done + crew->running) / crew->total});
         pthread_mutex_unlock(&crew->mutex);
     }
 }
@@ -56,9 +64,12 @@ static bool announce(Crew *crew, const Worker *worker, const Job *job) {
 }
 
 // With no device, or one that has failed, every other job would fail alike.
-static void count_job(Crew *crew, const Worker *worker, int number, Error *error) {
+static void count_job(Hand *hand, const Worker *worker, int number, Error *error) {
+    Crew *const crew = hand->crew;
     pthread_mutex_lock(&crew->mutex);
     crew->done++;
+    crew->running -= hand->share;
+    hand->share = 0;
     if (error->status != STATUS_OK && error->status < STATUS_SIGNAL) {
         crew->status = crew->failures++ ? crew->status : error->status;
         crew->halted |= error->status == STATUS_UNAVAILABLE && (!worker->device.backend || worker->device.failure[0]);
@@ -71,12 +82,13 @@ static void count_job(Crew *crew, const Worker *worker, int number, Error *error
 
 static void *work(void *argument) {
     Crew *const crew = argument;
+    Hand hand = {.crew = crew};
     Worker worker = worker_new(crew->arguments);
     worker.threads = crew->threads;
     worker.options.shard = (Shard){0};
     worker.options.memory = crew->workers > 1 && !worker.options.memory ? 4 * SMALL_JOB_BYTES : worker.options.memory;
     worker.options.on_progress = show_progress;
-    worker.options.context = crew;
+    worker.options.context = &hand;
     for (int number = 0; (number = take_job(crew)) >= 0;) {
         Error error = {0};
         Job job;
@@ -85,7 +97,7 @@ static void *work(void *argument) {
             worker_run(&worker, &job);
         }
         job_close(&job);
-        count_job(crew, &worker, number, &error);
+        count_job(&hand, &worker, number, &error);
     }
     worker_close(&worker);
     return NULL;

@@ -9,12 +9,23 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+// A second Ctrl-C ends the program at once. Schedulers repeat their signal, and `timeout` sends its own twice in a row,
+// and they mean no more by it.
+static void on_signal(int number) {
+    static _Atomic double first_at;
+    if (!first_at) {
+        first_at = clock_seconds();
+    } else if (number == SIGINT && clock_seconds() - first_at > 0.2) {
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+    interrupt_raise(number);
+}
+
 void workers_prepare(void) {
     static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
     for (int i = 0; i < COUNT(stops); i++) {
-        // A second Ctrl-C ends the program at once. Schedulers repeat their signal, and mean no more by it.
-        const struct sigaction action = {.sa_handler = interrupt_raise,
-                                         .sa_flags = (int)(SA_RESTART | (stops[i] == SIGINT ? SA_RESETHAND : 0))};
+        const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
         struct sigaction before;
         // nohup asks that its signal stay ignored.
         if (sigaction(stops[i], NULL, &before) == 0 && (stops[i] != SIGHUP || before.sa_handler != SIG_IGN)) {

@@ -234,6 +234,17 @@ static bool set_value(const Loader *loader, const Override *override, const Valu
     return *slot;
 }
 
+// Each stage's option of this name, as an override would spell it.
+static void add_qualified_names(Names *names, Config *config, const char *option) {
+    for (int i = 0; i < config->stage_count; i++) {
+        Names keys = {0};
+        add_stage_keys(&keys, config->stages[i].stage);
+        if (names_find(&keys, option) >= 0) {
+            names_add(names, pool_print(&config->pool, "%s.%s", config->stages[i].name, option));
+        }
+    }
+}
+
 static bool apply_override(const Loader *loader, const Override *override) {
     Config *const config = loader->config;
     const Value *const given = override->text ? typed_value(&config->pool, override) : override->value;
@@ -242,7 +253,12 @@ static bool apply_override(const Loader *loader, const Override *override) {
     Names keys = {0};
     if (!dot) {
         add_option_names(&keys, SETTINGS);
-        const int row = find_or_suggest(&keys, override->key, place, "there is no setting", loader->error);
+        Names meant = {0};
+        if (names_find(&keys, override->key) < 0) {
+            add_qualified_names(&meant, config, override->key);
+        }
+        const int row =
+            find_or_suggest(meant.count ? &meant : &keys, override->key, place, "there is no setting", loader->error);
         return row >= 0 && set_value(loader, override, given, &SETTINGS[row], &config->values[row]);
     }
     const char *const name = pool_print(&config->pool, "%.*s", (int)(dot - override->key), override->key);

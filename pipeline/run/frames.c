@@ -38,6 +38,10 @@ static bool run_pass(Run *run, const Pass *pass) {
             good = compute(run, node) && (!node_is_output(node) || courier_send(&run->courier, node, pass->frame)) &&
                    run_may_go_on(run);
         }
+        if (good && pass->kind == PASS_PICTURES) {
+            const double strips = pass->strip + (i + 1.0) / run->plan->count;
+            run_progress(run, (pass->frame + strips / run->plan->strips) / run->plan->frames);
+        }
     }
     return good;
 }
@@ -93,7 +97,9 @@ static bool run_frame(Run *run, int frame, bool *last) {
     }
     for (int strip = 0; good && strip < plan->strips; strip++) {
         good = run_pass(run, &(Pass){PASS_PICTURES, frame, strip, NULL});
-        run_progress(run, (frame + (strip + 1.0) / plan->strips) / plan->frames);
+    }
+    if (good) {
+        run_progress(run, (frame + 1.0) / plan->frames);
     }
     return good;
 }

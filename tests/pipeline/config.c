@@ -80,6 +80,7 @@ TEST(wrong_overrides_name_themselves) {
     expect_error(try_run(GOOD, "jula.c=1"), STATUS_CONFIG, "did you mean `julia`");
     expect_error(try_run(GOOD, "julia.spam=1"), STATUS_CONFIG, "did you mean `span`");
     expect_error(try_run(GOOD, "colour=1"), STATUS_CONFIG, "no setting");
+    expect_error(try_run(GOOD, "span=1"), STATUS_CONFIG, "no setting|julia.span");
     expect_error(try_run(GOOD, "size=[1"), STATUS_CONFIG, "override `size=[1`");
 }
 

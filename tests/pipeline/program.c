@@ -78,14 +78,28 @@ TEST(a_failed_write_keeps_the_old_file_and_leaves_no_other) {
     assert_string_equal(shell(0, "ls -A out | xargs; cat out/a.png"), ".lock a.png run.json\nold\n");
 }
 
-TEST_UNITS(a_signal_stops_a_long_picture) {
+static pid_t start_long_picture(const char *backend) {
     write_text(
         "long.yaml",
         "size: 500x500\nstages: [{type: julia, c: -0.75, span: 0.1, iterations: 2e9}, {type: save, path: a.npy}]");
-    const pid_t process = shell_start(TEXT("exec gridloom run long.yaml --out out %s 2>said", backend_flag()));
+    const pid_t process = shell_start(TEXT("exec gridloom run long.yaml --out out %s 2>said", backend));
     for (int waited = 0; waited < 3000 && !exists("out"); waited++) {
         usleep(10000);
     }
+    return process;
+}
+
+// As `timeout -s INT` sends them.
+TEST(a_burst_of_interrupts_is_one) {
+    const pid_t process = start_long_picture("--backend cpu");
+    for (int i = 0; i < 20; i++) {
+        kill(process, SIGINT);
+    }
+    assert_int_equal(shell_wait(process), STATUS_SIGNAL + SIGINT);
+}
+
+TEST_UNITS(a_signal_stops_a_long_picture) {
+    const pid_t process = start_long_picture(backend_flag());
     kill(process, SIGTERM);
     assert_int_equal(shell_wait(process), STATUS_SIGNAL + SIGTERM);
     assert_string_equal(shell(0, "ls -A out | xargs"), ".lock run.json\n");

@@ -27,7 +27,7 @@ TEST_UNITS(every_form_of_ppm_and_pgm) {
 }
 
 // 32x16 as stored, and dark but for its top left quarter.
-static void write_jpeg(const char *path, int orientation, J_COLOR_SPACE space, int channels) {
+static void write_jpeg(const char *path, int orientation, J_COLOR_SPACE space, int channels, int scans) {
     struct jpeg_compress_struct jpeg;
     struct jpeg_error_mgr errors;
     FILE *const file = fopen(path, "wb");
@@ -40,6 +40,16 @@ static void write_jpeg(const char *path, int orientation, J_COLOR_SPACE space, i
     jpeg.in_color_space = space;
     jpeg_set_defaults(&jpeg);
     jpeg_simple_progression(&jpeg);
+    if (scans) {
+        // After the first, each adds one of ten bits to one coefficient.
+        jpeg_scan_info *const script = pool_take(&test_pool, (size_t)scans * sizeof *script);
+        script[0].comps_in_scan = 1;
+        for (int i = 0; i < scans - 1; i++) {
+            script[i + 1] = (jpeg_scan_info){1, {0}, 1 + i / 10, 1 + i / 10, i % 10 ? 10 - i % 10 : 0, 9 - i % 10};
+        }
+        jpeg.scan_info = script;
+        jpeg.num_scans = scans;
+    }
     jpeg_start_compress(&jpeg, TRUE);
     const uint8_t exif[] = {'E', 'x', 'i', 'f', 0,    0, 'M', 'M', 0, 42, 0, 0, 0,
                             8,   0,   1,   1,   0x12, 0, 3,   0,   0, 0,  1, 0, (uint8_t)orientation,
@@ -60,7 +70,7 @@ TEST_UNITS(a_jpeg_is_turned_upright) {
     static const int corners[] = {0, 1, 3, 2, 0, 1, 3, 2};
     static const J_COLOR_SPACE spaces[] = {JCS_GRAYSCALE, JCS_RGB, JCS_CMYK};
     for (int i = 0; i < 8; i++) {
-        write_jpeg("a.JPG", i + 1, spaces[i % 3], i % 3 ? i % 3 + 2 : 1);
+        write_jpeg("a.JPG", i + 1, spaces[i % 3], i % 3 ? i % 3 + 2 : 1, 0);
         const Array image = load("a.JPG");
         assert_int_equal(image.width, i < 4 ? 32 : 16);
         for (int corner = 0; corner < 4; corner++) {
@@ -69,6 +79,13 @@ TEST_UNITS(a_jpeg_is_turned_upright) {
                          level, level, level, 255, 3);
         }
     }
+}
+
+TEST(a_jpeg_has_at_most_500_scans) {
+    write_jpeg("a.jpg", 1, JCS_GRAYSCALE, 1, 500);
+    expect_color(load("a.jpg").pixels[0], 255, 255, 255, 255, 3);
+    write_jpeg("a.jpg", 1, JCS_GRAYSCALE, 1, 501);
+    expect_refused("{type: load, path: a.jpg}", STATUS_MALFORMED, "more than 500 scans");
 }
 
 TEST(exif_is_read_within_its_bounds) {
@@ -115,7 +132,7 @@ TEST_UNITS(shrinking_averages_areas_by_alpha) {
 
 TEST(a_file_cut_anywhere_is_refused) {
     load_stage_for("a", random_image(5, 5, false));
-    write_jpeg("a.jpg", 1, JCS_RGB, 3);
+    write_jpeg("a.jpg", 1, JCS_RGB, 3, 0);
     write_text("a.ppm", "P6 2 1 255\nabcdef");
     static const char *const paths[] = {"a.png", "a.jpg", "a.ppm"};
     for (int i = 0; i < COUNT(paths); i++) {

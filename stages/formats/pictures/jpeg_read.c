@@ -5,9 +5,13 @@
 #include <jpeglib.h>
 #include <setjmp.h>
 
+// Each scan of a progressive file is a pass over the whole picture, however few its bytes. Cameras write about ten.
+enum { MOST_SCANS = 500 };
+
 typedef struct {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
     jmp_buf escape;
     Decoding *decoding;
 } Reader;
@@ -30,6 +34,14 @@ static void on_message(j_common_ptr jpeg, int level) {
     }
 }
 
+static void on_progress(j_common_ptr jpeg) {
+    Reader *const reader = jpeg->client_data;
+    if (reader->jpeg.input_scan_number > MOST_SCANS) {
+        error_set(reader->decoding->error, STATUS_MALFORMED, "it has more than %d scans", MOST_SCANS);
+        longjmp(reader->escape, 1);
+    }
+}
+
 // Adobe's CMYK files store 255 for no ink.
 static void inks_to_rgb(const uint8_t *inks, uint8_t *row, size_t width, bool inverted) {
     const int flip = inverted ? 0 : 255;
@@ -41,7 +53,6 @@ static void inks_to_rgb(const uint8_t *inks, uint8_t *row, size_t width, bool in
 
 static bool read_jpeg(Decoding *decoding, j_decompress_ptr jpeg) {
     static const char EXIF[] = "Exif\0";
-    jpeg_create_decompress(jpeg);
     jpeg_stdio_src(jpeg, decoding->file);
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(jpeg, TRUE);
@@ -78,11 +89,13 @@ static bool read_guarded(Reader *reader) {
     if (setjmp(reader->escape)) {
         return false;
     }
+    jpeg_create_decompress(&reader->jpeg);
+    reader->jpeg.progress = &reader->progress;
     return read_jpeg(reader->decoding, &reader->jpeg);
 }
 
 bool decode_jpeg(Decoding *decoding) {
-    Reader reader = {.decoding = decoding};
+    Reader reader = {.progress.progress_monitor = on_progress, .decoding = decoding};
     reader.jpeg.client_data = &reader;
     reader.jpeg.err = jpeg_std_error(&reader.errors);
     reader.errors.error_exit = on_error;
