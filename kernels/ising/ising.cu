@@ -64,7 +64,7 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     uint32_t middle = *row;
     uint32_t coming = *own;
     uint32_t pending = 0;
-#pragma unroll 8
+#pragma unroll 4
     for (int pair = walk.top; pair < walk.bottom; pair++, own += stride, put_aside += THREADS) {
         // Read a row early, because the compiler cannot move a load above the store before it.
         const uint32_t spins = coming;
