@@ -1,7 +1,9 @@
 // The host as a device. Its work is done by the time that a call returns.
+#include "kernels/device/cgroup.h"
 #include "kernels/device/device.h"
 
 #include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,13 +17,22 @@ static void close_cpu(Device *device) {
     (void)device;
 }
 
-// Half of the machine's memory, or of the process's allowance: the rest is for inputs, file caches and neighbours.
-static size_t free_bytes(Device *device) {
-    (void)device;
+static size_t allowance;
+
+static void find_allowance(void) {
     const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    const size_t confined = cgroup_memory_limit("");
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    return MIN(physical, limit.rlim_cur) / 2;
+    allowance = MIN(MIN(physical, confined), limit.rlim_cur);
+}
+
+// Half of what the process may have: the rest is for inputs, file caches and neighbours.
+static size_t free_bytes(Device *device) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)device;
+    pthread_once(&once, find_allowance);
+    return allowance / 2;
 }
 
 static void *allocate(Device *device, size_t bytes) {

@@ -36,8 +36,8 @@ typedef struct {
     bool (*on_start)(void *context);
     bool (*on_checkpoint)(void *context);
     void *context;
-    const bool
-        *supersedes; // After on_start: whether it replaces the results of another config, and so their checkpoint.
+    // After on_start: whether it replaces the results of another config, and so their checkpoint.
+    const bool *supersedes;
 } Keeper;
 
 // Refuses a plan whose frames cannot be shared among several runs.
