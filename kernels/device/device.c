@@ -21,9 +21,11 @@ double clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+// CUDA does not promise that a queued copy has read its source when the call returns.
 void device_upload(Device *device, void *to, const void *from, size_t bytes) {
     device->bytes_up += bytes;
     device->backend->copy(device, to, from, bytes);
+    device->backend->wait(device);
 }
 
 void device_download(Device *device, void *to, const void *from, size_t bytes) {

@@ -26,7 +26,7 @@ typedef struct {
     void (*release)(Device *device, void *memory);
     void (*release_staging)(Device *device, void *memory);
     void (*set)(Device *device, void *memory, int byte, size_t bytes);
-    // Between any two of host, staging and device memory. Plain host memory may be reused when this returns.
+    // Between any two of host, staging and device memory.
     void (*copy)(Device *device, void *to, const void *from, size_t bytes);
     // A fence marks the work queued so far. `await_fence` alone may be called from another thread.
     void (*set_fence)(Device *device, int fence);
@@ -56,7 +56,7 @@ C_LINKAGE void device_open_cpu(Device *device, int threads);
 // Unless the GPU is ready, device->failure says why, and there is nothing to close.
 C_LINKAGE DeviceState device_open_cuda(Device *device, int index, int threads);
 
-// Copies that are counted in bytes_up and bytes_down.
+// Copies that are counted in bytes_up and bytes_down. An upload is done when it returns, and a download is only queued.
 C_LINKAGE void device_upload(Device *device, void *to, const void *from, size_t bytes);
 C_LINKAGE void device_download(Device *device, void *to, const void *from, size_t bytes);
 // A download to plain host memory, which is there when this returns. False if any work has failed.
