@@ -4,7 +4,14 @@
 #include "kernels/ising/update.h"
 #include "kernels/launch.cuh"
 
-enum { THREADS = 128, MOST_ROWS = 32, SMALL_THREADS = 1024, SMALL_WORDS = 2 * SMALL_THREADS, WARPS_TO_FILL = 32 };
+enum { THREADS = 128, MOST_ROWS = 32, SMALL_THREADS = 1024, SMALL_WORDS = 2 * SMALL_THREADS, WARPS_TO_FILL = 48 };
+
+// Of a walk that meets no edge. Eight is faster on sm_90, but CUDA 12 spills registers with it on sm_100.
+#if __CUDA_ARCH__ == 900
+enum { ROWS_UNROLLED = 8 };
+#else
+enum { ROWS_UNROLLED = 4 };
+#endif
 
 // Threads are numbered along a band of `rows` pairs, and then from band to band.
 typedef struct {
@@ -64,7 +71,7 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     uint32_t middle = *row;
     uint32_t coming = *own;
     uint32_t pending = 0;
-#pragma unroll 4
+#pragma unroll(inner ? ROWS_UNROLLED : 4)
     for (int pair = walk.top; pair < walk.bottom; pair++, own += stride, put_aside += THREADS) {
         // Read a row early, because the compiler cannot move a load above the store before it.
         const uint32_t spins = coming;
@@ -199,7 +206,9 @@ void ON_UNIT(ising)(Device *device, const Ising *ising, const Lattice *lattice, 
                *ising, *lattice, step, steps);
         return;
     }
-    const int rows = (int)MAX(1, MIN(words / (WARPS_TO_FILL * WARP * device->multiprocessors), (size_t)MOST_ROWS));
+    const int most = (int)MAX(1, MIN(words / (WARPS_TO_FILL * WARP * device->multiprocessors), (size_t)MOST_ROWS));
+    // Whole turns of the unrolled loop.
+    const int rows = most < 8 ? most : most / 8 * 8;
     const unsigned blocks = (unsigned)(((size_t)turn.words * divide_up(turn.pairs, rows) + THREADS - 1) / THREADS);
     LAUNCH(exchange, device, blocks, THREADS, turn, rows);
     for (uint64_t done = 1; done <= steps; done++, turn.step++) {
