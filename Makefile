@@ -11,18 +11,19 @@
 # NVCC=        builds for the CPU alone
 # CUDA_ARCHS=  lists the GPU generations to compile for, such as 90
 # SANITIZE=1   builds with AddressSanitizer and UndefinedBehaviorSanitizer
+# SANITIZE=thread, with CC=clang, builds with ThreadSanitizer
 # STRICT=1     makes warnings errors
 # BUILD=       names the build folder
 
-VERSION := 1.0.0
+VERSION := 2.0.0~dev
 BUILD ?= build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CFLAGS ?= -O3 -g
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev \
-            libisal-dev libjansson-dev libmpfr-dev ffmpeg python3-jsonschema python3-yaml $(if $(NVCC),g++)
-LIBRARIES := -lyaml -lpng -ljpeg -lisal -lz -lxxhash -ljansson -lmpfr -lm
+            libisal-dev libjansson-dev libmpfr-dev liblcms2-dev ffmpeg python3-jsonschema python3-yaml $(if $(NVCC),g++)
+LIBRARIES := -lyaml -lpng -ljpeg -lisal -lz -lxxhash -ljansson -lmpfr -llcms2 -lm
 
 # Packages are installed while this file is read, because the lines below ask the compilers about themselves.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -30,13 +31,19 @@ $(shell scripts/install-packages $(PACKAGES) >&2)
 $(if $(filter 0,$(.SHELLSTATUS)),,$(error The packages could not be installed))
 endif
 
+CUDA_RELEASE := $(if $(NVCC),$(shell $(NVCC) --version | sed -n 's/.*release \([0-9]*\).*/\1/p'))
+ifneq ($(filter 4 5 6 7 8 9 10 11,$(CUDA_RELEASE)),)
+$(warning $(NVCC) is of CUDA $(CUDA_RELEASE), and the GPU needs 12 or later: building for the CPU alone)
+override NVCC :=
+endif
+
 # Contraction is off on both sides, so that only a written fma() is fused and every back end rounds alike.
 DEFINES := -I. -I$(BUILD) -D_GNU_SOURCE -DGRIDLOOM_VERSION='"$(VERSION)"'
 C_LANGUAGE := -std=c11 -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla \
             -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-overlength-strings $(if $(STRICT),-Werror)
-SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow \
-              -fno-sanitize-recover=all)
+ADDRESS_SANITIZERS := -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow -fno-sanitize-recover=all
+SANITIZERS := $(if $(SANITIZE),-O1 $(if $(filter thread,$(SANITIZE)),-fsanitize=thread,$(ADDRESS_SANITIZERS)))
 
 # Each *_cpu.c is compiled once for each unit, and the program picks one when it runs.
 UNITS := base $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
@@ -113,7 +120,7 @@ $(BUILD)/fuzzer: $(call objects,$(FUZZ_SOURCES)) $(OBJECTS)
 
 $(BUILD)/gridloom: $(call objects,pipeline/cli/main.c) $(OBJECTS)
 	$(LINK)
-	$(if $(NVCC),,@echo 'No nvcc: this build is CPU-only. Install the CUDA Toolkit to use a GPU.')
+	$(if $(NVCC),,@echo 'This build is CPU-only. To use a GPU, install the CUDA Toolkit, 12 or later.')
 
 $(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(OBJECTS)
 	$(LINK) -lcmocka $(foreach name,fwrite fflush fdatasync rename,-Wl$(COMMA)--wrap=$(name))

@@ -3,6 +3,7 @@
 
 #include "kernels/color.h"
 #include "kernels/wide.h"
+#include "stages/formats/file.h"
 
 enum { MAX_OPTIONS = 24, MAX_SIDE = 1 << 24 };
 
@@ -58,8 +59,10 @@ typedef struct {
     const char *fallback;       // The default, as YAML. With none, an option that is left out stays zero.
     double low, high;           // The range of a number, or of each part of one.
     const char *const *choices; // Ends with NULL.
-    // The name of an extent. When both move, this option covers the same share of its way as that one of its change.
+    // The name of an extent. When both move, this option covers its way in proportion to the distance that the extent
+    // travels.
     const char *paced_by;
+    const InputFormat *format; // Of the file that it may name.
 } Option;
 
 // Begins a row, for the member of the same name in the file's own type `Options`.

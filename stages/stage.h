@@ -4,6 +4,7 @@
 #include "kernels/device/device.h"
 #include "stages/error.h"
 #include "stages/exact.h"
+#include "stages/formats/caption.h"
 #include "stages/option.h"
 #include "stages/shape.h"
 
@@ -37,9 +38,12 @@ typedef struct {
     // which the runner uploads and frees.
     size_t upload_bytes;
     void *upload;
+
+    int exact_bits;   // `describe` sets the precision at which the stage calls task_exact, if it does.
     size_t row_bytes; // An output's `describe` sets the size of one packed row,
     bool one_file;    // whether all frames go to one file,
-    bool rereads;     // and whether its files are verified through `reread`.
+    bool captioned;   // whether its files hold captions,
+    bool rereads;     // and whether they are verified through `reread`.
 
     // Set for `compute`. Each input's view holds at least what `needs` asked for, as far as that input exists.
     Device *device;
@@ -50,10 +54,6 @@ typedef struct {
 
     Error *error;
 } Task;
-
-typedef struct {
-    const char *key, *text;
-} Caption;
 
 // An open file beside an output's place. The runner renames it once it is whole.
 typedef struct {
@@ -177,7 +177,10 @@ void task_blame(const Task *task, const void *member);
 #define TASK_FAIL(task, member, ...)                                                                                   \
     (error_set((task)->error, STATUS_CONFIG, __VA_ARGS__), task_blame(task, member), failed())
 
-// Tells the user of something that is not an error, but that they would want to know.
+// The content of the file that an option names at this frame. It fails if that is not what the run has seen and
+// recorded. The caller frees file->data even then.
+bool task_read_input(const Task *task, const void *member, FileBytes *file);
+// Tells the user of something that is not an error, but that they would want to know. Any thread may call it.
 PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
 // For `prepare`: makes task->upload a copy of task->upload_bytes of this data.
 bool task_upload_copy(Task *task, const void *data);
@@ -194,4 +197,6 @@ bool task_write_moving_keys(const Task *task, Sink *sink);
 bool task_write_moving_values(const Task *task, Sink *sink, int frame);
 
 bool sink_write(Sink *sink, const void *bytes, size_t count);
+// All of an open file.
+bool sink_copy(Sink *sink, FILE *file);
 PRINTF_LIKE(2) bool sink_print(Sink *sink, const char *format, ...);

@@ -7,34 +7,66 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A group with no limit has no such file, or `max` in it.
-static size_t limit_in(const char *path) {
-    char text[32] = "";
-    FILE *const file = fopen(path, "re");
+// The limit of one group, from its folder, or SIZE_MAX.
+typedef size_t (*LimitReader)(const char *folder);
+
+// The file's number at this position. Zero if it has none there, as where a group has no limit: `max` or -1.
+static size_t number_in(const char *folder, const char *name, int position) {
+    char text[PATH_MAX];
+    FILE *const file = snprintf(text, sizeof text, "%s/%s", folder, name) < PATH_MAX ? fopen(text, "re") : NULL;
     if (!file) {
-        return SIZE_MAX;
+        return 0;
     }
-    const size_t limit = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
+    const char *const line = fgets(text, sizeof text, file) ? text : "";
+    const long long number = strtoll(position ? strchrnul(line, ' ') : line, NULL, 10);
     fclose(file);
-    return limit ? limit : SIZE_MAX;
+    return (size_t)MAX(number, 0);
+}
+
+static size_t ratio(size_t quota, size_t period) {
+    return quota && period ? (quota - 1) / period + 1 : SIZE_MAX;
+}
+
+static size_t memory_of_version_1(const char *folder) {
+    return ratio(number_in(folder, "memory.limit_in_bytes", 0), 1);
+}
+
+static size_t memory_of_version_2(const char *folder) {
+    return ratio(number_in(folder, "memory.max", 0), 1);
+}
+
+static size_t cores_of_version_1(const char *folder) {
+    return ratio(number_in(folder, "cpu.cfs_quota_us", 0), number_in(folder, "cpu.cfs_period_us", 0));
+}
+
+static size_t cores_of_version_2(const char *folder) {
+    return ratio(number_in(folder, "cpu.max", 0), number_in(folder, "cpu.max", 1));
 }
 
 // A container may show its own group as the topmost, so those that are not there are passed over.
-static size_t least_above(const char *root, const char *mount, const char *group, const char *name) {
+static size_t least_above(const char *root, const char *tree, const char *group, LimitReader read_limit) {
     size_t least = SIZE_MAX;
     for (int length = (int)strlen(group); length >= 0; length--) {
-        char path[PATH_MAX];
+        char folder[PATH_MAX];
         if ((group[length] == '/' || !group[length]) &&
-            snprintf(path, sizeof path, "%s%s%.*s/%s", root, mount, length, group, name) < PATH_MAX) {
-            const size_t limit = limit_in(path);
+            snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%.*s", root, tree, length, group) < PATH_MAX) {
+            const size_t limit = read_limit(folder);
             least = MIN(least, limit);
         }
     }
     return least;
 }
 
+static bool list_holds(char *list, const char *word) {
+    bool held = false;
+    while (list && !held) {
+        held = strcmp(strsep(&list, ","), word) == 0;
+    }
+    return held;
+}
+
 // A line is `NUMBER:CONTROLLERS:GROUP`. Version 2 names no controller, and version 1 has a tree for each.
-size_t cgroup_memory_limit(const char *root) {
+static size_t least_limit(const char *root, const char *controller, LimitReader version_1, LimitReader version_2) {
     char line[PATH_MAX];
     snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
     FILE *const file = fopen(line, "re");
@@ -44,15 +76,23 @@ size_t cgroup_memory_limit(const char *root) {
     size_t least = SIZE_MAX;
     while (fgets(line, sizeof line, file)) {
         line[strcspn(line, "\n")] = '\0';
-        const char *const rest = strchrnul(line, ':');
-        size_t limit = SIZE_MAX;
-        if (strncmp(rest, "::", 2) == 0) {
-            limit = least_above(root, "/sys/fs/cgroup", rest + 2, "memory.max");
-        } else if (strncmp(rest, ":memory:", 8) == 0) {
-            limit = least_above(root, "/sys/fs/cgroup/memory", rest + 8, "memory.limit_in_bytes");
-        }
+        char *group = line;
+        strsep(&group, ":");
+        char *const controllers = strsep(&group, ":");
+        const size_t limit = !group                                ? SIZE_MAX
+                             : !controllers[0]                     ? least_above(root, "", group, version_2)
+                             : list_holds(controllers, controller) ? least_above(root, controller, group, version_1)
+                                                                   : SIZE_MAX;
         least = MIN(least, limit);
     }
     fclose(file);
     return least;
+}
+
+size_t cgroup_memory_limit(const char *root) {
+    return least_limit(root, "memory", memory_of_version_1, memory_of_version_2);
+}
+
+size_t cgroup_core_limit(const char *root) {
+    return least_limit(root, "cpu", cores_of_version_1, cores_of_version_2);
 }

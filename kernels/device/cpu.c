@@ -18,6 +18,18 @@ static void close_cpu(Device *device) {
 }
 
 static size_t allowance;
+static int usable_cores;
+
+static void count_cores(void) {
+    const size_t quota = cgroup_core_limit("");
+    usable_cores = (int)MIN((size_t)omp_get_max_threads(), quota);
+}
+
+int host_threads(int wanted) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_cores);
+    return wanted ? wanted : usable_cores;
+}
 
 static void find_allowance(void) {
     const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
@@ -114,8 +126,7 @@ void device_open_cpu(Device *device, int threads) {
         .wait = wait_for_work,
     };
     static const char *const vectors[] = {"", ", AVX2", ", AVX-512"};
-    *device =
-        (Device){.backend = &backend, .unit = widest_unit(), .threads = threads ? threads : omp_get_max_threads()};
+    *device = (Device){.backend = &backend, .unit = widest_unit(), .threads = host_threads(threads)};
     snprintf(device->name, sizeof device->name, "CPU (%d thread%s%s)", device->threads, device->threads == 1 ? "" : "s",
              vectors[device->unit]);
 }

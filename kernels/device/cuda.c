@@ -2,7 +2,7 @@
 #include "kernels/device/device.h"
 
 #include <cuda_runtime_api.h>
-#include <omp.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,6 +207,16 @@ static DeviceState find_gpu(Device *device, int index) {
     return DEVICE_READY;
 }
 
+static bool has_code(Device *device) {
+    const cudaError_t result = (cudaError_t)device_cuda_probe();
+    if (result != cudaSuccess) {
+        snprintf(device->failure, sizeof device->failure,
+                 "this build cannot run on %.60s (%.100s); build it with CUDA_ARCHS unset", device->name,
+                 cudaGetErrorString(result));
+    }
+    return result == cudaSuccess;
+}
+
 DeviceState device_open_cuda(Device *device, int index, int threads) {
     static const Backend backend = {
         .close = close_cuda,
@@ -223,7 +233,7 @@ DeviceState device_open_cuda(Device *device, int index, int threads) {
         .stop_timer = stop_timer,
         .wait = wait_for_work,
     };
-    *device = (Device){.backend = &backend, .unit = UNIT_CUDA, .threads = threads ? threads : omp_get_max_threads()};
+    *device = (Device){.backend = &backend, .unit = UNIT_CUDA, .threads = host_threads(threads)};
     const DeviceState state = find_gpu(device, index);
     if (state != DEVICE_READY) {
         return state;
@@ -235,7 +245,7 @@ DeviceState device_open_cuda(Device *device, int index, int threads) {
     }
     context->index = index;
     cudaStream_t stream = NULL;
-    bool ready = device_cuda_ok(device, cudaSetDevice(index)) &&
+    bool ready = device_cuda_ok(device, cudaSetDevice(index)) && has_code(device) &&
                  device_cuda_ok(device, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     device->stream = stream;
     for (int i = 0; ready && i < DEVICE_FENCES; i++) {

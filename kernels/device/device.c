@@ -44,7 +44,8 @@ bool device_fetch(Device *device, void *to, const void *from, size_t bytes) {
 DeviceState device_open_cuda(Device *device, int index, int threads) {
     (void)index;
     *device = (Device){.threads = threads};
-    snprintf(device->failure, sizeof device->failure, "this build is CPU-only, because nvcc was not found");
+    snprintf(device->failure, sizeof device->failure,
+             "this build is CPU-only, because no nvcc of CUDA 12 or later was found");
     return DEVICE_ABSENT;
 }
 #endif

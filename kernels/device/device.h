@@ -52,6 +52,9 @@ struct Device {
     char failure[256];
 };
 
+// `wanted`, or if that is zero, as many as the cores that the process may use.
+C_LINKAGE int host_threads(int wanted);
+
 C_LINKAGE void device_open_cpu(Device *device, int threads);
 // Unless the GPU is ready, device->failure says why, and there is nothing to close.
 C_LINKAGE DeviceState device_open_cuda(Device *device, int index, int threads);
@@ -62,6 +65,8 @@ C_LINKAGE void device_download(Device *device, void *to, const void *from, size_
 // A download to plain host memory, which is there when this returns. False if any work has failed.
 C_LINKAGE bool device_fetch(Device *device, void *to, const void *from, size_t bytes);
 
+// CUDA's result for loading this build's code on the current GPU.
+C_LINKAGE int device_cuda_probe(void);
 // Keeps the first failure among CUDA's results, and tells whether this one is a success.
 C_LINKAGE bool device_cuda_ok(Device *device, int result);
 

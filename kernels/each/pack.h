@@ -9,6 +9,7 @@ typedef struct {
     int depth;    // Bits in a sample: 1, 8 or 16, highest first; or 64 for a double.
     bool raw;     // Numbers rather than a picture: a cell gives its state, and bytes come lowest first.
     bool dither;
+    Pixel background; // With no channel for alpha, it lies on black in turn.
 } Packing;
 
 typedef struct {
@@ -55,8 +56,27 @@ PORTABLE void pack_color(const Pack *pack, int column, int row, Pixel pixel) {
     }
 }
 
+// The products are exact in 64 bits. On opaque black, it rounds as pack_color does.
+PORTABLE uint16_t channel_over(uint64_t front, uint64_t front_cover, uint64_t back, uint64_t back_cover) {
+    const uint64_t cover = front_cover + back_cover;
+    return (uint16_t)((front * front_cover + back * back_cover + cover / 2) / cover);
+}
+
+PORTABLE Pixel pixel_over(Pixel front, Pixel back) {
+    if (back.alpha == 0 || front.alpha == CHANNEL_MAX) {
+        return front;
+    }
+    const uint64_t near = (uint64_t)front.alpha * CHANNEL_MAX;
+    const uint64_t far = (uint64_t)back.alpha * (uint64_t)(CHANNEL_MAX - front.alpha);
+    const Pixel both = {channel_over(front.red, near, back.red, far), channel_over(front.green, near, back.green, far),
+                        channel_over(front.blue, near, back.blue, far),
+                        (uint16_t)((near + far + CHANNEL_MAX / 2) / CHANNEL_MAX)};
+    return both;
+}
+
 PORTABLE void pack_image_at(const Pack *pack, int column, int row) {
-    pack_color(pack, column, row, *image_at(&pack->in, pack->rect.x + column, pack->rect.y + row));
+    const Pixel pixel = *image_at(&pack->in, pack->rect.x + column, pack->rect.y + row);
+    pack_color(pack, column, row, pixel_over(pixel, pack->packing.background));
 }
 
 PORTABLE void pack_grey(const Pack *pack, int column, int row, double level) {

@@ -4,12 +4,36 @@
 
 #include <search.h>
 
-bool batch_open_job(const Batch *batch, int number, Job *job, Error *error) {
+static bool open_job(const Batch *batch, int number, Job *job, Error *error) {
     const Combination combination = sweep_job(&batch->sweep, number);
     const bool good = job_open(job, batch->sweep.source, combination.overrides, combination.count,
                                path_join(batch->folder, batch->members[number].name).text, error);
     job->in_sweep = true;
     return good;
+}
+
+// With `note`, one that has not been seen before is noted.
+static bool inputs_are_unchanged(const Batch *batch, Job *job, bool note) {
+    for (const InputFile *input = job->plan.inputs.files; input < job->plan.inputs.files + job->plan.inputs.count;
+         input++) {
+        const char *const key = pool_print(&job->plan.pool, "%d %s", input->count, input->path);
+        const DigestText digest = digest_text(input_digest(input, input->count));
+        if (note && !json_object_get(batch->inputs, key)) {
+            json_object_set_new_nocheck(batch->inputs, key, json_string(digest.text));
+        }
+        if (strcmp(record_text(batch->inputs, key), digest.text) != 0) {
+            return input_has_changed(input->path, job->plan.error);
+        }
+    }
+    return true;
+}
+
+bool batch_open_job(const Batch *batch, int number, Job *job, Error *error) {
+    return open_job(batch, number, job, error) && inputs_are_unchanged(batch, job, false);
+}
+
+Digest batch_identity_with(Digest before, Digest identity, int frames) {
+    return digest_join(digest_join(before, identity), (Digest){.low64 = (uint64_t)frames});
 }
 
 void batch_blame(const Batch *batch, int number, Error *error) {
@@ -38,15 +62,25 @@ static bool name_members(Batch *batch) {
     return good;
 }
 
+// A stage may be there for some of the jobs alone.
+static void note_unread(Batch *batch, const Plan *plan, bool *read, bool last) {
+    for (int i = 0; i < plan->config->stage_count; i++) {
+        read[i] |= !plan_leaves_unread(plan, i);
+        if (last && !read[i]) {
+            plan_warn_unread(plan, i, &batch->unread);
+        }
+    }
+}
+
 // Its inputs are decoded too, unless the job before has the same.
-static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs) {
+static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs, bool *read) {
     Member *const member = &batch->members[number];
     Job job;
-    bool good =
-        batch_open_job(batch, number, &job, batch->error) && plan_layout(&job.plan, memory ? memory : SIZE_MAX, 1);
+    bool good = open_job(batch, number, &job, batch->error) && inputs_are_unchanged(batch, &job, true) &&
+                plan_layout(&job.plan, memory ? memory : SIZE_MAX, 1);
     Digest own = {1, 0};
-    for (int i = 0; good && i < job.provenance.input_count; i++) {
-        own = digest_join(own, input_digest(&job.provenance.inputs[i], job.plan.frames));
+    for (int i = 0; good && i < job.plan.inputs.count; i++) {
+        own = digest_join(own, input_digest(&job.plan.inputs.files[i], job.plan.frames));
     }
     for (int i = 0; good && i < job.plan.count; i++) {
         batch->piped |= node_is_output(job.plan.order[i]) && !node_writes_files(job.plan.order[i]);
@@ -56,8 +90,8 @@ static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs
     if (good) {
         member->frames = job.plan.frames;
         member->identity = provenance_identity(&job.provenance, member->frames);
-        batch->identity =
-            digest_join(digest_join(batch->identity, member->identity), (Digest){.low64 = (uint64_t)member->frames});
+        batch->identity = batch_identity_with(batch->identity, member->identity, member->frames);
+        note_unread(batch, &job.plan, read, number == batch->sweep.jobs - 1);
         batch->most_bytes = MAX(batch->most_bytes, job.plan.bytes);
     } else {
         batch_blame(batch, number, batch->error);
@@ -67,20 +101,25 @@ static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs
 }
 
 bool batch_open(Batch *batch, Source *source, const char *folder, size_t memory, Error *error) {
-    *batch = (Batch){.folder = folder, .error = error};
+    *batch = (Batch){.folder = folder, .inputs = pool_require(json_object()), .error = error};
     if (!sweep_read(&batch->sweep, source, error)) {
         return false;
     }
     batch->members = pool_take(&batch->pool, (size_t)batch->sweep.jobs * sizeof(Member));
     Digest inputs = {0};
+    bool read[MAX_STAGES] = {false};
     bool good = name_members(batch);
     for (int number = 0; good && number < batch->sweep.jobs; number++) {
-        good = check_member(batch, number, memory, &inputs);
+        good = check_member(batch, number, memory, &inputs, read);
     }
     return good;
 }
 
 void batch_close(Batch *batch) {
     lock_release(&batch->lock);
+    json_decref(batch->inputs);
+    json_decref(batch->found);
+    warnings_free(&batch->unread);
+    warnings_free(&batch->warnings);
     pool_free(&batch->pool);
 }

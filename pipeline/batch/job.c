@@ -1,6 +1,8 @@
 #include "pipeline/batch/job.h"
 
+#include "pipeline/batch/table.h"
 #include "pipeline/folder/folder.h"
+#include "pipeline/record/stored.h"
 
 #include <unistd.h>
 
@@ -37,6 +39,26 @@ const Node *job_summary(const Job *job) {
     return summary;
 }
 
+// An identity holds within one format. A record of an older one gets the config and the identity that it would have
+// today.
+static void restate(json_t *record, const Job *job) {
+    if (!record || record_count(record, "format") == RECORD_FORMAT) {
+        return;
+    }
+    Error error = {0};
+    Source source;
+    Job stored = {0};
+    if (source_from_record_on(&source, record, job->folder, &job->plan.inputs, &error) &&
+        job_open(&stored, &source, NULL, 0, NULL, &error)) {
+        json_object_set(record, "config", stored.provenance.config);
+        json_object_set(record, "former_identity", json_object_get(record, "identity"));
+        json_object_set_new(record, "identity",
+                            json_string(digest_text(provenance_identity(&stored.provenance, stored.plan.frames)).text));
+    }
+    job_close(&stored);
+    source_free(&source);
+}
+
 static bool is_continued_by(const json_t *record, const Job *job) {
     const Digest identity = provenance_identity(&job->provenance, record_count(record, "frames"));
     return strcmp(record_text(record, "identity"), digest_text(identity).text) == 0;
@@ -59,19 +81,16 @@ static const char *find_gap(Job *job, Shard shard) {
 
 static const char *find_change(Job *job) {
     Pool *const pool = &job->plan.pool;
-    const char *const key = resolved_difference(pool, job->provenance.config, json_object_get(job->record, "config"));
-    if (key) {
-        return pool_print(pool, "`%s` has changed", key);
-    }
-    for (int i = 0; i < job->provenance.input_count; i++) {
-        const InputFile *const input = &job->provenance.inputs[i];
+    for (int i = 0; i < job->plan.inputs.count; i++) {
+        const InputFile *const input = &job->plan.inputs.files[i];
         const char *const old =
             record_text(json_object_get(json_object_get(job->record, "inputs"), input->key), "digest");
-        if (strcmp(old, digest_text(input_digest(input, record_count(job->record, "frames"))).text) != 0) {
+        if (old[0] && strcmp(old, digest_text(input_digest(input, record_count(job->record, "frames"))).text) != 0) {
             return pool_print(pool, "the input %s has changed", input->path);
         }
     }
-    return "`frames` has changed, and with it the frames before";
+    const char *const key = resolved_difference(pool, job->provenance.config, json_object_get(job->record, "config"));
+    return key ? pool_print(pool, "`%s` has changed", key) : "`frames` has changed, and with it the frames before";
 }
 
 static const char *find_reason(Job *job) {
@@ -107,20 +126,21 @@ static bool claim(Job *job) {
     if (!lock_take(&job->lock, job->folder, job->options.shard, work, plan->error)) {
         return false;
     }
-    Error warning = {0};
     lock_records(&job->lock);
     const bool claimed = record_claim(job->folder, job->folder_is_default ? job->config.source->path : NULL,
-                                      &job->record, &warning, plan->error);
+                                      &job->record, &plan->warnings, plan->error);
+    json_t *const journal = journal_read(job->folder);
     unlock_records(&job->lock);
-    if (warning.status) {
-        plan_warn(plan, warning.message);
+    table_enter_in_record(job->record, job->folder);
+    restate(job->record, job);
+    job->supersedes = job->record && !is_continued_by(job->record, job);
+    if (job->record && !job->supersedes) {
+        recall_end(job);
+        digest_parse(record_text(job->record, "former_identity"), &job->former_identity);
     }
+    entries_fill_ledger(job->record, journal, &job->ledger, !job->supersedes);
+    json_decref(journal);
     if (claimed && job->record) {
-        job->supersedes = !is_continued_by(job->record, job);
-        if (!job->supersedes) {
-            recall_end(job);
-        }
-        record_fill_ledger(job->record, &job->ledger, !job->supersedes);
         json_object_del(job->record, "outputs");
         json_object_del(job->record, "earlier");
         ledger_audit(&job->ledger, job->options.shard, job->options.force);
@@ -131,11 +151,12 @@ static bool claim(Job *job) {
 
 static json_t *inputs_json(const Job *job) {
     json_t *const inputs = pool_require(json_object());
-    for (int i = 0; i < job->provenance.input_count; i++) {
-        const InputFile *const input = &job->provenance.inputs[i];
+    for (int i = 0; i < job->plan.inputs.count; i++) {
+        const InputFile *const input = &job->plan.inputs.files[i];
         json_t *const entry = pool_require(json_pack("{ssss}", "name", input->name, "digest",
                                                      digest_text(input_digest(input, job->plan.frames)).text));
-        json_object_update_new(entry, record_place(job->folder, input->path));
+        json_object_update_new(entry, input->extract ? json_pack("{ss}", "extract", input->extract)
+                                                     : record_place(job->folder, input->path));
         json_object_set_new(inputs, input->key, entry);
     }
     return inputs;
@@ -174,14 +195,26 @@ static json_t *job_json(const Job *job, const char *status) {
                               ? json_pack("{sssi}", "output", source->excerpt.output, "frame", source->excerpt.frame)
                               : NULL,
                           "inputs", inputs_json(job)));
+    json_object_set(record, "drawn", job->provenance.drawn);
+    if (job->former_identity.low64) {
+        json_object_set_new(record, "former_identity", json_string(digest_text(job->former_identity).text));
+    }
+    if (!job->device) {
+        json_object_set(record, "version", json_object_get(job->record, "version"));
+    }
     return record;
 }
 
 static void merge_other_shards(Job *job) {
-    json_t *const record = record_read(job->folder, &(Error){0});
+    json_t *record = record_of_shards(&job->lock);
+    record = record ? record : record_read(job->folder, &(Error){0});
+    json_t *const journal = journal_read(job->folder);
     Ledger later;
     ledger_open(&later, &job->plan, job->folder);
-    record_fill_ledger(record, &later, is_continued_by(record, job));
+    table_enter_in_record(record, job->folder);
+    restate(record, job);
+    entries_fill_ledger(record, journal, &later, is_continued_by(record, job));
+    json_decref(journal);
     ledger_merge(&job->ledger, &later, job->options.shard);
     ledger_close(&later);
     json_decref(record);
@@ -197,12 +230,13 @@ static bool save_record(Job *job, const char *status, Error *error) {
     const bool complete = !status && !find_gap(job, (Shard){0});
     if (complete && !job->config.source->excerpt.output) {
         ledger_remove_earlier(&job->ledger, &job->provenance);
+        entries_remove_summary(&job->ledger, &job->provenance);
     }
     const char *const unfinished = lock_has_company(&job->lock) ? "running" : "interrupted";
     json_t *const record = job_json(job, status ? status : complete ? "complete" : unfinished);
     // A record that would say the same stays as it is.
-    const bool saved =
-        (!job->device && json_equal(record, job->record)) || record_write(job->folder, record, &job->ledger, error);
+    const bool saved = (!job->device && json_equal(record, job->record)) ||
+                       record_write(job->folder, &job->lock, record, &job->ledger, error);
     unlock_records(&job->lock);
     json_decref(record);
     return saved;
@@ -239,7 +273,8 @@ static bool on_start(void *context) {
 }
 
 bool job_run(Job *job, Device *device) {
-    const Keeper keeper = {&job->provenance, &job->ledger, on_start, on_checkpoint, job, &job->supersedes};
+    const Keeper keeper = {&job->provenance, &job->ledger, &job->lock,       on_start,
+                           on_checkpoint,    job,          &job->supersedes, &job->former_identity};
     Error *const error = job->plan.error;
     job->device = device;
     if (!run_plan(&job->plan, device, &job->options, &keeper, &job->report)) {
@@ -253,16 +288,28 @@ bool job_run(Job *job, Device *device) {
     return !job->started || save_record(job, NULL, error);
 }
 
-const char *job_files(Job *job, const Node *output, int frames) {
+// The first frame from `frame` on that the output takes and the shard holds, or one past the end.
+static int64_t next_taken(int64_t frame, int64_t every, int frames, Shard shard) {
+    for (int tried = 0; frame < frames && !shard_holds(shard, (int)frame); tried++) {
+        frame = tried < shard.count ? frame + every : frames;
+    }
+    return frame;
+}
+
+const char *job_files(Job *job, const Node *output, int frames, Shard shard) {
     if (output_is_piped(node_output(output))) {
         return "standard output";
     }
     const bool only_last = output->every == EVERY_LAST;
-    const int count =
-        only_last || !path_varies(node_output(output)->path) ? 1 : (int)((frames - 1) / output->every) + 1;
-    const char *const first =
-        pool_print(&job->plan.pool, "%s/%s", job->folder, output_path(output, only_last ? frames - 1 : 0).text);
-    return count == 1 ? first
-                      : pool_print(&job->plan.pool, "%s to %s (%d files)", first,
-                                   output_path(output, (int)((count - 1) * output->every)).text, count);
+    const int64_t every = only_last || !path_varies(node_output(output)->path) ? frames : output->every;
+    const int64_t first = next_taken(only_last ? frames - 1 : 0, every, frames, shard);
+    if (first >= frames) {
+        return NULL;
+    }
+    const int64_t stride = next_taken(first + every, every, frames, shard) - first;
+    const int count = (int)((frames - 1 - first) / stride) + 1;
+    const char *const start = pool_print(&job->plan.pool, "%s/%s", job->folder, output_path(output, (int)first).text);
+    return count == 1 ? start
+                      : pool_print(&job->plan.pool, "%s to %s (%d files)", start,
+                                   output_path(output, (int)(first + (count - 1) * stride)).text, count);
 }

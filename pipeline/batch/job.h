@@ -16,9 +16,10 @@ typedef struct {
 
     RunOptions options;
     Lock lock;
-    json_t *record;     // As it was found, less its files.
-    bool supersedes;    // That record is another config's.
-    const char *reason; // Why it has to run. NULL once it is found to be up to date.
+    json_t *record;         // As it was found, less its files.
+    bool supersedes;        // That record is another config's.
+    Digest former_identity; // What an earlier release called the same job in this folder, or zero.
+    const char *reason;     // Why it has to run. NULL once it is found to be up to date.
     const Device *device;
     bool started; // It has begun to write to the folder.
     RunReport report;
@@ -38,5 +39,5 @@ bool job_run(Job *job, Device *device);
 
 // The table whose last row stands for the job, or NULL.
 const Node *job_summary(const Job *job);
-// The files that an output writes in a run of so many frames, as a phrase.
-const char *job_files(Job *job, const Node *output, int frames);
+// The files that an output writes in a shard of so many frames, as a phrase. NULL if there are none.
+const char *job_files(Job *job, const Node *output, int frames, Shard shard);

@@ -1,53 +1,17 @@
-// What a sweep keeps in its own folder: summary.csv and its record.
+// What a sweep keeps in its own folder: its record, and summary.csv.
 #include "pipeline/batch/batch.h"
+#include "pipeline/batch/table.h"
 #include "pipeline/folder/draft.h"
 #include "pipeline/folder/folder.h"
-#include "stages/formats/csv.h"
-
-// Adds the last row of a table to `row`, and its columns to `columns`.
-static void read_last_row(const char *path, json_t *row, json_t *columns) {
-    FILE *const file = fopen(path, "rbe");
-    CsvRow head = {0};
-    CsvRow last = {0};
-    if (file && csv_read_row(file, &head)) {
-        csv_seek_last_row(file);
-        csv_read_row(file, &last);
-    }
-    for (int i = 0; i < MIN(head.count, last.count); i++) {
-        json_object_set_new(columns, head.fields[i], json_null());
-        json_object_set_new(row, head.fields[i], json_string(last.fields[i]));
-    }
-    csv_free(&head);
-    csv_free(&last);
-    if (file) {
-        fclose(file);
-    }
-}
-
-typedef struct {
-    Batch *batch;
-    json_t *jobs;    // For the record.
-    json_t *results; // By job: a value for each column.
-    json_t *columns; // The keys of an object, in the order in which they first came.
-    int complete, failed;
-} Summary;
 
 // A job's record counts only if it is that of the job as it now stands.
-static void add_job(Summary *summary, int number) {
-    const Batch *const batch = summary->batch;
+static json_t *read_job(const Batch *batch, int number) {
     const Member *const member = &batch->members[number];
     const Path folder = path_join(batch->folder, member->name);
+    const DigestText identity = digest_text(member->identity);
     json_t *const record = record_read(folder.text, &(Error){0});
-    const bool current = strcmp(record_text(record, "identity"), digest_text(member->identity).text) == 0 &&
-                         record_count(record, "frames") == member->frames;
-    const char *const status = current ? record_text(record, "status") : "waiting";
-    const bool complete = strcmp(status, "complete") == 0;
-    json_t *const results = pool_require(json_object());
-    if (complete && record_path_is_inside(record_text(record, "summary"))) {
-        read_last_row(path_join(folder.text, record_text(record, "summary")).text, results, summary->columns);
-    }
-    summary->complete += complete;
-    summary->failed += strcmp(status, "failed") == 0;
+    const bool current =
+        strcmp(record_text(record, "identity"), identity.text) == 0 && record_count(record, "frames") == member->frames;
     Pool pool = {0};
     const Combination combination = sweep_job(&batch->sweep, number);
     json_t *const values = pool_require(json_object());
@@ -56,44 +20,43 @@ static void add_job(Summary *summary, int number) {
                             json_string(tree_text(&pool, combination.overrides[i].value)));
     }
     pool_free(&pool);
-    json_array_append_new(summary->jobs,
-                          json_pack("{ssssso}", "folder", member->name, "status", status, "values", values));
-    json_array_append_new(summary->results, results);
+    json_t *const job = pool_require(json_pack(
+        "{sssssssoso}", "folder", member->name, "status", current ? record_text(record, "status") : "waiting",
+        "identity", identity.text, "values", values, "results", table_results(folder.text, current ? record : NULL)));
     json_decref(record);
+    return job;
 }
 
-// The heading, if there is no job.
-static bool write_row(Sink *sink, const Summary *summary, const json_t *job, const json_t *results) {
-    const Sweep *const sweep = &summary->batch->sweep;
-    bool written = csv_write_field(sink, job ? record_text(job, "folder") : "folder", false);
-    for (int i = 0; written && i < sweep->key_count; i++) {
-        written = csv_write_field(
-            sink, job ? record_text(json_object_get(job, "values"), sweep->keys[i]) : sweep->keys[i], false);
-    }
-    for (void *column = json_object_iter(summary->columns); written && column;
-         column = json_object_iter_next(summary->columns, column)) {
-        const char *const name = json_object_iter_key(column);
-        written = csv_write_field(sink, job ? record_text(results, name) : name, false);
-    }
-    return written && sink_print(sink, "\n");
+static bool has_status(const json_t *job, const char *status) {
+    return strcmp(record_text(job, "status"), status) == 0;
 }
 
-static bool write_table(Sink *sink, void *context) {
-    const Summary *const summary = context;
-    bool written = sink_print(sink, "job") && write_row(sink, summary, NULL, NULL);
-    for (size_t i = 0; written && i < json_array_size(summary->jobs); i++) {
-        written = sink_print(sink, "%zu", i) &&
-                  write_row(sink, summary, json_array_get(summary->jobs, i), json_array_get(summary->results, i));
+// Another shard's word on its own job stands, as this machine may still see that job's folder as it was.
+static json_t *read_jobs(const Batch *batch, const json_t *of_shards) {
+    json_t *const jobs = pool_require(json_array());
+    for (int number = 0; number < batch->sweep.jobs; number++) {
+        json_t *const told = json_array_get(json_object_get(of_shards, "jobs"), (size_t)number);
+        const bool stands = !shard_holds(batch->shard, number) &&
+                            (has_status(told, "complete") || has_status(told, "failed")) &&
+                            !folder_lacks(path_join(batch->folder, batch->members[number].name).text);
+        json_array_append_new(jobs, stands ? json_incref(told) : read_job(batch, number));
     }
-    return written;
+    return jobs;
+}
+
+static int count_status(const json_t *jobs, const char *status) {
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        count += has_status(json_array_get(jobs, i), status);
+    }
+    return count;
 }
 
 // NULL, with the error set, if the config cannot be recorded.
-static json_t *batch_json(const Batch *batch, const char *status, const char *backend) {
+static json_t *batch_json(const Batch *batch, const char *status, const char *backend, Error *error) {
     const Source *const source = batch->sweep.source;
     Config config;
-    json_t *const resolved =
-        config_outline(&config, source, batch->error) ? resolved_config(&config, batch->error) : NULL;
+    json_t *const resolved = config_outline(&config, source, error) ? resolved_config(&config, error) : NULL;
     config_free(&config);
     if (!resolved) {
         return NULL;
@@ -109,60 +72,100 @@ static json_t *batch_json(const Batch *batch, const char *status, const char *ba
     return record;
 }
 
-bool batch_claim(Batch *batch, Shard shard, Error *warning) {
+// The files that are in the folder stay known, for a later run of the config without its sweep.
+static json_t *files_left(const Batch *batch, const json_t *old) {
+    json_t *const journal = journal_read(batch->folder);
+    json_t *const left = entries_left(old, journal, batch->folder);
+    json_decref(journal);
+    return left;
+}
+
+bool batch_claim(Batch *batch, Shard shard) {
+    batch->shard = shard;
     if (!lock_take(&batch->lock, batch->folder, shard, batch->identity, batch->error)) {
         return false;
     }
     json_t *old = NULL;
     lock_records(&batch->lock);
     const bool good = record_claim(batch->folder, batch->folder_is_default ? batch->sweep.source->path : NULL, &old,
-                                   warning, batch->error);
+                                   &batch->warnings, batch->error);
+    table_enter_in_record(old, batch->folder);
+    batch->found =
+        json_pack("{sO*sO*}", "source", json_object_get(old, "source"), "outputs", json_object_get(old, "outputs"));
     unlock_records(&batch->lock);
     json_decref(old);
     return good;
 }
 
+// As this machine sees it. One of format 1 can tell its summary only from the jobs as they were before the run.
+static json_t *read_old(const Batch *batch) {
+    json_t *const old = record_read(batch->folder, &(Error){0});
+    json_object_update_missing(old, batch->found);
+    return old;
+}
+
 bool batch_begin(Batch *batch, const char *backend, Error *error) {
-    json_t *const record = batch_json(batch, "running", backend);
+    json_t *const record = batch_json(batch, "running", backend, error);
+    if (!record) {
+        return false;
+    }
     lock_records(&batch->lock);
-    const bool written = record && record_write(batch->folder, record, NULL, error);
+    json_t *const of_shards = record_of_shards(&batch->lock);
+    json_t *const old = of_shards ? json_incref(of_shards) : read_old(batch);
+    json_object_update_new(record, json_pack("{sO*s[]so}", "jobs", json_object_get(of_shards, "jobs"), "outputs",
+                                             "earlier", files_left(batch, old)));
+    const bool written = record_write(batch->folder, &batch->lock, record, NULL, error);
     unlock_records(&batch->lock);
+    json_decref(of_shards);
+    json_decref(old);
     json_decref(record);
     return written;
 }
 
-static bool write_summary(Summary *summary, json_t *record, const json_t *old) {
-    const Batch *const batch = summary->batch;
-    Draft dry = {.sink = {.error = batch->error}};
-    const bool same = draft_open(&dry, NULL, NULL) && write_table(&dry.sink, summary) &&
-                      digest_matches(path_join(batch->folder, SUMMARY_FILE).text, draft_digest(&dry));
-    draft_discard(&dry);
-    return (same || draft_write(batch->folder, SUMMARY_FILE, write_table, summary, batch->error)) &&
-           (json_equal(record, old) || record_write(batch->folder, record, NULL, batch->error));
+static bool write_table(Batch *batch, json_t *record, const json_t *old, const json_t *of_shards) {
+    const Path path = path_join(batch->folder, SUMMARY_FILE);
+    const Digest fresh = table_digest(record);
+    json_t *const earlier = files_left(batch, of_shards ? of_shards : old);
+    for (size_t i = json_array_size(earlier); i-- > 0;) {
+        if (json_object_get(json_array_get(earlier, i), "summary")) {
+            json_array_remove(earlier, i);
+        }
+    }
+    json_object_update_new(record, json_pack("{s[o]so}", "outputs", summary_entry(fresh), "earlier", earlier));
+    Digest found = {0};
+    const bool is_there = digest_file(path.text, UINT64_MAX, &found);
+    if (is_there && digest_equal(found, fresh)) {
+        return true;
+    }
+    const bool is_ours = is_there && (entries_hold_summary(batch->found, found) || entries_hold_summary(old, found) ||
+                                      entries_hold_summary(of_shards, found));
+    return (is_ours || folder_keep_foreign(path.text, &batch->warnings, batch->error)) &&
+           draft_write(batch->folder, SUMMARY_FILE, table_write, record, batch->error);
 }
 
 bool batch_summarize(Batch *batch, bool failed, const char *backend, double seconds) {
-    Summary summary = {batch, pool_require(json_array()), pool_require(json_array()), pool_require(json_object()), 0,
-                       0};
     lock_records(&batch->lock);
-    for (int number = 0; number < batch->sweep.jobs; number++) {
-        add_job(&summary, number);
-    }
-    const char *const status = failed || summary.failed                ? "failed"
-                               : summary.complete == batch->sweep.jobs ? "complete"
-                               : lock_has_company(&batch->lock)        ? "running"
-                                                                       : "interrupted";
-    json_t *const old = record_read(batch->folder, &(Error){0});
-    json_t *const record = batch_json(batch, status, backend ? backend : record_text(old, "backend"));
+    json_t *const old = read_old(batch);
+    json_t *const of_shards = record_of_shards(&batch->lock);
+    const bool was_done = has_status(old, "complete") &&
+                          strcmp(record_text(old, "identity"), digest_text(batch->identity).text) == 0 &&
+                          record_count(old, "format") == RECORD_FORMAT;
+    json_t *const jobs = read_jobs(batch, of_shards || !was_done ? of_shards : old);
+    const char *const status = failed || count_status(jobs, "failed")                ? "failed"
+                               : count_status(jobs, "complete") == batch->sweep.jobs ? "complete"
+                               : lock_has_company(&batch->lock)                      ? "running"
+                                                                                     : "interrupted";
+    json_t *const record = batch_json(batch, status, backend ? backend : record_text(old, "backend"), batch->error);
     json_object_set_new(record, "timings",
                         backend ? json_pack("{sf}", "seconds", rint(1e6 * seconds) / 1e6)
                                 : json_incref(json_object_get(old, "timings")));
-    json_object_set_new(record, "jobs", summary.jobs);
-    const bool written = record && write_summary(&summary, record, old);
+    json_object_set_new(record, "jobs", jobs);
+    const bool written = record && write_table(batch, record, old, of_shards) &&
+                         ((json_equal(record, old) && (!of_shards || json_equal(record, of_shards))) ||
+                          record_write(batch->folder, &batch->lock, record, NULL, batch->error));
     unlock_records(&batch->lock);
     json_decref(old);
+    json_decref(of_shards);
     json_decref(record);
-    json_decref(summary.results);
-    json_decref(summary.columns);
     return written;
 }

@@ -1,6 +1,7 @@
 // `gridloom check`: all of a run that can be done without computing or writing.
 #include "pipeline/batch/batch.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/worker.h"
 #include "pipeline/folder/folder.h"
 #include "pipeline/text.h"
 #include "stages/registry.h"
@@ -19,18 +20,31 @@ static void print_node(const Node *node) {
     putchar('\n');
 }
 
-static void print_plan(Job *job) {
+static void print_drawn(Job *job) {
+    json_t *const drawn = job->provenance.drawn;
+    fputs(json_object_size(drawn) > 0 ? "Drawn:\n" : "", stdout);
+    for (void *member = json_object_iter(drawn); member; member = json_object_iter_next(drawn, member)) {
+        const json_t *const value = json_object_iter_value(member);
+        printf("  %s=%s\n", json_object_iter_key(member),
+               json_is_string(value) ? json_string_value(value) : resolved_text(&job->plan.pool, value, 0));
+    }
+}
+
+static void print_plan(Job *job, Shard shard) {
     const Plan *const plan = &job->plan;
     puts("Plan:");
     for (int i = 0; i < plan->count; i++) {
         print_node(plan->order[i]);
     }
+    print_drawn(job);
     printf("Memory: %s of buffers", bytes_text(plan->bytes).text);
     printf(plan->strips > 1 ? ", in %d strips\n" : "\n", plan->strips);
     puts("Files:");
     for (int i = 0; i < plan->count; i++) {
-        if (node_is_output(plan->order[i])) {
-            printf("  %s\n", job_files(job, plan->order[i], plan->frames));
+        const char *const files =
+            node_is_output(plan->order[i]) ? job_files(job, plan->order[i], plan->frames, shard) : NULL;
+        if (files) {
+            printf("  %s\n", files);
         }
     }
 }
@@ -52,8 +66,13 @@ bool command_check(const Arguments *arguments, Source *source, const char *folde
             : job_open(&job, source, NULL, 0, folder, error) && run_check_shards(&job.plan, arguments->shard.count);
     const bool good = opened && run_prepare(&job.plan, host.threads) &&
                       plan_layout(&job.plan, arguments->memory ? arguments->memory : SIZE_MAX, 1);
+    if (good && source->sweep) {
+        print_warnings(arguments, &batch.unread, NULL);
+    } else if (good) {
+        print_unread(arguments, &job.plan);
+    }
     if (good && arguments->talk != TALK_QUIET) {
-        print_plan(&job);
+        print_plan(&job, source->sweep ? (Shard){0} : arguments->shard);
         if (source->sweep) {
             print_jobs(&batch);
         }

@@ -1,11 +1,14 @@
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/worker.h"
 #include "pipeline/folder/folder.h"
 #include "pipeline/record/stored.h"
 #include "pipeline/report/report.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef HAVE_CUDA
 #define BACK_ENDS "CUDA and CPU"
@@ -30,7 +33,10 @@ static bool with_config(const Arguments *arguments, Error *error) {
 }
 
 static bool with_folder(const Arguments *arguments, Error *error) {
-    const bool written = report_write(arguments->subject, error);
+    Warnings warnings = {0};
+    const bool written = report_write(arguments->subject, &warnings, error);
+    print_warnings(arguments, &warnings, arguments->subject);
+    warnings_free(&warnings);
     if (written && arguments_are_chatty(arguments)) {
         fprintf(stderr, "Wrote %s\n", path_join(arguments->subject, REPORT_FILE).text);
     }
@@ -62,7 +68,17 @@ static bool dispatch(const Arguments *arguments, Error *error) {
     return true;
 }
 
+// The next file to be opened would take the number of one that is closed. Its stand-in refuses every read or write.
+static void reserve_standard_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int main(int count, char **words) {
+    reserve_standard_streams();
     Arguments arguments;
     Error error = {0};
     if (arguments_parse(&arguments, count, words, &error) && dispatch(&arguments, &error) &&

@@ -15,9 +15,11 @@ static void print_outcome(Job *job) {
                 report->repeat_step, report->repeat_frames, report->repeat_frames == 1 ? "" : "s");
     }
     for (int i = 0; i < job->plan.count; i++) {
-        if (node_is_output(job->plan.order[i])) {
-            fprintf(stderr, "%s %s\n",
-                    job->device ? "Wrote" : "Up to date:", job_files(job, job->plan.order[i], job->ledger.frames));
+        const Node *const node = job->plan.order[i];
+        const char *const files =
+            node_is_output(node) ? job_files(job, node, job->ledger.frames, job->options.shard) : NULL;
+        if (files) {
+            fprintf(stderr, "%s %s\n", job->device ? "Wrote" : "Up to date:", files);
         }
     }
     if (job->device) {
@@ -30,6 +32,9 @@ bool command_run(const Arguments *arguments, Source *source, const char *folder,
     Job job;
     bool good = job_open(&job, source, NULL, 0, folder, error) && run_check_shards(&job.plan, arguments->shard.count);
     job.folder_is_default = !arguments->out;
+    if (good) {
+        print_unread(arguments, &job.plan);
+    }
     good = good && job_assess(&job, &worker.options);
     if (good && job.reason) {
         if (arguments->talk == TALK_VERBOSE) {
@@ -37,9 +42,8 @@ bool command_run(const Arguments *arguments, Source *source, const char *folder,
         }
         workers_prepare();
         good = worker_prepare(&worker, &job) && worker_run(&worker, &job);
-    } else if (good) {
-        worker_warn(&worker, &job);
     }
+    print_warnings(arguments, &job.plan.warnings, folder);
     if (good && arguments_are_chatty(arguments)) {
         print_outcome(&job);
     }

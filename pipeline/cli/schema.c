@@ -124,14 +124,16 @@ static json_t *stage_schema(Pool *pool) {
 }
 
 static json_t *definitions(Pool *pool) {
+    const Option flag = {.type = OPTION_BOOLEAN};
     json_t *const part = moving(any_of(of_type("number"), refer("numeral")));
     json_t *const polar = mapping(json_pack("{sOsO}", "abs", part, "arg", part));
-    json_t *const motion = mapping(json_pack(
-        "{s{}s{}sos{s[sss]}soso}", "from", "to", "keys", of_type("object"), "ease", "enum", "linear", "smooth",
-        "geometric", "loop", value_of(&(Option){.type = OPTION_BOOLEAN}), "random", list(json_object(), 2, 2)));
-    json_t *const color =
-        any_of(json_pack("{s[sss]}", "enum", "black", "white", "transparent"),
-               json_pack("{ssss}", "type", "string", "pattern", "^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$"));
+    json_t *const motion =
+        mapping(json_pack("{s{}s{}sos{s[sss]}sos{}soso}", "from", "to", "keys", of_type("object"), "ease", "enum",
+                          "linear", "smooth", "geometric", "geometric", value_of(&flag), "share", "loop",
+                          value_of(&flag), "random", list(json_object(), 2, 2)));
+    json_t *const color = any_of(json_pack("{s[sss]}", "enum", "black", "white", "transparent"),
+                                 json_pack("{ssss}", "type", "string", "pattern",
+                                           "^#([0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4}|([0-9a-fA-F]{4}){3,4})$"));
     return json_pack("{s{s[ss]}s{ssss}sosososo}", "text", "type", "string", "number", "numeral", "type", "string",
                      "pattern", NUMBER_PATTERN, "motion", motion, "color", moving(color), "complex",
                      moving(any_of(refer("text"), any_of(polar, list(part, 2, 2)))), "stage", stage_schema(pool));

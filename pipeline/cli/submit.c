@@ -1,6 +1,9 @@
 // `gridloom submit`: a copy of the config in the output folder, and a script for sbatch that runs one shard of it.
 #include "pipeline/batch/batch.h"
+#include "pipeline/batch/resources.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/slurm.h"
+#include "pipeline/cli/worker.h"
 #include "pipeline/folder/draft.h"
 #include "pipeline/folder/folder.h"
 #include "stages/program.h"
@@ -9,20 +12,63 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool check(const Arguments *arguments, Source *source, const char *folder, Error *error) {
-    if (arguments->shard.count > 0) {
-        return FAIL(error, STATUS_USAGE, "`submit` makes the shards itself: give --tasks, and no --shard");
+// What is asked of Slurm.
+typedef struct {
+    int tasks, cores;
+    size_t bytes;
+} Request;
+
+// Jobs, or frames, are shared among the tasks.
+static Request request_for(const Arguments *arguments, const Resources *resources, int pieces, bool side_by_side) {
+    const int limit = slurm_array_limit();
+    const int tasks = MIN(MIN(arguments->tasks, pieces), limit);
+    const int own_jobs = side_by_side ? divide_up(pieces, tasks) : 1;
+    const int cores = arguments->threads ? arguments->threads : MAX(resources->cores, MIN(own_jobs, (int)MOST_CORES));
+    // The user's own number of cores may be larger.
+    const int at_once = slurm_states_cores(arguments) ? MIN(own_jobs, 8 * MOST_CORES) : MIN(own_jobs, cores);
+    return (Request){tasks, cores, resources_memory(resources, at_once, arguments->backend != BACKEND_CUDA)};
+}
+
+static bool check_sweep(const Arguments *arguments, Source *source, const char *folder, Request *request,
+                        Error *error) {
+    Batch batch;
+    Resources resources = {0};
+    bool good = batch_open(&batch, source, folder, arguments->memory, error);
+    for (int number = 0; good && number < batch.sweep.jobs; number++) {
+        Job job;
+        good = batch_open_job(&batch, number, &job, error) && resources_add(&resources, &job.plan, arguments->memory);
+        job_close(&job);
     }
-    Batch batch = {0};
-    Job job = {0};
-    bool good = source->sweep ? batch_open(&batch, source, folder, arguments->memory, error)
-                              : job_open(&job, source, NULL, 0, folder, error) && run_prepare(&job.plan, 1);
-    if (good && !source->sweep && !run_check_shards(&job.plan, arguments->tasks)) {
+    if (good) {
+        print_warnings(arguments, &batch.unread, NULL);
+        *request = request_for(arguments, &resources, batch.sweep.jobs, batch.most_bytes <= SMALL_JOB_BYTES);
+    }
+    batch_close(&batch);
+    return good;
+}
+
+static bool check_job(const Arguments *arguments, Source *source, const char *folder, Request *request, Error *error) {
+    Job job;
+    Resources resources = {0};
+    bool good = job_open(&job, source, NULL, 0, folder, error) && run_prepare(&job.plan, 1) &&
+                resources_add(&resources, &job.plan, arguments->memory);
+    if (good && !run_check_shards(&job.plan, arguments->tasks)) {
         error_append(error, "; submit it with --tasks 1");
         good = false;
     }
+    if (good) {
+        print_unread(arguments, &job.plan);
+        *request = request_for(arguments, &resources, source->excerpt.output ? 1 : job.plan.frames, false);
+    }
     job_close(&job);
-    batch_close(&batch);
+    return good;
+}
+
+static bool check(const Arguments *arguments, Source *source, const char *folder, Request *request, Error *error) {
+    if (arguments->shard.count > 0) {
+        return FAIL(error, STATUS_USAGE, "`submit` makes the shards itself: give --tasks, and no --shard");
+    }
+    bool good = (source->sweep ? check_sweep : check_job)(arguments, source, folder, request, error);
     json_t *const record = good && !arguments->out ? record_read(folder, &(Error){0}) : NULL;
     good = good && (!record || record_check_owner(record, folder, source->path, error));
     json_decref(record);
@@ -31,11 +77,7 @@ static bool check(const Arguments *arguments, Source *source, const char *folder
 
 static bool copy_file(Sink *sink, void *path) {
     FILE *const file = fopen(path, "rbe");
-    char block[1 << 16];
-    bool good = file || FAIL(sink->error, STATUS_MISSING, "cannot read %s: %s", (const char *)path, strerror(errno));
-    for (size_t count = 0; good && (count = fread(block, 1, sizeof block, file)) > 0;) {
-        good = sink_write(sink, block, count);
-    }
+    const bool good = file ? sink_copy(sink, file) : file_fail(path, sink->error);
     if (file) {
         fclose(file);
     }
@@ -65,9 +107,9 @@ static void put_word(FILE *script, const char *word) {
     fputc('\'', script);
 }
 
-static void put_flags(FILE *script, const Arguments *arguments) {
+static void put_flags(FILE *script, const Arguments *arguments, int tasks) {
     static const char *const backends[] = {"auto", "cuda", "cpu"};
-    fprintf(script, " --shard \"$SLURM_ARRAY_TASK_ID/%d\" --backend %s --device %d --checkpoint %g", arguments->tasks,
+    fprintf(script, " --shard \"$SLURM_ARRAY_TASK_ID/%d\" --backend %s --device %d --checkpoint %g", tasks,
             backends[arguments->backend], arguments->device, MIN(arguments->checkpoint_seconds, 1e9));
     if (arguments->threads) {
         fprintf(script, " --threads %d", arguments->threads);
@@ -85,7 +127,7 @@ static void put_flags(FILE *script, const Arguments *arguments) {
 
 // The program takes the shell's place, so that Slurm's signal reaches it.
 static bool write_script(FILE *script, const Arguments *arguments, Source *source, const char *frozen,
-                         const char *folder) {
+                         const char *folder, int tasks) {
     Path here;
     Path program = {""};
     if (!getcwd(here.text, sizeof here.text) || readlink("/proc/self/exe", program.text, sizeof program.text - 1) < 0) {
@@ -98,7 +140,7 @@ static bool write_script(FILE *script, const Arguments *arguments, Source *sourc
     for (int i = 0; i < COUNT(words); i++) {
         put_word(script, words[i]);
     }
-    put_flags(script, arguments);
+    put_flags(script, arguments, tasks);
     fputs(" --", script);
     put_word(script, frozen);
     for (int i = 0; i < source->override_count; i++) {
@@ -119,15 +161,24 @@ static const char *log_option(Pool *pool, const char *folder) {
 }
 
 // The user's options come last, and so win.
-static bool call_sbatch(const Arguments *arguments, Pool *pool, const char *folder, int script, Error *error) {
-    const char *const ours[] = {"sbatch",
-                                "--job-name=gridloom",
-                                "--requeue",
-                                "--open-mode=append",
-                                log_option(pool, folder),
-                                pool_print(pool, "--array=0-%d", arguments->tasks - 1)};
+static bool call_sbatch(const Arguments *arguments, Request request, Pool *pool, const char *folder, int script,
+                        Error *error) {
+    const char *const ours[] = {
+        "sbatch",
+        "--job-name=gridloom",
+        "--requeue",
+        "--open-mode=append",
+        log_option(pool, folder),
+        slurm_states_cores(arguments) ? NULL : pool_print(pool, "--cpus-per-task=%d", request.cores),
+        slurm_states_memory(arguments) ? NULL : pool_print(pool, "--mem=%zuM", (request.bytes >> 20) + 1),
+        pool_print(pool, "--array=0-%d", request.tasks - 1)};
     const char **const words = pool_take(pool, sizeof ours + (size_t)(arguments->passed_on_count + 1) * sizeof *words);
-    memcpy(mempcpy(words, ours, sizeof ours), arguments->passed_on, (size_t)arguments->passed_on_count * sizeof *words);
+    int count = 0;
+    for (int i = 0; i < COUNT(ours); i++) {
+        words[count] = ours[i];
+        count += ours[i] != NULL;
+    }
+    memcpy(words + count, arguments->passed_on, (size_t)arguments->passed_on_count * sizeof *words);
     const pid_t process = program_start(words, (const int[]){script, -1, -1, -1}, error);
     int status = 0;
     return process > 0 && ((waitpid(process, &status, 0) == process && status == 0) ||
@@ -135,15 +186,17 @@ static bool call_sbatch(const Arguments *arguments, Pool *pool, const char *fold
 }
 
 bool command_submit(const Arguments *arguments, Source *source, const char *folder, Error *error) {
-    if (!check(arguments, source, folder, error) || !program_is_installed("sbatch", "submits jobs to Slurm", error)) {
+    Request request = {0};
+    if (!check(arguments, source, folder, &request, error) ||
+        !program_is_installed("sbatch", "submits jobs to Slurm", error)) {
         return false;
     }
     const char *const frozen = freeze(source, arguments->subject, folder, error);
     FILE *const script = frozen ? tmpfile() : NULL;
     const bool good = frozen &&
-                      ((script && write_script(script, arguments, source, frozen, folder)) ||
+                      ((script && write_script(script, arguments, source, frozen, folder, request.tasks)) ||
                        FAIL(error, STATUS_WRITE, "cannot write the script for sbatch: %s", strerror(errno))) &&
-                      call_sbatch(arguments, &source->pool, folder, fileno(script), error);
+                      call_sbatch(arguments, request, &source->pool, folder, fileno(script), error);
     if (script) {
         fclose(script);
     }

@@ -8,9 +8,6 @@
 
 #include <pthread.h>
 
-// A job whose buffers take more keeps a whole device busy.
-enum { SMALL_JOB_BYTES = 16 << 20 };
-
 typedef struct {
     const Arguments *arguments;
     Batch batch;
@@ -131,13 +128,12 @@ static void run_jobs(Crew *crew) {
 bool command_sweep(const Arguments *arguments, Source *source, const char *folder, Error *error) {
     const double began = clock_seconds();
     Crew crew = {arguments, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    Error warning = {0};
+
     bool good = batch_open(&crew.batch, source, folder, arguments->memory, error);
     crew.batch.folder_is_default = !arguments->out;
-    good = good && batch_claim(&crew.batch, arguments->shard, &warning);
-    if (warning.status && arguments->talk != TALK_QUIET) {
-        fprintf(stderr, "warning: %s\n", warning.message);
-    }
+    print_warnings(arguments, &crew.batch.unread, NULL);
+    good = good && batch_claim(&crew.batch, arguments->shard);
+    print_warnings(arguments, &crew.batch.warnings, folder);
     if (good) {
         run_jobs(&crew);
         good = batch_summarize(&crew.batch, crew.failures > 0, crew.backend, clock_seconds() - began) &&
@@ -145,6 +141,7 @@ bool command_sweep(const Arguments *arguments, Source *source, const char *folde
                (!crew.failures || FAIL(error, crew.status, "%d of %d jobs failed%s", crew.failures, crew.total,
                                        crew.halted ? ", and the rest were not tried" : ""));
     }
+    print_warnings(arguments, &crew.batch.warnings, folder);
     if (good && arguments_are_chatty(arguments)) {
         fprintf(stderr, "Ran %d of %d jobs in %s; see %s\n", crew.ran, crew.total,
                 seconds_text(clock_seconds() - began).text, path_join(folder, SUMMARY_FILE).text);

@@ -1,7 +1,10 @@
 // `gridloom verify`: a dry run of a stored config, whose digests are compared with the files on disk.
+#include "pipeline/batch/batch.h"
+#include "pipeline/batch/table.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/worker.h"
 #include "pipeline/folder/draft.h"
+#include "pipeline/folder/folder.h"
 #include "pipeline/record/stored.h"
 
 #include <sys/stat.h>
@@ -18,7 +21,7 @@ static bool film_agrees(const Job *job, const Node *node, json_t *record, const 
     Ledger recorded;
     ledger_open(&recorded, job->ledger.plan, job->folder);
     recorded.frames = job->ledger.frames;
-    record_fill_ledger(record, &recorded, true);
+    entries_fill_ledger(record, NULL, &recorded, true);
     const File *const file = ledger_find(&recorded, node, 0);
     const bool agrees = file && digest_equal(recorded.shelves[node->step].film, job->ledger.shelves[node->step].film) &&
                         digest_matches(path, file->digest);
@@ -37,19 +40,26 @@ static bool file_agrees(const Node *node, const File *file, const char *path) {
     return agrees;
 }
 
+static void count_file(Audit *audit, const char *path, bool agrees, const char *fault) {
+    audit->files++;
+    audit->differing += !agrees;
+    if (!agrees) {
+        fprintf(stderr, "%s %s\n", path, access(path, F_OK) == 0 ? fault : "is missing");
+    }
+}
+
 // With no record, the source is itself the one file.
 static void compare(Audit *audit, const Job *job, json_t *record) {
     for (int i = 0; i < job->plan.count; i++) {
         const Node *const node = job->plan.order[i];
         const Files *const files = &job->ledger.shelves[i].kept;
-        for (size_t j = 0; j < files->count && !interrupt_signal(); j++, audit->files++) {
+        for (size_t j = 0; j < files->count && !interrupt_signal(); j++) {
             const Path path = record ? file_path(&job->ledger, node, &files->files[j])
                                      : path_join("", audit->worker.arguments->subject);
-            if (!(node_is_film(node) ? film_agrees(job, node, record, path.text)
-                                     : file_agrees(node, &files->files[j], path.text))) {
-                fprintf(stderr, "%s %s\n", path.text, access(path.text, F_OK) == 0 ? "differs" : "is missing");
-                audit->differing++;
-            }
+            count_file(audit, path.text,
+                       node_is_film(node) ? film_agrees(job, node, record, path.text)
+                                          : file_agrees(node, &files->files[j], path.text),
+                       "differs");
         }
     }
 }
@@ -67,36 +77,65 @@ static bool verify_job(Audit *audit, const Source *source, json_t *record, const
     return ran && check_signals(audit->error);
 }
 
-static bool verify_folder(Audit *audit, const char *folder, bool in_sweep);
+static bool verify_record(Audit *audit, json_t *record, const char *folder) {
+    const Arguments *const arguments = audit->worker.arguments;
+    Source source;
+    const bool good =
+        source_from_record(&source, record, folder, arguments->overrides, arguments->override_count, audit->error) &&
+        verify_job(audit, &source, record, folder);
+    source_free(&source);
+    return good;
+}
+
+// `job` is its entry in the sweep's record. Adds what its folder holds to *identity.
+static bool verify_member(Audit *audit, const json_t *job, const char *folder, Digest *identity) {
+    Error fault = {0};
+    json_t *const record = record_require(folder, &fault);
+    if (fault.status == STATUS_MALFORMED) {
+        *audit->error = fault;
+        return false;
+    }
+    Digest own = {0};
+    digest_parse(record_text(record, "identity"), &own);
+    *identity = batch_identity_with(*identity, own, record_count(record, "frames"));
+    const bool complete =
+        strcmp(record_text(job, "status"), "complete") == 0 && strcmp(record_text(record, "status"), "complete") == 0;
+    const bool is_its_own =
+        !json_object_get(job, "identity") || strcmp(record_text(job, "identity"), digest_text(own).text) == 0;
+    if (!complete || !is_its_own) {
+        count_file(audit, folder, false, complete ? "holds the results of another job" : "has not finished");
+    }
+    const bool good = !complete || !is_its_own || verify_record(audit, record, folder);
+    json_decref(record);
+    return good;
+}
 
 static bool verify_sweep(Audit *audit, const json_t *record, const char *folder) {
     const json_t *const jobs = json_object_get(record, "jobs");
     bool good = jobs || FAIL(audit->error, STATUS_DIFFERENT, "the sweep in %s has not finished", folder);
+    Digest identity = {0};
     for (size_t i = 0; good && i < json_array_size(jobs); i++) {
-        const char *const name = record_text(json_array_get(jobs, i), "folder");
+        const json_t *const job = json_array_get(jobs, i);
+        const char *const name = record_text(job, "folder");
         good = record_path_is_inside(name)
-                   ? verify_folder(audit, path_join(folder, name).text, true)
+                   ? verify_member(audit, job, path_join(folder, name).text, &identity)
                    : FAIL(audit->error, STATUS_MALFORMED, "the record in %s is damaged", folder);
     }
-    return good;
+    if (!good) {
+        return false;
+    }
+    if (!audit->differing && strcmp(record_text(record, "identity"), digest_text(identity).text) != 0) {
+        return FAIL(audit->error, STATUS_DIFFERENT, "the jobs in %s are not those of its sweep", folder);
+    }
+    const Path summary = path_join(folder, SUMMARY_FILE);
+    count_file(audit, summary.text, digest_matches(summary.text, table_digest_afresh(record, folder)), "differs");
+    return true;
 }
 
-static bool verify_folder(Audit *audit, const char *folder, bool in_sweep) {
-    const Arguments *const arguments = audit->worker.arguments;
+static bool verify_folder(Audit *audit, const char *folder) {
     json_t *const record = record_require(folder, audit->error);
-    if (!record && in_sweep && audit->error->status == STATUS_MISSING) {
-        fprintf(stderr, "%s is missing\n", folder);
-        audit->files++;
-        audit->differing++;
-        return true;
-    }
-    Source source = {0};
-    const bool good = record && (json_object_get(record, "keys") && !in_sweep
-                                     ? verify_sweep(audit, record, folder)
-                                     : source_from_record(&source, record, folder, arguments->overrides,
-                                                          arguments->override_count, audit->error) &&
-                                           verify_job(audit, &source, record, folder));
-    source_free(&source);
+    const bool good = record && (json_object_get(record, "keys") ? verify_sweep(audit, record, folder)
+                                                                 : verify_record(audit, record, folder));
     json_decref(record);
     return good;
 }
@@ -120,7 +159,7 @@ bool command_verify(const Arguments *arguments, Error *error) {
     workers_prepare();
     struct stat status;
     const bool is_folder = stat(arguments->subject, &status) == 0 && S_ISDIR(status.st_mode);
-    const bool good = (is_folder ? verify_folder(&audit, arguments->subject, false) : verify_picture(&audit)) &&
+    const bool good = (is_folder ? verify_folder(&audit, arguments->subject) : verify_picture(&audit)) &&
                       (!audit.differing || FAIL(error, STATUS_DIFFERENT, "%d of %d files are not what the config gives",
                                                 audit.differing, audit.files));
     if (good && arguments_are_chatty(arguments)) {

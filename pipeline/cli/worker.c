@@ -119,10 +119,21 @@ static void print_timings(const Worker *worker, const Job *job) {
     fprintf(stderr, "  %-22s %10" PRIu64 " bytes\n", "device to host", device->bytes_down);
 }
 
-void worker_warn(const Worker *worker, const Job *job) {
-    for (int i = 0; i < job->plan.warning_count && worker->arguments->talk != TALK_QUIET; i++) {
-        fprintf(stderr, "%s: warning: %s\n", job->folder, job->plan.warnings[i]);
+void print_warnings(const Arguments *arguments, Warnings *warnings, const char *subject) {
+    if (arguments->talk != TALK_QUIET) {
+        warnings_print(warnings, subject);
     }
+}
+
+void print_unread(const Arguments *arguments, const Plan *plan) {
+    Warnings unread = {0};
+    for (int i = 0; i < plan->config->stage_count; i++) {
+        if (plan_leaves_unread(plan, i)) {
+            plan_warn_unread(plan, i, &unread);
+        }
+    }
+    print_warnings(arguments, &unread, NULL);
+    warnings_free(&unread);
 }
 
 bool worker_run(Worker *worker, Job *job) {
@@ -134,7 +145,7 @@ bool worker_run(Worker *worker, Job *job) {
     worker->device.bytes_up = worker->device.bytes_down = 0;
     const bool good = job_run(job, &worker->device);
     progress_clear(&line);
-    worker_warn(worker, job);
+    print_warnings(worker->arguments, &job->plan.warnings, job->folder);
     if (good && job->options.timed) {
         print_timings(worker, job);
     }

@@ -19,5 +19,8 @@ Worker worker_new(const Arguments *arguments);
 bool worker_prepare(Worker *worker, Job *job);
 // Runs the job, and prints its warnings and any timings.
 bool worker_run(Worker *worker, Job *job);
-void worker_warn(const Worker *worker, const Job *job);
+// Both print nothing under --quiet. One takes warnings as warnings_print does, and the other names a plan's unread
+// stages.
+void print_warnings(const Arguments *arguments, Warnings *warnings, const char *subject);
+void print_unread(const Arguments *arguments, const Plan *plan);
 void worker_close(Worker *worker);

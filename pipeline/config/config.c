@@ -1,5 +1,6 @@
 #include "pipeline/config/config.h"
 
+#include "pipeline/config/migrate.h"
 #include "pipeline/config/names.h"
 #include "pipeline/config/option.h"
 #include "pipeline/config/phrases.h"
@@ -23,7 +24,8 @@ const Option SETTINGS[] = {
      .help = "Multiplies the size of every picture, and every option in pixels"},
     {OPTION(antialias, INTEGER), .fallback = "1", RANGE(1, 16),
      .help = "A saved image has this many samples each way in a pixel, averaged in linear light"},
-    {OPTION(version, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), .help = "The version of the config format"},
+    {OPTION(version, INTEGER), .fallback = "2", RANGE(1, CONFIG_VERSION),
+     .help = "The version of the config format. 1 keeps the defaults of gridloom 1.0"},
     {0},
 };
 
@@ -134,14 +136,15 @@ static bool read_stage(Loader *loader, StageConfig *stage) {
 
 // After all explicit names are known, so that a default never takes one of them.
 static void name_the_rest(Loader *loader) {
+    int unnamed[MAX_STAGES]; // Which of its type's unnamed stages each is, from 1.
     Config *const config = loader->config;
     for (int i = 0; i < config->stage_count; i++) {
         StageConfig *const stage = &config->stages[i];
         int number = 1;
-        for (int earlier = 0; earlier < i; earlier++) {
-            number +=
-                config->stages[earlier].stage == stage->stage && !map_value(config->stages[earlier].place, "name");
+        for (int earlier = i - 1; !stage->name && earlier >= 0 && number == 1; earlier--) {
+            number += config->stages[earlier].stage == stage->stage ? unnamed[earlier] : 0;
         }
+        unnamed[i] = stage->name ? 0 : number;
         for (; !stage->name; number++) {
             const char *const name =
                 number > 1 ? pool_print(&config->pool, "%s%d", stage->stage->name, number) : stage->stage->name;
@@ -350,7 +353,7 @@ bool config_load(Config *config, const Source *source, const Override *overrides
     for (int i = 0; good && i < config->stage_count; i++) {
         good = complete_stage(&loader, i);
     }
-    return good;
+    return good && config_migrate(config, error);
 }
 
 void config_free(Config *config) {

@@ -4,7 +4,9 @@
 #include "pipeline/config/source.h"
 #include "stages/stage.h"
 
-enum { CONFIG_VERSION = 1, MAX_STAGES = 1000 };
+enum { CONFIG_VERSION = 2, MAX_STAGES = 1000 };
+// Every frame of a config whose options move is checked before the first is computed.
+enum { MAX_MOVING_FRAMES = 10000000 };
 
 typedef struct StageConfig StageConfig;
 
@@ -37,8 +39,8 @@ typedef struct {
 // The top-level keys besides `stages` and `sweep`. Ends with an empty row.
 extern const Option SETTINGS[];
 
-// The source with its own overrides and a job's. It outlives the config, which must be freed whether or not this
-// succeeds.
+// The source with its own overrides and a job's, in the current format. The source outlives the config, which must be
+// freed whether or not this succeeds.
 bool config_load(Config *config, const Source *source, const Override *overrides, int override_count, Error *error);
 // Only as far as the stages, their names and the values that the source states: for a sweep, whose jobs complete it.
 bool config_outline(Config *config, const Source *source, Error *error);

@@ -38,7 +38,7 @@ bool digits_read(const Reading *reading, const Value *value, Exact *exact) {
     const bool polar = !moves && value->kind == VALUE_MAP;
     Stretch stretch = {.from = {polar ? map_value(value, "abs") : value->entries[0].value, 0},
                        .to = {polar ? map_value(value, "arg") : value->entries[value->count - 1].value, 1}};
-    if (moves && !motion_stretch(reading, value, &stretch)) {
+    if (moves && !motion_stretch(reading, &(Option){.type = OPTION_COMPLEX}, value, &stretch)) {
         return false;
     }
     const Reading first = reading_of_part(reading, stretch.from.index);

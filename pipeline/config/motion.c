@@ -2,6 +2,7 @@
 
 #include "pipeline/config/names.h"
 #include "pipeline/config/numbers.h"
+#include "pipeline/config/pace.h"
 #include "pipeline/config/scalar.h"
 
 #include <search.h>
@@ -15,13 +16,20 @@ typedef struct {
     const Value *place;
 } Key;
 
+// The random numbers of a draw and of a `share` are those of these parts of the value.
+enum { PART_DRAW = -1, PART_SHARE = -2 };
+
 typedef struct {
     const Value *value;
-    Key *keys; // In order of frame.
+    bool of_extent; // An alias may give one value to options whose defaults differ.
+    Key *keys;      // In order of frame.
     int count;
-    Ease ease;
-    bool drawn, stretches;
+    const Value *share;
+    const Pace *pace; // NULL until it is needed.
+    bool smooth, geometric, drawn, stretches;
 } Motion;
+
+const Option SHARE_OPTION = {.name = "share", .type = OPTION_NUMBER, RANGE(-1, 1)};
 
 bool value_is_motion(const Value *value) {
     return value->kind == VALUE_MAP && !map_value(value, "abs") && !map_value(value, "arg");
@@ -30,7 +38,8 @@ bool value_is_motion(const Value *value) {
 static int compare_motions(const void *a, const void *b) {
     const uintptr_t one = (uintptr_t)((const Motion *)a)->value;
     const uintptr_t other = (uintptr_t)((const Motion *)b)->value;
-    return (one > other) - (one < other);
+    return one == other ? ((const Motion *)a)->of_extent - ((const Motion *)b)->of_extent
+                        : (one > other) - (one < other);
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -65,30 +74,40 @@ static bool read_keys(const Reading *reading, Motion *motion, const Value *keys,
     return true;
 }
 
-static bool read_manner(const Reading *reading, const Option *option, Motion *motion, bool *loop) {
-    const Names eases = {.names = {"linear", "smooth", "geometric"}, .count = 3};
-    const Value *const ease = map_value(motion->value, "ease");
-    const Value *const looping = map_value(motion->value, "loop");
-    if (ease && names_find(&eases, ease->text) < 0) {
-        return FAIL_AT(ease, reading->error, "`ease` must be linear, smooth or geometric, not `%.80s`", ease->text);
-    }
-    motion->ease = ease                            ? (Ease)names_find(&eases, ease->text)
-                   : option->type == OPTION_EXTENT ? EASE_GEOMETRIC
-                                                   : EASE_LINEAR;
-    return !looping || scalar_boolean(looping->text, loop) ||
-           FAIL_AT(looping, reading->error, "`loop` must be true or false");
+static bool read_flag(const Reading *reading, const Value *map, const char *key, bool *flag) {
+    const Value *const value = map_value(map, key);
+    return !value || scalar_boolean(value->text, flag) ||
+           FAIL_AT(value, reading->error, "`%s` must be true or false", key);
 }
 
-static bool parse(const Reading *reading, const Option *option, Motion *motion) {
+static bool read_manner(const Reading *reading, Motion *motion, bool *loop) {
+    const Names eases = {.names = {"linear", "smooth", "geometric"}, .count = 3};
+    const Value *const stated = map_value(motion->value, "ease");
+    const int ease = stated ? names_find(&eases, stated->text) : -1;
+    if (stated && ease < 0) {
+        return FAIL_AT(stated, reading->error, "`ease` must be linear, smooth or geometric, not `%.80s`", stated->text);
+    }
+    motion->share = map_value(motion->value, "share");
+    if (stated && motion->share) {
+        return FAIL_AT(stated, reading->error, "`share` takes the place of `ease`: give one of them");
+    }
+    motion->smooth = ease == EASE_SMOOTH;
+    motion->geometric = ease == EASE_GEOMETRIC || (motion->of_extent && ease != EASE_LINEAR);
+    return read_flag(reading, motion->value, "loop", loop) &&
+           read_flag(reading, motion->value, "geometric", &motion->geometric) &&
+           (ease != EASE_GEOMETRIC || motion->geometric ||
+            FAIL_AT(stated, reading->error, "`ease: geometric` contradicts `geometric: false`"));
+}
+
+static bool parse(const Reading *reading, Motion *motion) {
     const Value *const value = motion->value;
-    const Names known = {.names = {"from", "to", "keys", "ease", "loop", "random"}, .count = 6};
+    const Names known = {.names = {"from", "to", "keys", "ease", "geometric", "share", "loop", "random"}, .count = 8};
     const Value *const from = map_value(value, "from");
     const Value *const to = map_value(value, "to");
     const Value *const keys = map_value(value, "keys");
     const Value *const random = map_value(value, "random");
     bool loop = false;
-    if (!names_check_keys(&known, value, "a moving value", reading->error) ||
-        !read_manner(reading, option, motion, &loop)) {
+    if (!names_check_keys(&known, value, "a moving value", reading->error) || !read_manner(reading, motion, &loop)) {
         return false;
     }
     motion->keys = pool_take(reading->timeline->pool, (size_t)(keys ? keys->count + 2 : 2) * sizeof(Key));
@@ -96,7 +115,7 @@ static bool parse(const Reading *reading, const Option *option, Motion *motion) 
         if (value->count > 1 || random->kind != VALUE_LIST || random->count != 2) {
             return FAIL_AT(value, reading->error, "a random value is {random: [A, B]}, with no other key");
         }
-        *motion = (Motion){value, motion->keys, 2, EASE_LINEAR, .drawn = true};
+        *motion = (Motion){value, motion->of_extent, motion->keys, 2, .drawn = true};
         motion->keys[0] = (Key){0, {random->entries[0].value, 0}, value};
         motion->keys[1] = (Key){1, {random->entries[1].value, 1}, value};
         return true;
@@ -114,63 +133,116 @@ static bool parse(const Reading *reading, const Option *option, Motion *motion) 
 }
 
 static Stretch stretch_after(const Motion *motion, int key) {
-    return (Stretch){motion->value, motion->keys[key].end,          motion->keys[MIN(key + 1, motion->count - 1)].end,
-                     wide_of(0),    motion->ease == EASE_GEOMETRIC, motion->drawn};
+    const Key *const from = &motion->keys[key];
+    const Key *const to = &motion->keys[MIN(key + 1, motion->count - 1)];
+    return (Stretch){
+        motion->value,         from->end, to->end, wide_of(0), from->frame, to->frame, .geometric = motion->geometric,
+        .drawn = motion->drawn};
 }
 
-// If the pacer changes between the two frames, replaces the share by the share of that change. It is counted from the
-// nearer end, where it keeps its digits however small it is.
-static bool keep_pace(const Reading *reading, int first, int last, Stretch *stretch) {
-    const int frames[] = {first, last, reading->frame};
-    Extent extents[COUNT(frames)];
-    for (int i = 0; i < COUNT(frames); i++) {
-        Reading then = reading_of_option(reading, reading->pacer.option);
-        then.frame = frames[i];
-        if (!numbers_read(&then, reading->pacer.option, reading->pacer.value, &extents[i])) {
-            return false;
-        }
+static void set_share(Stretch *stretch, Wide share, bool backward) {
+    const Stretch forward = *stretch;
+    stretch->from = backward ? forward.to : forward.from;
+    stretch->to = backward ? forward.from : forward.to;
+    stretch->share = share;
+    stretch->backward = backward;
+}
+
+Wide stretch_signed_share(const Stretch *stretch) {
+    if (stretch->first == stretch->last || (stretch->backward && stretch->share.mantissa == 0)) {
+        return wide_of(1);
     }
-    const Wide change = wide_subtract(extents[1].x, extents[0].x);
-    if (change.mantissa != 0) {
-        const Wide done = wide_divide(wide_subtract(extents[2].x, extents[0].x), change);
-        const Wide left = wide_divide(wide_subtract(extents[1].x, extents[2].x), change);
-        const Stretch forward = *stretch;
-        const bool back = wide_less(left, done);
-        stretch->from = back ? forward.to : forward.from;
-        stretch->to = back ? forward.from : forward.to;
-        stretch->share = wide_clamp(back ? left : done, wide_of(0), wide_of(1));
+    return (Wide){stretch->backward ? -stretch->share.mantissa : stretch->share.mantissa, stretch->share.exponent};
+}
+
+bool motion_is_paced(const Value *value) {
+    return !map_value(value, "ease") && !map_value(value, "share") && !map_value(value, "random");
+}
+
+// The share is counted from the nearer key, where it keeps its digits however small it is.
+static bool keep_pace(const Reading *reading, Motion *motion, Stretch *stretch) {
+    if (!motion->pace) {
+        int *const frames = pool_take(reading->timeline->pool, (size_t)motion->count * sizeof *frames);
+        for (int i = 0; i < motion->count; i++) {
+            frames[i] = motion->keys[i].frame;
+        }
+        motion->pace = pace_measure(reading, frames, motion->count);
+    }
+    Wide done;
+    Wide left;
+    if (!motion->pace || !pace_shares(reading, motion->pace, &done, &left)) {
+        return false;
+    }
+    if (done.mantissa != 0 || left.mantissa != 0) {
+        const bool backward = wide_less(left, done);
+        set_share(stretch, backward ? left : done, backward);
     }
     return true;
 }
 
-static bool find_stretch(const Reading *reading, const Motion *motion, Stretch *stretch) {
+static Reading reading_of_share(const Reading *reading) {
+    Reading part = reading_of_part(reading, PART_SHARE);
+    part.pacer = (Stated){0};
+    return part;
+}
+
+Reading reading_of_entry(const Reading *reading, const Value *parent, int entry) {
+    const char *const key = parent->kind == VALUE_MAP ? parent->entries[entry].key->text : NULL;
+    uint64_t index = (uint64_t)entry;
+    if (key && strcmp(key, "share") == 0) {
+        return reading_of_share(reading);
+    }
+    if (key && (strcmp(key, "keys") == 0 || strcmp(key, "random") == 0)) {
+        return *reading;
+    }
+    if (key && !scalar_whole(key, &index)) {
+        index = strcmp(key, "to") == 0 || strcmp(key, "arg") == 0;
+    }
+    return reading_of_part(reading, (int)index);
+}
+
+static bool read_share(const Reading *reading, const Value *value, Stretch *stretch) {
+    const Reading part = reading_of_share(reading);
+    Wide share;
+    if (!number_read_wide(&part, &SHARE_OPTION, value, &share)) {
+        return false;
+    }
+    const bool whole_way = wide_real(share) == 1;
+    set_share(stretch, whole_way ? wide_of(0) : (Wide){fabs(share.mantissa), share.exponent},
+              whole_way || share.mantissa < 0);
+    return true;
+}
+
+static bool find_stretch(const Reading *reading, Motion *motion, Stretch *stretch) {
     int key = 0;
-    for (int after = motion->drawn ? 1 : motion->count; after - key > 1;) {
+    for (int after = motion->drawn ? 1 : motion->count - (motion->share != NULL); after - key > 1;) {
         const int middle = (key + after) / 2;
         *(motion->keys[middle].frame <= reading->frame ? &key : &after) = middle;
     }
     *stretch = stretch_after(motion, key);
     if (motion->drawn) {
-        stretch->share = wide_of((double)(reading_of_part(reading, -1).key >> 11) * 0x1p-53);
+        stretch->share = wide_of((double)(reading_of_part(reading, PART_DRAW).key >> 11) * 0x1p-53);
         return true;
     }
-    const int first = motion->keys[key].frame;
-    if (key == motion->count - 1 || reading->frame <= first) {
+    if (motion->share) {
+        return read_share(reading, motion->share, stretch);
+    }
+    if (key == motion->count - 1 || reading->frame <= stretch->first) {
         return true;
     }
-    const int last = motion->keys[key + 1].frame;
-    const double t = (double)(reading->frame - first) / (last - first);
-    stretch->share = wide_of(motion->ease == EASE_SMOOTH ? t * t * (3 - 2 * t) : t);
-    return !reading->pacer.value || map_value(motion->value, "ease") || keep_pace(reading, first, last, stretch);
+    const double t = (double)(reading->frame - stretch->first) / (stretch->last - stretch->first);
+    stretch->share = wide_of(motion->smooth ? t * t * (3 - 2 * t) : t);
+    return !reading->pacer.value || !motion_is_paced(motion->value) || keep_pace(reading, motion, stretch);
 }
 
-static const Motion *known_motion(const Reading *reading, const Value *value) {
-    const Motion *const *const found = tfind(&(Motion){.value = value}, &reading->timeline->motions, compare_motions);
+static Motion *known_motion(const Reading *reading, const Option *option, const Value *value) {
+    const Motion wanted = {.value = value, .of_extent = option->type == OPTION_EXTENT};
+    Motion *const *const found = tfind(&wanted, &reading->timeline->motions, compare_motions);
     return found ? *found : NULL;
 }
 
-bool motion_stretch(const Reading *reading, const Value *value, Stretch *stretch) {
-    return find_stretch(reading, known_motion(reading, value), stretch);
+bool motion_stretch(const Reading *reading, const Option *option, const Value *value, Stretch *stretch) {
+    return find_stretch(reading, known_motion(reading, option, value), stretch);
 }
 
 static bool read_stretch(const Reading *reading, const Option *option, const Stretch *stretch, const Mover *mover,
@@ -187,11 +259,11 @@ bool motion_read(const Reading *reading, const Option *option, const Value *valu
     if (!timeline || (option->flags & OPTION_FIXED && !map_value(value, "random"))) {
         return FAIL_AT(value, reading->error, "`%s` cannot move: it is one value for all frames", option->name);
     }
-    const Motion *motion = known_motion(reading, value);
+    Motion *motion = known_motion(reading, option, value);
     if (!motion) {
         Motion *const fresh = pool_take(timeline->pool, sizeof *fresh);
-        fresh->value = value;
-        bool good = parse(reading, option, fresh);
+        *fresh = (Motion){.value = value, .of_extent = option->type == OPTION_EXTENT};
+        bool good = parse(reading, fresh);
         for (int key = 0; good && key < MAX(1, fresh->count - 1); key++) {
             const Stretch stretch = stretch_after(fresh, key);
             good = read_stretch(reading, option, &stretch, mover, result);

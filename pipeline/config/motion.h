@@ -12,7 +12,9 @@ typedef struct {
 typedef struct {
     const Value *place;
     End from, to;
-    Wide share; // Of the way, from 0 to below 1.
+    Wide share;      // Of the way, from 0 to below 1.
+    int first, last; // The frames of the two keys. They are one after the last key.
+    bool backward;   // `from` is the later key.
     bool geometric, drawn;
 } Stretch;
 
@@ -22,6 +24,9 @@ typedef struct {
     bool (*mix)(const Reading *reading, const Option *option, const Stretch *stretch, void *from, const void *to);
 } Mover;
 
+// What a motion's `share` takes.
+extern const Option SHARE_OPTION;
+
 // Whether a mapping is meant as one of these, and not as a complex number.
 bool value_is_motion(const Value *value);
 
@@ -29,6 +34,12 @@ bool value_is_motion(const Value *value);
 bool motion_read(const Reading *reading, const Option *option, const Value *value, const Mover *mover, void *result);
 
 // Where a motion that has been read before stands at reading->frame.
-bool motion_stretch(const Reading *reading, const Value *value, Stretch *stretch);
+bool motion_stretch(const Reading *reading, const Option *option, const Value *value, Stretch *stretch);
+// Whether such a motion follows the option's pacer, where there is one.
+bool motion_is_paced(const Value *value);
+// The `share` that would put a motion where the stretch stands.
+Wide stretch_signed_share(const Stretch *stretch);
+// How the value in one entry of a list, of a polar number or of such a motion is read.
+Reading reading_of_entry(const Reading *reading, const Value *parent, int entry);
 
 void timeline_free(Timeline *timeline);

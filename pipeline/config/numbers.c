@@ -52,7 +52,7 @@ static bool mix(const Reading *reading, const Option *option, const Stretch *str
         if (stretch->geometric && way.mantissa != 0) {
             if (a.mantissa * b.mantissa <= 0) {
                 return FAIL_AT(stretch->place, reading->error,
-                               "a geometric ease cannot reach or cross zero; write `ease: linear`");
+                               "a geometric motion cannot reach or cross zero; write `ease: linear`");
             }
             mixed = wide_multiply(a, wide_exp2(wide_real(stretch->share) * wide_log2(wide_divide(b, a))));
         } else if (stretch->drawn && is_whole(option)) {
@@ -72,6 +72,27 @@ static bool read_one(const Reading *reading, const Option *option, const Value *
     }
     numbers->count = scalar_wide(value->text, &numbers->parts[0]);
     return accept(reading, option, value, numbers);
+}
+
+bool number_read_wide(const Reading *reading, const Option *option, const Value *value, Wide *number) {
+    Numbers numbers = {0};
+    const bool read = read_one(reading, option, value, &numbers);
+    *number = numbers.parts[0];
+    return read;
+}
+
+Wide numbers_least(const Value *value) {
+    Wide least = wide_of(1);
+    Wide number;
+    if (scalar_wide(value->text, &number) && number.mantissa > 0 && wide_less(number, least)) {
+        return number;
+    }
+    for (int i = 0; i < value->count; i++) {
+        const Entry entry = value->entries[i];
+        number = entry.key && strcmp(entry.key->text, "share") == 0 ? least : numbers_least(entry.value);
+        least = wide_less(number, least) ? number : least;
+    }
+    return least;
 }
 
 static bool read_both(const Reading *reading, const Option *option, const Value *first, const Value *second,

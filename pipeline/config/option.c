@@ -5,9 +5,20 @@
 #include "pipeline/config/placeholders.h"
 #include "pipeline/config/scalar.h"
 
+#include "pipeline/text.h"
+
 #include <strings.h>
 
 enum { LONGEST_FILE_NAME = 240 };
+
+int option_row(const Option *table, const char *name) {
+    for (int row = 0; table[row].name; row++) {
+        if (strcmp(table[row].name, name) == 0) {
+            return row;
+        }
+    }
+    return -1;
+}
 
 bool option_is_text(const Option *option) {
     return option->type == OPTION_TEXT || option->type == OPTION_INPUT_PATH || option->type == OPTION_OUTPUT_PATH;
@@ -29,8 +40,10 @@ const char *option_file_name(Pool *pool, const Option *option, const Value *valu
 }
 
 const char *option_file(Pool *pool, const Option *option, const Value *value, int frame) {
-    const char *const path = value->origin->is_stored ? option_file_name(pool, option, value) : value->text;
-    const char *const folder = path[0] == '/' ? "" : value->origin->folder;
+    const char *path = value->origin->is_stored ? option_file_name(pool, option, value) : value->text;
+    const bool at_home = starts_with(path, "~/");
+    const char *const folder = path[0] == '/' ? "" : at_home ? home_folder() : value->origin->folder;
+    path += at_home;
     return pool_print(pool, "%s%s", folder,
                       frame >= 0 && option_names_sequence(option, value) ? path_expand(path, frame, NULL).text : path);
 }
@@ -123,6 +136,12 @@ static bool read_output_path(const Reading *reading, const Option *option, const
         return FAIL_AT(value, reading->error, "`%.200s` leaves the output folder; choose that folder with --out",
                        value->text);
     }
+    if (path_starts_at_home(value->text)) {
+        return FAIL_AT(
+            value, reading->error,
+            "`%.200s` lies within the output folder, where ~ is not the home folder; choose that folder with --out",
+            value->text);
+    }
     // A file that is named - must not pass for standard output.
     *path = strcmp(tidy, "-") == 0 && value->text[0] != '-' ? "./-" : tidy;
     return (end > tidy && end[-1] != '/') || reading_refuse(reading, option, value);
@@ -145,7 +164,7 @@ static bool read_text(const Reading *reading, const Option *option, const Value 
     return true;
 }
 
-static bool read_option(const Reading *reading, const Option *option, const Value *value, void *member) {
+bool option_read(const Reading *reading, const Option *option, const Value *value, void *member) {
     switch (option->type) {
     case OPTION_SEED:
         return scalar_whole(value->text, member) || reading_refuse(reading, option, value);
@@ -171,10 +190,9 @@ static bool read_option(const Reading *reading, const Option *option, const Valu
 
 Reading option_reading(const Reading *reading, const Option *table, const Value *const *values, int row) {
     Reading own = reading_of_option(reading, &table[row]);
-    for (int i = 0; table[row].paced_by && table[i].name; i++) {
-        if (strcmp(table[i].name, table[row].paced_by) == 0) {
-            own.pacer = (Stated){&table[i], values[i]};
-        }
+    if (table[row].paced_by) {
+        const int pacer = option_row(table, table[row].paced_by);
+        own.pacer = (Stated){&table[pacer], values[pacer]};
     }
     return own;
 }
@@ -191,7 +209,7 @@ bool options_read(const Reading *reading, const Option *table, const Value *cons
         const Value *const value =
             values[i] ? values[i] : tree_parse(reading->pool, &defaults, fallback, strlen(fallback), reading->error);
         const Reading own = option_reading(reading, table, values, i);
-        if (!value || !read_option(&own, &table[i], value, (char *)options + table[i].offset)) {
+        if (!value || !option_read(&own, &table[i], value, (char *)options + table[i].offset)) {
             return false;
         }
         if (reading->timeline) {

@@ -10,8 +10,13 @@ typedef uint32_t Rows;
 // Fills those members of `options` that are among *rows, from one value for each row of the table, or from the row's
 // default where that is NULL. Leaves in *rows those that move.
 bool options_read(const Reading *reading, const Option *table, const Value *const *values, Rows *rows, void *options);
+// One value, into a member of the option's type.
+bool option_read(const Reading *reading, const Option *option, const Value *value, void *member);
 // How options_read reads one of those rows.
 Reading option_reading(const Reading *reading, const Option *table, const Value *const *values, int row);
+
+// -1 if the table has no option of this name.
+int option_row(const Option *table, const char *name);
 
 // Whether a value is its own text, so that an override needs no YAML quoting.
 bool option_is_text(const Option *option);

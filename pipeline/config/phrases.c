@@ -59,12 +59,12 @@ const char *option_accepts(Pool *pool, const Option *option) {
     return "";
 }
 
-const char *wide_text(Pool *pool, Wide number) {
+const char *wide_text(Pool *pool, Wide number, int digits) {
     char text[48];
     mpfr_t exact;
     mpfr_init2(exact, 53);
     exact_set_wide(exact, number);
-    mpfr_snprintf(text, sizeof text, "%.15Rg", exact);
+    mpfr_snprintf(text, sizeof text, "%.*Rg", digits, exact);
     mpfr_clear(exact);
     return pool_print(pool, "%s", text);
 }
@@ -96,8 +96,9 @@ const char *option_text(Pool *pool, const Option *option, const void *options) {
     case OPTION_PAIR:
         return pool_print(pool, "[%.15g, %.15g]", ((const Pair *)member)->x, ((const Pair *)member)->y);
     case OPTION_EXTENT:
-        return extent->single ? wide_text(pool, extent->x)
-                              : pool_print(pool, "[%s, %s]", wide_text(pool, extent->x), wide_text(pool, extent->y));
+        return extent->single
+                   ? wide_text(pool, extent->x, 15)
+                   : pool_print(pool, "[%s, %s]", wide_text(pool, extent->x, 15), wide_text(pool, extent->y, 15));
     case OPTION_POINT:
         return pool_print(pool, "[%d, %d]", ((const Point *)member)->x, ((const Point *)member)->y);
     case OPTION_COLOR:

@@ -10,5 +10,5 @@ const char *option_accepts(Pool *pool, const Option *option);
 // The value of an option that can move, as a config would state it. `options` is the stage's own struct.
 const char *option_text(Pool *pool, const Option *option, const void *options);
 
-// Up to 15 digits.
-const char *wide_text(Pool *pool, Wide number);
+// Up to so many digits.
+const char *wide_text(Pool *pool, Wide number, int digits);

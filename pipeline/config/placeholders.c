@@ -3,11 +3,31 @@
 #include "pipeline/text.h"
 
 #include <inttypes.h>
+#include <pwd.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool path_varies(const char *pattern) {
     return strstr(pattern, PLACE_FRAME) || strstr(pattern, PLACE_STEP);
+}
+
+size_t placeholder_length(const char *text) {
+    return *text != '{'                     ? 0
+           : starts_with(text, PLACE_FRAME) ? strlen(PLACE_FRAME)
+           : starts_with(text, PLACE_STEP)  ? strlen(PLACE_STEP)
+                                            : 0;
+}
+
+bool path_starts_at_home(const char *path) {
+    return path[0] == '~' && strchr(path, '/');
+}
+
+const char *home_folder(void) {
+    const char *const home = getenv("HOME");
+    const struct passwd *const user = home ? NULL : getpwuid(getuid());
+    return home ? home : user ? user->pw_dir : "/";
 }
 
 Path path_expand(const char *pattern, int frame, const uint64_t *step) {

@@ -4,6 +4,10 @@
 
 #include <xxhash.h>
 
+uint64_t stage_random_key(const char *name, uint64_t seed) {
+    return XXH3_64bits_withSeed(name, strlen(name), seed);
+}
+
 Reading reading_of_option(const Reading *reading, const Option *option) {
     Reading own = *reading;
     own.key = XXH3_64bits_withSeed(option->name, strlen(option->name), reading->stage_key);

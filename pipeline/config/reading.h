@@ -35,6 +35,7 @@ typedef struct {
     Error *error;
 } Reading;
 
+uint64_t stage_random_key(const char *name, uint64_t seed);
 // The reading of one of the stage's options, and of one part of a value. Each has random numbers of its own.
 Reading reading_of_option(const Reading *reading, const Option *option);
 Reading reading_of_part(const Reading *reading, int index);

@@ -248,14 +248,15 @@ bool scalar_color(const char *text, Pixel *color) {
         text = strcasecmp(text, names[i][0]) == 0 ? names[i][1] : text;
     }
     const size_t digits = take(&text, "#") ? strspn(text, HEX_DIGITS) : 0;
-    if (!at_end(text + digits) || (digits != 3 && digits != 4 && digits != 6 && digits != 8)) {
+    const size_t width = digits > 8 ? 4 : digits > 4 ? 2 : 1;
+    if (!at_end(text + digits) || (digits != 3 * width && digits != 4 * width)) {
         return false;
     }
-    const size_t width = digits > 4 ? 2 : 1;
     uint16_t channels[4] = {[3] = CHANNEL_MAX};
     for (size_t i = 0; i < digits / width; i++) {
-        const char pair[] = {text[i * width], text[i * width + width - 1], '\0'};
-        channels[i] = (uint16_t)(257 * strtoul(pair, NULL, 16));
+        const char *const own = text + i * width;
+        const char repeated[] = {own[0], own[1 % width], own[2 % width], own[3 % width], '\0'};
+        channels[i] = (uint16_t)strtoul(repeated, NULL, 16);
     }
     *color = (Pixel){channels[0], channels[1], channels[2], channels[3]};
     return true;

@@ -1,6 +1,6 @@
 #include "pipeline/config/source.h"
 
-#include "stages/formats/text_file.h"
+#include "stages/formats/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +44,12 @@ bool source_overrides(const Source *source, const char *key) {
         }
     }
     return false;
+}
+
+const char *source_extract(const Source *source, const char *key, const Option *option, const Value *value) {
+    const Value *const extract =
+        value->origin->is_stored && option->format->extract ? map_value(source->extracts, key) : NULL;
+    return extract ? extract->text : NULL;
 }
 
 bool source_take_overrides(Source *source, const char *const *words, int count, Error *error) {

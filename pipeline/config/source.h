@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/config/tree.h"
+#include "stages/option.h"
 
 typedef struct {
     const char *key;
@@ -24,8 +25,9 @@ typedef struct {
     Override *overrides;
     int override_count;
 
-    // For a config that a run has stored: the digest of each input by its key, and where those inputs now lie.
-    const Value *digests;
+    // For a config that a run has stored: by its key, the digest of each input and the extract of a small one; and
+    // where the others now lie.
+    const Value *digests, *extracts;
     Override *found;
     int found_count;
     Excerpt excerpt;
@@ -36,6 +38,8 @@ bool source_read_yaml(Source *source, const char *file, Error *error);
 // Takes the command line's KEY=VALUE words. After the root is read, because `seed: date` there acts as one of them.
 bool source_take_overrides(Source *source, const char *const *words, int count, Error *error);
 bool source_overrides(const Source *source, const char *key);
+// The text that a stored config holds in place of the file that this value names, or NULL.
+const char *source_extract(const Source *source, const char *key, const Option *option, const Value *value);
 // Where the source's own values come from.
 Origin *source_origin(Source *source);
 void source_free(Source *source);

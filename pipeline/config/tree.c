@@ -53,6 +53,38 @@ const Value *tree_scalar(Pool *pool, const Origin *origin, const char *text) {
     return value;
 }
 
+Value *tree_empty(Pool *pool, const Value *place, ValueKind kind, int room) {
+    Value *const value = pool_take(pool, sizeof *value);
+    *value = (Value){.kind = kind,
+                     .text = "",
+                     .entries = pool_take(pool, (size_t)room * sizeof(Entry)),
+                     .origin = place->origin,
+                     .line = place->line,
+                     .column = place->column};
+    return value;
+}
+
+Value *tree_copy(Pool *pool, const Value *value) {
+    Value *const copy = tree_empty(pool, value, value->kind, value->count + 1);
+    copy->text = value->text;
+    for (; copy->count < value->count; copy->count++) {
+        copy->entries[copy->count] = value->entries[copy->count];
+    }
+    return copy;
+}
+
+void tree_add(Pool *pool, Value *parent, const char *key, const Value *value) {
+    parent->entries[parent->count++] = (Entry){key ? tree_scalar(pool, parent->origin, key) : NULL, value};
+}
+
+bool tree_has_key(const Value *value, const char *key) {
+    bool found = map_entry(value, key);
+    for (int i = 0; !found && i < value->count; i++) {
+        found = tree_has_key(value->entries[i].value, key);
+    }
+    return found;
+}
+
 static void print_value(FILE *stream, const Value *value) {
     fputs(value->kind == VALUE_SCALAR ? value->text : value->kind == VALUE_LIST ? "[" : "{", stream);
     for (int i = 0; i < value->count; i++) {

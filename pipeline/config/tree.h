@@ -37,6 +37,14 @@ struct Value {
 const Value *tree_parse(Pool *pool, const Origin *origin, const char *text, size_t bytes, Error *error);
 // A scalar that was never YAML.
 const Value *tree_scalar(Pool *pool, const Origin *origin, const char *text);
+// A copy whose entries can be changed, with room for one more.
+Value *tree_copy(Pool *pool, const Value *value);
+// An empty list or mapping in the place of another value, with room for so many entries.
+Value *tree_empty(Pool *pool, const Value *place, ValueKind kind, int room);
+// Adds an entry that there is room for. The key is NULL in a list.
+void tree_add(Pool *pool, Value *parent, const char *key, const Value *value);
+// Whether any mapping within the value has this key.
+bool tree_has_key(const Value *value, const char *key);
 // A value as YAML on one line, with no quotes: for a name or a label.
 const char *tree_text(Pool *pool, const Value *value);
 

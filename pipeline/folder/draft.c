@@ -16,6 +16,16 @@ bool sink_write(Sink *sink, const void *bytes, size_t count) {
     return !sink->stream || fwrite(bytes, 1, count, sink->stream) == count || fail_write(sink);
 }
 
+bool sink_copy(Sink *sink, FILE *file) {
+    char block[1 << 16];
+    bool good = true;
+    rewind(file);
+    for (size_t count = 0; good && (count = fread(block, 1, sizeof block, file)) > 0;) {
+        good = sink_write(sink, block, count);
+    }
+    return good && (!ferror(file) || fail_write(sink));
+}
+
 bool sink_print(Sink *sink, const char *format, ...) {
     char *text = NULL;
     va_list arguments;
@@ -57,7 +67,7 @@ bool draft_open(Draft *draft, const char *folder, const char *name) {
     unlink(draft->draft_path.text);
     errno = ENAMETOOLONG;
     FILE *const stream = draft->draft_path.text[0] && folder_make_parents(draft->path.text)
-                             ? fopen(draft->draft_path.text, "wbxe")
+                             ? fopen(draft->draft_path.text, "w+bxe")
                              : NULL;
     return stream ? start(draft, stream) : fail_write(&draft->sink);
 }

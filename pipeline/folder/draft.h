@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/config/placeholders.h"
-#include "pipeline/record/digest.h"
+#include "pipeline/digest.h"
 #include "stages/stage.h"
 
 typedef struct {

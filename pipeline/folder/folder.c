@@ -1,5 +1,7 @@
 #include "pipeline/folder/folder.h"
 
+#include "pipeline/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 
@@ -11,7 +13,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { LONGEST_NAME = 200, MOST_FRAMES_COMPARED = 100000 };
+enum { LONGEST_NAME = 200 };
 
 // Leaves only what every file system and shell takes. `=` is escaped too, so that a value cannot pass for a key.
 static const char *escaped(Pool *pool, const char *text) {
@@ -39,116 +41,20 @@ const char *folder_name(Pool *pool, const char *stem, const Override *overrides,
 
 const char *folder_of(Pool *pool, const Source *source, const char *out) {
     static const char DATE[] = "{date}";
-    const char *const date = out ? strstr(out, DATE) : NULL;
     if (out) {
-        return date ? pool_print(pool, "%.*s%s%s", (int)(date - out), out, today(pool, "-"),
-                                 folder_of(pool, source, date + strlen(DATE)))
-                    : out;
+        const bool at_home = strcmp(out, "~") == 0 || starts_with(out, "~/");
+        const char *folder = at_home ? home_folder() : "";
+        out += at_home;
+        for (const char *date = NULL; (date = strstr(out, DATE)); out = date + strlen(DATE)) {
+            folder = pool_print(pool, "%s%.*s%s", folder, (int)(date - out), out, today(pool, "-"));
+        }
+        return pool_print(pool, "%s%s", folder, out);
     }
     const char *const file = basename(source->path);
     const char *const dot = strrchr(file, '.');
     const bool has_ending = dot && (size_t)(dot - file) > strspn(file, ".") && !source->excerpt.output;
     const char *const stem = has_ending ? pool_print(pool, "%.*s", (int)(dot - file), file) : file;
     return pool_print(pool, "outputs/%s", folder_name(pool, stem, source->overrides, source->override_count));
-}
-
-// Whether the output may write this file: under its own name, or through a link.
-static bool overwrites(Plan *plan, const Node *output, const char *folder, const char *input) {
-    char real_input[PATH_MAX];
-    char real_folder[PATH_MAX];
-    char real_output[PATH_MAX];
-    if (!realpath(input, real_input) || !realpath(folder, real_folder)) {
-        return false;
-    }
-    const size_t length = strlen(real_folder);
-    const bool within = strncmp(real_input, real_folder, length) == 0 && real_input[length] == '/';
-    return (within && output_frame_of(plan, output, real_input + length + 1) >= 0) ||
-           (realpath(pool_print(&plan->pool, "%s/%s", folder, output_path(output, 0).text), real_output) &&
-            strcmp(real_output, real_input) == 0);
-}
-
-// The config, or an input of any stage, if the output may write it.
-static const char *overwritten_input(Plan *plan, const Node *output, const char *folder) {
-    for (int i = 0; i < plan->config->stage_count; i++) {
-        const Node *const node = plan->stages[i];
-        for (int row = 0; node->stage->options[row].name; row++) {
-            const Option *const option = &node->stage->options[row];
-            const Value *const value = node->config->values[row];
-            const int files = !option_names_file(option, value)      ? 0
-                              : option_names_sequence(option, value) ? plan->frames
-                                                                     : 1;
-            for (int frame = 0; frame < files; frame++) {
-                const char *const input = option_file(&plan->pool, option, value, frame);
-                if (overwrites(plan, output, folder, input)) {
-                    return input;
-                }
-            }
-        }
-    }
-    return overwrites(plan, output, folder, plan->config->source->path) ? plan->config->source->path : NULL;
-}
-
-// The same file, or one as a folder of the other.
-static bool paths_collide(const char *a, const char *b) {
-    const size_t shared = MIN(strlen(a), strlen(b));
-    return strncmp(a, b, shared) == 0 && (a[shared] == b[shared] || a[shared] == '/' || b[shared] == '/');
-}
-
-static bool outputs_collide(const Plan *plan, const Node *one, const Node *other) {
-    const char *const a = node_output(one)->path;
-    const char *const b = node_output(other)->path;
-    if (paths_collide(a, b)) {
-        return true;
-    }
-    if (!path_varies(a) || !path_varies(b)) {
-        return path_varies(a) ? output_frame_of(plan, one, b) >= 0 : output_frame_of(plan, other, a) >= 0;
-    }
-    const int frames =
-        strncmp(a, b, MIN(strcspn(a, "{"), strcspn(b, "{"))) == 0 ? MIN(plan->frames, (int)MOST_FRAMES_COMPARED) : 0;
-    for (int frame = 0; frame < frames; frame++) {
-        if (every_is_due(one->every, frame, true) && output_frame_of(plan, other, output_path(one, frame).text) >= 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// The names of drafts are taken too.
-static bool is_reserved(const char *path) {
-    static const char *const names[] = {RECORD_FILE, STATE_FILE, LOCK_FILE, REPORT_FILE};
-    const char *const ending = strrchr(path, '.');
-    bool reserved = basename(path)[0] == '.' && ending && strcmp(ending, ".part") == 0;
-    for (int i = 0; i < COUNT(names); i++) {
-        reserved |= paths_collide(path, names[i]);
-    }
-    return reserved;
-}
-
-bool folder_check(Plan *plan, const char *folder) {
-    for (int i = 0; i < plan->count; i++) {
-        const Node *const node = plan->order[i];
-        if (!node_is_output(node)) {
-            continue;
-        }
-        const void *const member = &node_output(node)->path;
-        if (is_reserved(node_output(node)->path)) {
-            return TASK_FAIL(&node->task, member, "gridloom keeps the name %s for itself; choose another",
-                             node_output(node)->path);
-        }
-        for (int j = 0; j < i; j++) {
-            const Node *const earlier = plan->order[j];
-            if (node_is_output(earlier) && outputs_collide(plan, earlier, node)) {
-                return TASK_FAIL(&node->task, member, "`%s` already writes %s", earlier->task.name,
-                                 node_output(earlier)->path);
-            }
-        }
-        const char *const input = overwritten_input(plan, node, folder);
-        if (input) {
-            return TASK_FAIL(&node->task, member, "this would overwrite the input %s; choose another path or --out",
-                             input);
-        }
-    }
-    return true;
 }
 
 bool folder_make_parents(const char *path) {
@@ -200,12 +106,25 @@ bool folder_make(Plan *plan, const char *folder) {
     return true;
 }
 
-Path folder_set_aside(const char *path) {
+bool folder_lacks(const char *path) {
+    return access(path, F_OK) != 0 && mkdir(path, 0777) == 0 && rmdir(path) == 0;
+}
+
+bool folder_set_aside(const char *path, const char *ending, const char *why, Warnings *warnings, Error *error) {
     Path aside;
     int number = 0;
     do {
-        snprintf(aside.text, sizeof aside.text, "%.4000s.bad%.0d", path, number++);
-    } while (access(aside.text, F_OK) == 0);
-    rename(path, aside.text);
-    return aside;
+        snprintf(aside.text, sizeof aside.text, "%.4000s%s%.0d", path, ending, number++);
+    } while (lstat(aside.text, &(struct stat){0}) == 0);
+    if (rename(path, aside.text) != 0) {
+        return FAIL(error, STATUS_WRITE, "%s, and it cannot be renamed: %s", why, strerror(errno));
+    }
+    warnings_add(warnings, "%s; it is kept as %s", why, basename(aside.text));
+    return true;
+}
+
+bool folder_keep_foreign(const char *path, Warnings *warnings, Error *error) {
+    char why[NAME_MAX + 64];
+    snprintf(why, sizeof why, "%.255s is not as gridloom wrote it", basename(path));
+    return lstat(path, &(struct stat){0}) != 0 || folder_set_aside(path, ".old", why, warnings, error);
 }

@@ -7,6 +7,7 @@
 #define RECORD_FILE "run.json"
 #define STATE_FILE "run.state"
 #define LOCK_FILE ".lock"
+#define JOURNAL_FILE ".journal"
 #define SUMMARY_FILE "summary.csv"
 #define REPORT_FILE "index.html"
 
@@ -24,5 +25,9 @@ bool folder_is_needed(const Plan *plan);
 
 // Makes the folders that lead to a file. Sets errno if it cannot.
 bool folder_make_parents(const char *path);
-// Renames a file that cannot be used to a name that is free, and gives that.
-Path folder_set_aside(const char *path);
+// Whether nothing has this name. It asks the file server, where a lookup may be answered from a cache.
+bool folder_lacks(const char *path);
+// Renames a file to a name with this ending that is free, and adds a warning that begins with `why`.
+bool folder_set_aside(const char *path, const char *ending, const char *why, Warnings *warnings, Error *error);
+// The same for a file of the user's that lies where gridloom keeps one of its own.
+bool folder_keep_foreign(const char *path, Warnings *warnings, Error *error);

@@ -2,11 +2,14 @@
 // file, and belong to its open description, so they die with their process.
 #pragma once
 
-#include "pipeline/record/ledger.h"
+#include "pipeline/digest.h"
+#include "pipeline/shard.h"
+#include "stages/error.h"
 
 typedef struct {
     int file;
-    bool held;
+    bool held, sharded;
+    DigestText work; // Of the config and the number of shards.
 } Lock;
 
 // Makes the folder if there is none. `work` stands for the config.
@@ -16,3 +19,9 @@ void lock_release(Lock *lock);
 void lock_records(const Lock *lock);
 void unlock_records(const Lock *lock);
 bool lock_has_company(const Lock *lock);
+
+// Shards leave each other a message in the locked file. Taking a lock makes NFS read that file afresh, while it may
+// answer for any other from its cache. Both need lock_records.
+bool lock_leave_message(const Lock *lock, const char *text, size_t size, Error *error);
+// NULL if there is none. The caller frees it.
+char *lock_read_message(const Lock *lock);

@@ -4,24 +4,22 @@
 #include "stages/registry.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 static const Zoom UNSCALED = {1, 1};
 
 // Stored in *slot at once, so that it is released whether or not its options are good.
 static bool new_node(Plan *plan, const StageConfig *config, const Stage *stage, Zoom zoom, Node **slot) {
     *slot = pool_take(&plan->pool, sizeof **slot);
-    **slot = (Node){
-        .config = config,
-        .stage = stage,
-        .plan = plan,
-        .zoom = zoom,
-        .task = {.name = config->name,
-                 .options = pool_take(&plan->pool, stage->options_size),
-                 .state = pool_take(&plan->pool, stage->state_size),
-                 .scale = zoom_factor(zoom),
-                 .random_key = XXH3_64bits_withSeed(config->name, strlen(config->name), plan->config->settings.seed),
-                 .error = plan->error}};
+    **slot = (Node){.config = config,
+                    .stage = stage,
+                    .plan = plan,
+                    .zoom = zoom,
+                    .task = {.name = config->name,
+                             .options = pool_take(&plan->pool, stage->options_size),
+                             .state = pool_take(&plan->pool, stage->state_size),
+                             .scale = zoom_factor(zoom),
+                             .random_key = stage_random_key(config->name, plan->config->settings.seed),
+                             .error = plan->error}};
     return node_read_options(*slot);
 }
 
@@ -103,6 +101,9 @@ static bool describe(Plan *plan, Node *node) {
     node->task.one_file = node_is_table(node);
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
         const StageConfig *const input = node->config->inputs[slot];
+        if (input) {
+            plan->stages[input - plan->config->stages]->read = true;
+        }
         if (input && !((node->inputs[slot] = node_at(plan, input, node->zoom, &stage->inputs[slot])) &&
                        take_input(plan, node, slot))) {
             return false;
@@ -220,6 +221,9 @@ bool plan_build(Plan *plan, const Config *config, Error *error) {
     for (int i = 0; good && i < config->stage_count; i++) {
         good = new_node(plan, &config->stages[i], config->stages[i].stage, UNSCALED, &plan->stages[i]);
     }
+    if (good) {
+        inputs_list(&plan->inputs, &plan->pool, config, plan->frames);
+    }
     good = good && find_canvas(plan);
     for (int i = 0; good && i < config->stage_count; i++) {
         good = describe(plan, plan->stages[i]);
@@ -234,7 +238,28 @@ bool plan_build(Plan *plan, const Config *config, Error *error) {
     return good;
 }
 
+bool plan_leaves_unread(const Plan *plan, int index) {
+    return !plan->stages[index]->read && !is_root(plan, index) && !plan->config->source->digests;
+}
+
+void plan_warn_unread(const Plan *plan, int index, Warnings *warnings) {
+    const StageConfig *const stage = &plan->config->stages[index];
+    Error warning;
+    FAIL_AT(stage->place, &warning, "warning: nothing reads `%s`; a later stage would need `in: %s`", stage->name,
+            stage->name);
+    warnings_add(warnings, "%s", warning.message);
+}
+
+int plan_exact_bits(const Plan *plan, int index) {
+    int bits = 0;
+    for (const Node *node = plan->stages[index]; node; node = node->other_scale) {
+        bits = MAX(bits, node->scheduled ? node->task.exact_bits : 0);
+    }
+    return bits;
+}
+
 void plan_free(Plan *plan) {
+    warnings_free(&plan->warnings);
     for (int i = 0; plan->stages && i < plan->config->stage_count; i++) {
         for (Node *node = plan->stages[i]; node; node = node->other_scale) {
             if (node->stage->release) {

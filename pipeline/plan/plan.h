@@ -3,11 +3,11 @@
 
 #include "pipeline/config/config.h"
 #include "pipeline/config/option.h"
+#include "pipeline/plan/inputs.h"
+#include "pipeline/warnings.h"
 
 // Tallies gather on the device until there are this many.
 enum { TALLY_SLOTS = 4096 };
-// Every frame of a config whose options move is checked before the first is computed.
-enum { MAX_MOVING_FRAMES = 10000000 };
 
 // A stretch of device memory, and the steps during which it is in use.
 typedef struct {
@@ -60,6 +60,7 @@ struct Node {
     double seconds, host_seconds;
 
     bool scheduled;
+    bool read;       // Another stage names it as an input.
     bool root;       // An output, or the last stage of a config that has none.
     bool has_clock;  // It is a lattice, or shows one.
     bool moves;      // From frame to frame.
@@ -80,8 +81,8 @@ struct Plan {
     int frames;
     int strips; // Each picture is computed in this many bands of rows.
     size_t bytes;
-    const char **warnings;
-    int warning_count;
+    Inputs inputs;
+    Warnings warnings;
     void (*on_progress)(void *context, const Progress *progress);
     void *progress_context;
     Error *error;
@@ -104,8 +105,13 @@ typedef struct {
 // graph.c. The plan must be freed whether or not this succeeds.
 bool plan_build(Plan *plan, const Config *config, Error *error);
 void plan_free(Plan *plan);
-// Tells the user of something that is not an error, once the run has ended.
-void plan_warn(Plan *plan, const char *warning);
+// Whether the stage of this index is computed for nothing: no stage reads it, and it is no root. That of a stored
+// config is past mending, and does not count.
+bool plan_leaves_unread(const Plan *plan, int index);
+// The warning begins with the stage's place.
+void plan_warn_unread(const Plan *plan, int index, Warnings *warnings);
+// The precision at which that stage reads its complex options, or zero for doubles.
+int plan_exact_bits(const Plan *plan, int index);
 
 // moving.c
 // Reads all of a new node's options, for frame 0.

@@ -1,7 +1,7 @@
 // The runner's answers to a stage's questions about its own options.
 #include "pipeline/config/digits.h"
+#include "pipeline/config/numbers.h"
 #include "pipeline/config/phrases.h"
-#include "pipeline/config/scalar.h"
 #include "pipeline/plan/plan.h"
 #include "stages/formats/csv.h"
 
@@ -33,20 +33,9 @@ bool task_exact(const Task *task, const void *member, Exact *exact) {
     return read;
 }
 
-static Wide least_in(const Value *value, Wide least) {
-    Wide number;
-    if (scalar_wide(value->text, &number) && number.mantissa > 0 && wide_less(number, least)) {
-        return number;
-    }
-    for (int i = 0; i < value->count; i++) {
-        least = least_in(value->entries[i].value, least);
-    }
-    return least;
-}
-
 Wide task_least(const Task *task, const void *member) {
     const Value *const value = stated_value(task, member);
-    return value ? least_in(value, wide_of(1)) : wide_of(1);
+    return value ? numbers_least(value) : wide_of(1);
 }
 
 bool task_progress(const Task *task, const char *work, double share) {
@@ -66,9 +55,17 @@ void task_blame(const Task *task, const void *member) {
     value_blame(value ? value : ((const Node *)task)->config->place, task->error);
 }
 
-void plan_warn(Plan *plan, const char *warning) {
-    plan->warnings = pool_grow(&plan->pool, plan->warnings, plan->warning_count, sizeof(char *));
-    plan->warnings[plan->warning_count++] = pool_print(&plan->pool, "%s", warning);
+bool task_read_input(const Task *task, const void *member, FileBytes *file) {
+    const InputFile *input = ((const Node *)task)->plan->inputs.files;
+    while (input->value != stated_value(task, member) ||
+           input->option != &((const Node *)task)->stage->options[row_of(task, member)]) {
+        input++;
+    }
+    const bool read = input_read(input, task->frame, file, task->error);
+    if (!read) {
+        task_blame(task, member);
+    }
+    return read;
 }
 
 void task_warn(const Task *task, const char *format, ...) {
@@ -77,7 +74,7 @@ void task_warn(const Task *task, const char *format, ...) {
     va_start(arguments, format);
     error_set_list(&warning, STATUS_OK, format, arguments);
     va_end(arguments);
-    plan_warn(((const Node *)task)->plan, warning.message);
+    warnings_add(&((const Node *)task)->plan->warnings, "%s", warning.message);
 }
 
 bool task_upload_copy(Task *task, const void *data) {

@@ -4,7 +4,12 @@
 #include <unistd.h>
 
 void ledger_open(Ledger *ledger, Plan *plan, const char *folder) {
-    *ledger = (Ledger){plan, folder, pool_require(calloc((size_t)plan->count, sizeof(Shelf))), plan->frames};
+    *ledger = (Ledger){plan,
+                       folder,
+                       pool_require(calloc((size_t)plan->count, sizeof(Shelf))),
+                       plan->frames,
+                       .others = pool_require(json_array()),
+                       .places = pool_require(json_array())};
 }
 
 void ledger_close(Ledger *ledger) {
@@ -14,7 +19,10 @@ void ledger_close(Ledger *ledger) {
         free(ledger->shelves[i].written.files);
     }
     free(ledger->shelves);
-    ledger->shelves = NULL;
+    json_decref(ledger->source);
+    json_decref(ledger->others);
+    json_decref(ledger->places);
+    *ledger = (Ledger){0};
 }
 
 void files_add(Files *files, File file) {
@@ -125,21 +133,31 @@ void ledger_merge(Ledger *ledger, Ledger *later, Shard shard) {
         ledger->shelves[i].earlier = theirs.earlier;
         later->shelves[i].earlier = own.earlier;
     }
+    json_array_clear(ledger->others);
+    json_array_extend(ledger->others, later->others);
+    json_array_extend(ledger->places, later->places);
     ledger_settle(ledger);
+}
+
+void ledger_remove(const Ledger *ledger, const Provenance *provenance, const char *name, Digest digest) {
+    const Path path = path_join(ledger->folder, name);
+    if (!ledger_holds(ledger, name) && !provenance_reads(provenance, path.text) && digest_matches(path.text, digest)) {
+        unlink(path.text);
+    }
 }
 
 void ledger_remove_earlier(Ledger *ledger, const Provenance *provenance) {
     for (int i = 0; i < ledger->plan->count; i++) {
-        const Node *const node = ledger->plan->order[i];
         Files *const earlier = &ledger->shelves[i].earlier;
+        size_t foreign = 0;
         for (size_t j = 0; j < earlier->count; j++) {
-            const File *const file = &earlier->files[j];
-            const Path path = file_path(ledger, node, file);
-            if (!ledger_holds(ledger, file_name(node, file).text) && !provenance_reads(provenance, path.text) &&
-                digest_matches(path.text, file->digest)) {
-                unlink(path.text);
+            const File file = earlier->files[j];
+            if (file.source) {
+                earlier->files[foreign++] = file;
+            } else {
+                ledger_remove(ledger, provenance, file_name(ledger->plan->order[i], &file).text, file.digest);
             }
         }
-        earlier->count = 0;
+        earlier->count = foreign;
     }
 }

@@ -3,20 +3,13 @@
 
 #include "pipeline/plan/path.h"
 #include "pipeline/record/provenance.h"
-
-// Numbers `index`, `index` + `count` and so on. A count of zero stands for all.
-typedef struct {
-    int index, count;
-} Shard;
-
-static inline bool shard_holds(Shard shard, int number) {
-    return shard.count == 0 || number % shard.count == shard.index;
-}
+#include "pipeline/shard.h"
 
 typedef struct {
     int frame; // The last, of a file that holds several.
     uint64_t step;
     Digest digest;
+    json_t *source; // The place of the config file that wrote it, if that is another.
 } File;
 
 typedef struct {
@@ -27,7 +20,7 @@ typedef struct {
 // One output's files.
 typedef struct {
     Files kept;    // Those that this job gives, in order of frame.
-    Files earlier; // Those that another config wrote under the same path.
+    Files earlier; // Those that were written before under the same path.
     Files written; // Since the last ledger_settle. The thread that writes the output alone may touch it.
     Digest film;   // Of the frames that its one file was made from.
 } Shelf;
@@ -37,6 +30,9 @@ typedef struct {
     const char *folder;
     Shelf *shelves; // By step.
     int frames;     // As many as the job has: fewer than planned if a lattice has repeated.
+    json_t *source; // The place of the job's config file.
+    json_t *others; // A record's entries for files under paths that the job does not have.
+    json_t *places; // Holds those that files refer to.
 } Ledger;
 
 void ledger_open(Ledger *ledger, Plan *plan, const char *folder);
@@ -70,5 +66,7 @@ void ledger_settle(Ledger *ledger);
 void ledger_audit(Ledger *ledger, Shard shard, bool all);
 // Takes what lies outside the shard from a later state of the same ledger.
 void ledger_merge(Ledger *ledger, Ledger *later, Shard shard);
-// Removes those earlier files that are unchanged, that the job does not give and that it does not read.
+// Removes a file if it is unchanged, and the job neither gives it nor reads it.
+void ledger_remove(const Ledger *ledger, const Provenance *provenance, const char *name, Digest digest);
+// The same for each earlier file of the job's own config file.
 void ledger_remove_earlier(Ledger *ledger, const Provenance *provenance);

@@ -6,8 +6,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static const char *const LISTS[] = {"outputs", "earlier"};
-
 const char *record_text(const json_t *object, const char *key) {
     const char *const text = json_string_value(json_object_get(object, key));
     return text ? text : "";
@@ -22,22 +20,9 @@ bool record_path_is_inside(const char *path) {
     return path[0] && path[0] != '/' && !strstr(path_join("/", path_join(path, "").text).text, "/../");
 }
 
-static bool read_file(const json_t *entry, File *file) {
-    *file = (File){record_count(entry, "frame"), (uint64_t)json_integer_value(json_object_get(entry, "step")), {0}};
-    return digest_parse(record_text(entry, "digest"), &file->digest) &&
-           record_path_is_inside(record_text(entry, "path"));
-}
-
 static bool is_whole(const json_t *record) {
-    bool whole = record_count(record, "format") > 0 && record_text(record, "status")[0] &&
-                 json_is_object(json_object_get(record, "config"));
-    for (int list = 0; list < COUNT(LISTS); list++) {
-        const json_t *const entries = json_object_get(record, LISTS[list]);
-        for (size_t i = 0; whole && i < json_array_size(entries); i++) {
-            whole = read_file(json_array_get(entries, i), &(File){0});
-        }
-    }
-    return whole;
+    return record_count(record, "format") > 0 && record_text(record, "status")[0] &&
+           json_is_object(json_object_get(record, "config")) && entries_are_whole(record);
 }
 
 json_t *record_read(const char *folder, Error *error) {
@@ -100,65 +85,47 @@ void record_find(json_t *place, const char *folder, Path *candidates) {
     candidates[1] = path_join("", record_text(place, "path"));
 }
 
+bool record_same_place(const json_t *one, const json_t *other) {
+    return strcmp(record_text(one, "path"), record_text(other, "path")) == 0 ||
+           strcmp(record_text(one, "from_here"), record_text(other, "from_here")) == 0;
+}
+
 bool record_check_owner(json_t *record, const char *folder, const char *owner, Error *error) {
     json_t *const ours = record_place(folder, owner);
     json_t *const theirs = json_object_get(record, "source");
-    const bool same = strcmp(record_text(ours, "path"), record_text(theirs, "path")) == 0 ||
-                      strcmp(record_text(ours, "from_here"), record_text(theirs, "from_here")) == 0;
+    const bool same = record_same_place(ours, theirs);
     json_decref(ours);
     return same || FAIL(error, STATUS_USAGE, "%s holds the results of another config, %s; choose a folder with --out",
                         folder, record_text(theirs, "path"));
 }
 
-bool record_claim(const char *folder, const char *owner, json_t **record, Error *warning, Error *error) {
+bool record_claim(const char *folder, const char *owner, json_t **record, Warnings *warnings, Error *error) {
     Error fault = {0};
     *record = record_read(folder, &fault);
     if (fault.status == STATUS_CONFIG) {
         return FAIL(error, STATUS_MALFORMED, "%s", fault.message);
     }
     if (fault.status == STATUS_MALFORMED) {
-        *warning = fault;
-        error_append(warning, "; it is kept as %s, and nothing counts as up to date",
-                     basename(folder_set_aside(path_join(folder, RECORD_FILE).text).text));
+        error_append(&fault, ", so nothing counts as up to date");
+        return folder_set_aside(path_join(folder, RECORD_FILE).text, ".bad", fault.message, warnings, error);
     }
     return !*record || !owner || record_check_owner(*record, folder, owner, error);
+}
+
+json_t *record_of_shards(const Lock *lock) {
+    char *const text = lock_read_message(lock);
+    json_t *const record = text ? json_loads(text, 0, NULL) : NULL;
+    free(text);
+    if (is_whole(record)) {
+        return record;
+    }
+    json_decref(record);
+    return NULL;
 }
 
 json_t *record_new(const char *status, const char *backend, const Source *source, const char *folder) {
     return pool_require(json_pack("{sissssssso}", "format", RECORD_FORMAT, "status", status, "version",
                                   GRIDLOOM_VERSION, "backend", backend, "source", record_place(folder, source->path)));
-}
-
-static bool write_entry(Sink *sink, const Node *node, const File *file, const Digest *film, bool first) {
-    const char *const pattern = node_output(node)->path;
-    json_t *const entry = pool_require(json_pack(
-        "{ssss*sisIssss*so*}", "path", file_name(node, file).text, "pattern", path_varies(pattern) ? pattern : NULL,
-        "frame", file->frame, "step", (json_int_t)file->step, "digest", digest_text(file->digest).text, "frames_digest",
-        film ? digest_text(*film).text : NULL, "table", node_is_table(node) ? json_true() : NULL));
-    char *const text = pool_require(json_dumps(entry, 0));
-    const bool written = sink_print(sink, "%s\n    %s", first ? "" : ",", text);
-    free(text);
-    json_decref(entry);
-    return written;
-}
-
-// A line for each file, made as it is written, because there may be millions.
-static bool write_list(Sink *sink, const Ledger *ledger, bool earlier) {
-    bool written = sink_print(sink, ",\n  \"%s\": [", LISTS[earlier]);
-    bool first = true;
-    for (int i = 0; i < ledger->plan->count; i++) {
-        const Node *const node = ledger->plan->order[i];
-        const Shelf *const shelf = &ledger->shelves[i];
-        const Files *const files = earlier ? &shelf->earlier : &shelf->kept;
-        for (size_t j = 0; written && j < files->count; j++) {
-            if (!earlier || !ledger_holds(ledger, file_name(node, &files->files[j]).text)) {
-                written = write_entry(sink, node, &files->files[j],
-                                      node_is_film(node) && !earlier ? &shelf->film : NULL, first);
-                first = false;
-            }
-        }
-    }
-    return written && sink_print(sink, first ? "]" : "\n  ]");
 }
 
 typedef struct {
@@ -171,39 +138,28 @@ static bool write_contents(Sink *sink, void *context) {
     Pool pool = {0};
     const char *const head = resolved_text(&pool, contents->record, JSON_INDENT(2));
     const bool written = sink_write(sink, head, strlen(head) - strlen("\n}")) &&
-                         (!contents->ledger ||
-                          (write_list(sink, contents->ledger, false) && write_list(sink, contents->ledger, true))) &&
-                         sink_print(sink, "\n}\n");
+                         (!contents->ledger || entries_write(sink, contents->ledger)) && sink_print(sink, "\n}\n");
     pool_free(&pool);
     return written;
 }
 
-bool record_write(const char *folder, json_t *record, const Ledger *ledger, Error *error) {
-    return draft_write(folder, RECORD_FILE, write_contents, &(Contents){record, ledger}, error);
+// Once all is complete, there is nothing more to tell.
+static bool tell_shards(const char *folder, const Lock *lock, const json_t *record, Error *error) {
+    if (strcmp(record_text(record, "status"), "complete") == 0) {
+        return lock_leave_message(lock, "", 0, error);
+    }
+    FileBytes file;
+    const bool told = file_read(path_join(folder, RECORD_FILE).text, SIZE_MAX, &file, error) &&
+                      lock_leave_message(lock, file.data, file.size, error);
+    free(file.data);
+    return told;
 }
 
-static void add_entry(Ledger *ledger, const json_t *entry, bool same) {
-    const char *const pattern = record_text(entry, json_object_get(entry, "pattern") ? "pattern" : "path");
-    File file;
-    read_file(entry, &file);
-    for (int i = 0; i < ledger->plan->count; i++) {
-        const Node *const node = ledger->plan->order[i];
-        Shelf *const shelf = &ledger->shelves[i];
-        if (node_writes_files(node) && strcmp(node_output(node)->path, pattern) == 0) {
-            const bool kept =
-                same && ledger_wants(ledger, node, file.frame) && file.step == clock_step(node->clock, file.frame);
-            files_add(kept ? &shelf->kept : &shelf->earlier, file);
-            digest_parse(record_text(entry, "frames_digest"), &shelf->film);
-        }
+bool record_write(const char *folder, const Lock *lock, json_t *record, const Ledger *ledger, Error *error) {
+    if (!draft_write(folder, RECORD_FILE, write_contents, &(Contents){record, ledger}, error) ||
+        (lock->sharded && !tell_shards(folder, lock, record, error))) {
+        return false;
     }
-}
-
-void record_fill_ledger(json_t *record, Ledger *ledger, bool same) {
-    for (int list = 0; list < COUNT(LISTS); list++) {
-        const json_t *const entries = json_object_get(record, LISTS[list]);
-        for (size_t i = 0; i < json_array_size(entries); i++) {
-            add_entry(ledger, json_array_get(entries, i), same && list == 0);
-        }
-    }
-    ledger_settle(ledger);
+    journal_remove(folder);
+    return true;
 }

@@ -1,30 +1,32 @@
 // run.json: what was run in a folder, how it ended and what it wrote. docs/formats.md describes it.
 #pragma once
 
-#include "pipeline/record/ledger.h"
+#include "pipeline/record/entries.h"
 
-enum { RECORD_FORMAT = 1 };
+enum { RECORD_FORMAT = 2 };
 
 // The folder's record, or NULL with the error set. Its status is STATUS_MISSING if there is none, STATUS_MALFORMED if
 // it is damaged, and STATUS_CONFIG if it has a newer format.
 json_t *record_read(const char *folder, Error *error);
 // For a command that needs one. Every fault but absence is STATUS_MALFORMED.
 json_t *record_require(const char *folder, Error *error);
-// For a run that holds the folder. A damaged record is set aside, with a warning in *warning. `owner`, unless it is
-// NULL, is the config file whose default folder this is.
-bool record_claim(const char *folder, const char *owner, json_t **record, Error *warning, Error *error);
+// For a run that holds the folder. A damaged record is set aside, with a warning. `owner`, unless it is NULL, is the
+// config file whose default folder this is.
+bool record_claim(const char *folder, const char *owner, json_t **record, Warnings *warnings, Error *error);
+// The record that a shard of the same work wrote last, whatever this machine has cached. NULL if there is none, or if
+// it is complete.
+json_t *record_of_shards(const Lock *lock);
 
 bool record_check_owner(json_t *record, const char *folder, const char *owner, Error *error);
 
 // The members that every record begins with.
 json_t *record_new(const char *status, const char *backend, const Source *source, const char *folder);
-// The ledger may be NULL.
-bool record_write(const char *folder, json_t *record, const Ledger *ledger, Error *error);
-// Fills a ledger from a record. Unless it is the `same` job's, all its files are earlier ones.
-void record_fill_ledger(json_t *record, Ledger *ledger, bool same);
+// Under lock_records. It takes the journal's place. The ledger may be NULL.
+bool record_write(const char *folder, const Lock *lock, json_t *record, const Ledger *ledger, Error *error);
 
 // A file's path as a record holds it, so that it is found if either the folder or the whole project has moved.
 json_t *record_place(const char *folder, const char *path);
+bool record_same_place(const json_t *one, const json_t *other);
 // The two paths that a place may stand for. Either may be empty.
 void record_find(json_t *place, const char *folder, Path *candidates);
 

@@ -2,18 +2,20 @@
 
 #include "pipeline/config/scalar.h"
 #include "pipeline/folder/folder.h"
+#include "pipeline/record/captions.h"
 #include "pipeline/text.h"
 #include "stages/formats/pictures/picture.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool take_tree(Source *source, json_t *config, json_t *digests, Error *error) {
+static bool take_tree(Source *source, json_t *config, json_t *digests, json_t *extracts, Error *error) {
     Origin *const origin = source_origin(source);
     origin->is_stored = true;
     source->root = json_is_object(config) ? resolved_tree(&source->pool, origin, config) : NULL;
     source->digests = json_is_object(digests) ? resolved_tree(&source->pool, origin, digests) : NULL;
-    return (source->root && source->digests && !map_value(source->root, "sweep")) ||
+    source->extracts = resolved_tree(&source->pool, origin, json_is_object(extracts) ? extracts : json_null());
+    return (source->root && source->digests && source->extracts && !map_value(source->root, "sweep")) ||
            FAIL(error, STATUS_MALFORMED, "%s: the config that it holds is damaged", source->path);
 }
 
@@ -67,7 +69,8 @@ static bool find_inputs(Source *source, json_t *record, Error *error) {
             if (option_names_file(option, value)) {
                 good = ((stored && digest_parse(stored->text, &digest)) ||
                         FAIL(error, STATUS_MALFORMED, "%s has no digest for the input of %s", source->path, key)) &&
-                       find_input(source, record, key, option_file_name(&config.pool, option, value), digest, error);
+                       (source_extract(source, key, option, value) ||
+                        find_input(source, record, key, option_file_name(&config.pool, option, value), digest, error));
             }
         }
     }
@@ -95,7 +98,9 @@ static bool take_captions(Source *source, json_t *captions, Error *error) {
     source->excerpt = (Excerpt){pool_print(&source->pool, "%s", record_text(captions, "output")), (int)frame};
     json_t *const config = has_frame ? json_loads(record_text(captions, "config"), 0, NULL) : NULL;
     json_t *const digests = json_loads(record_text(captions, "inputs"), 0, NULL);
-    const bool good = take_tree(source, config, digests, error);
+    json_t *const extracts = json_loads(record_text(captions, "extracts"), 0, NULL);
+    const bool good = take_tree(source, config, digests, extracts, error);
+    json_decref(extracts);
     json_decref(config);
     json_decref(digests);
     return good;
@@ -127,8 +132,7 @@ bool source_open(Source *source, const char *file, const char *path, const char 
     return good;
 }
 
-bool source_from_record(Source *source, json_t *record, const char *folder, const char *const *words, int count,
-                        Error *error) {
+static bool take_record(Source *source, json_t *record, const char *folder, Error *error) {
     *source = (Source){0};
     source->path = pool_print(&source->pool, "%s", path_join(folder, RECORD_FILE).text);
     json_t *const excerpt = json_object_get(record, "only");
@@ -138,11 +142,28 @@ bool source_from_record(Source *source, json_t *record, const char *folder, cons
     }
     json_t *const inputs = json_object_get(record, "inputs");
     json_t *const digests = pool_require(json_object());
+    json_t *const extracts = pool_require(json_object());
     for (void *input = json_object_iter(inputs); input; input = json_object_iter_next(inputs, input)) {
         json_object_set(digests, json_object_iter_key(input), json_object_get(json_object_iter_value(input), "digest"));
+        json_object_set(extracts, json_object_iter_key(input),
+                        json_object_get(json_object_iter_value(input), "extract"));
     }
-    const bool good = take_tree(source, json_object_get(record, "config"), digests, error) &&
-                      source_take_overrides(source, words, count, error) && find_inputs(source, record, error);
+    const bool good = take_tree(source, json_object_get(record, "config"), digests, extracts, error);
     json_decref(digests);
+    json_decref(extracts);
+    return good;
+}
+
+bool source_from_record(Source *source, json_t *record, const char *folder, const char *const *words, int count,
+                        Error *error) {
+    return take_record(source, record, folder, error) && source_take_overrides(source, words, count, error) &&
+           find_inputs(source, record, error);
+}
+
+bool source_from_record_on(Source *source, json_t *record, const char *folder, const Inputs *inputs, Error *error) {
+    const bool good = take_record(source, record, folder, error);
+    for (int i = 0; good && i < inputs->count; i++) {
+        add_found(source, inputs->files[i].key, inputs->files[i].path);
+    }
     return good;
 }

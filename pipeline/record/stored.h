@@ -8,3 +8,5 @@
 bool source_open(Source *source, const char *file, const char *path, const char *const *words, int count, Error *error);
 bool source_from_record(Source *source, json_t *record, const char *folder, const char *const *words, int count,
                         Error *error);
+// The record's config on these inputs, wherever the record says that its own lay.
+bool source_from_record_on(Source *source, json_t *record, const char *folder, const Inputs *inputs, Error *error);

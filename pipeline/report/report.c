@@ -4,11 +4,18 @@
 #include "pipeline/folder/draft.h"
 #include "pipeline/folder/folder.h"
 #include "pipeline/report/page.h"
+#include "pipeline/text.h"
 #include "stages/formats/csv.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_PICTURES = 240, MOST_ROWS = 1000, SMALL_SIDE = 256, LARGE_SIDE = 720, FEW_PICTURES = 3 };
+
+// A page of ours, of any release, begins with one and holds the other.
+static const char OPENING[] = "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
+                              "content=\"width=device-width,initial-scale=1\"><title>";
+#define SIGNATURE ". Made by gridloom "
 
 static const char STYLE[] =
     ":root{color-scheme:light dark}"
@@ -232,9 +239,7 @@ static void put_page(Report *report) {
     FILE *const page = report->page;
     const json_t *const jobs = json_object_get(report->record, "jobs");
     const char *const title = basename(record_text(json_object_get(report->record, "source"), "path"));
-    fputs("<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
-          "content=\"width=device-width,initial-scale=1\"><title>",
-          page);
+    fputs(OPENING, page);
     html_text(page, title);
     fprintf(page, "</title><style>%s</style>\n<h1>", STYLE);
     html_text(page, title);
@@ -244,7 +249,7 @@ static void put_page(Report *report) {
         collect_jobs(report, jobs);
     }
     collect(report, report->record, "", NULL, NULL);
-    html_text(page, pool_print(&report->pool, "Status: %s. Made by gridloom %s, on the %s back end.",
+    html_text(page, pool_print(&report->pool, "Status: %s" SIGNATURE "%s, on the %s back end.",
                                record_text(report->record, "status"), record_text(report->record, "version"),
                                record_text(report->record, "backend")));
     fputs("</p>\n", page);
@@ -264,7 +269,19 @@ static bool write_text(Sink *sink, void *text) {
     return sink_write(sink, text, strlen(text));
 }
 
-bool report_write(const char *folder, Error *error) {
+static bool is_a_report(const char *path) {
+    char head[1 << 13] = "";
+    const int file = file_open_regular(path, &(size_t){0});
+    const bool is_ours =
+        file >= 0 && read(file, head, sizeof head - 1) > 0 && starts_with(head, OPENING) && strstr(head, SIGNATURE);
+    if (file >= 0) {
+        close(file);
+    }
+    return is_ours;
+}
+
+bool report_write(const char *folder, Warnings *warnings, Error *error) {
+    const Path path = path_join(folder, REPORT_FILE);
     Report report = {.folder = folder, .record = record_require(folder, error)};
     if (!report.record) {
         return false;
@@ -276,7 +293,8 @@ bool report_write(const char *folder, Error *error) {
     put_page(&report);
     const bool whole = !ferror(report.page);
     const bool written = fclose(report.page) == 0 && whole
-                             ? draft_write(folder, REPORT_FILE, write_text, text, error)
+                             ? (is_a_report(path.text) || folder_keep_foreign(path.text, warnings, error)) &&
+                                   draft_write(folder, REPORT_FILE, write_text, text, error)
                              : FAIL(error, STATUS_UNAVAILABLE, "too little memory for the report");
     free(text);
     pool_free(&report.pool);

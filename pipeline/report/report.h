@@ -1,6 +1,6 @@
 // index.html: one page about a run or a sweep, which needs no script and no network.
 #pragma once
 
-#include "stages/error.h"
+#include "pipeline/warnings.h"
 
-bool report_write(const char *folder, Error *error);
+bool report_write(const char *folder, Warnings *warnings, Error *error);

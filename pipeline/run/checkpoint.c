@@ -251,9 +251,9 @@ static bool restore(const Checkpoint *checkpoint) {
 
 static bool set_aside(const Checkpoint *checkpoint, const char *fault) {
     Plan *const plan = checkpoint->run->plan;
-    plan_warn(plan, pool_print(&plan->pool, STATE_FILE " %s, so the run began again; it is kept as %s", fault,
-                               basename(folder_set_aside(checkpoint->path.text).text)));
-    return true;
+    return folder_set_aside(checkpoint->path.text, ".bad",
+                            pool_print(&plan->pool, STATE_FILE " %s, so the run began again", fault), &plan->warnings,
+                            plan->error);
 }
 
 static bool consider(Checkpoint *checkpoint) {
@@ -269,6 +269,7 @@ static bool consider(Checkpoint *checkpoint) {
         return set_aside(checkpoint, "is cut off or damaged");
     }
     const bool is_ours =
+        digest_equal(head->identity, *run->keeper->former_identity) ||
         digest_equal(head->identity, provenance_identity(run->keeper->provenance, (int)MIN(head->frames, INT32_MAX)));
     if (!is_ours && !*run->keeper->supersedes) {
         return set_aside(checkpoint, "is another config's");

@@ -12,8 +12,10 @@ bool outbox_begin(const Outbox *outbox, const Node *node, int frame) {
     Draft *const draft = &tray->draft;
     Pool pool = {0};
     tray->film = node_is_film(node) ? hasher_new() : NULL;
-    draft->sink.captions = provenance_captions(outbox->provenance, &pool, node, frame);
-    const bool begun = draft_open(draft, outbox->dry ? NULL : outbox->ledger->folder, output_path(node, frame).text) &&
+    const bool captioned = node->task.captioned && !outbox->dry;
+    draft->sink.captions = captioned ? captions_for(outbox->captions, &pool, node, frame, draft->sink.error) : NULL;
+    const bool begun = (!captioned || draft->sink.captions) &&
+                       draft_open(draft, outbox->dry ? NULL : outbox->ledger->folder, output_path(node, frame).text) &&
                        (!is_encoded(outbox, node) || node->stage->begin(&node->task, &draft->sink));
     draft->sink.captions = NULL;
     pool_free(&pool);
@@ -36,7 +38,7 @@ bool outbox_finish(const Outbox *outbox, const Node *node, int frame) {
     if (is_encoded(outbox, node) && node->stage->finish && !node->stage->finish(&node->task, &draft->sink)) {
         return draft_blame(draft);
     }
-    File file = {frame, clock_step(node->clock, frame), draft_digest(draft)};
+    File file = {frame, clock_step(node->clock, frame), draft_digest(draft), NULL};
     const bool to_file = node_writes_files(node);
     if (tray->film) {
         shelf->film = XXH3_128bits_digest(tray->film);
@@ -44,6 +46,10 @@ bool outbox_finish(const Outbox *outbox, const Node *node, int frame) {
         if (to_file && !outbox->dry && !digest_file(draft->draft_path.text, UINT64_MAX, &file.digest)) {
             return FAIL(draft->sink.error, STATUS_WRITE, "%s", strerror(errno)) || draft_blame(draft);
         }
+    }
+    if (to_file && !outbox->dry && path_varies(node_output(node)->path) &&
+        !journal_add(outbox->ledger, outbox->lock, node, &file, draft->sink.error)) {
+        return false;
     }
     // A table is computed again whenever anything is, but need not be replaced.
     const File *const kept = ledger_find(outbox->ledger, node, frame);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "pipeline/folder/draft.h"
-#include "pipeline/record/ledger.h"
+#include "pipeline/record/captions.h"
+#include "pipeline/record/entries.h"
 
 typedef struct {
     Draft draft;
@@ -12,7 +13,8 @@ typedef struct {
 
 typedef struct {
     Ledger *ledger;
-    const Provenance *provenance;
+    const Lock *lock;
+    Captions *captions;
     bool dry;     // No file is written. The ledger gets digests of what would be.
     Tray **trays; // By step, for the outputs.
 } Outbox;

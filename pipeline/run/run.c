@@ -113,10 +113,15 @@ static bool is_open(const Run *run, const Node *node) {
 static bool begin(Run *run) {
     Plan *const plan = run->plan;
     bool good = true;
+    bool captioned = false;
     for (int i = 0; good && i < plan->count; i++) {
         good = open_node(run, plan->order[i]);
+        captioned |= plan->order[i]->task.captioned;
     }
-    good = good && checkpoint_load(run);
+    good = good &&
+           (!captioned || run->options->dry ||
+            captions_open(run->outbox.captions, run->keeper->provenance, plan->error)) &&
+           checkpoint_load(run);
     for (int i = 0; good && i < plan->count; i++) {
         const Node *const node = plan->order[i];
         good = !node_is_table(node) || is_open(run, node) || outbox_begin(&run->outbox, node, 0);
@@ -146,7 +151,8 @@ static bool finish(Run *run) {
 static bool run_nodes(Run *run, size_t budget) {
     Plan *const plan = run->plan;
     Device *const device = run->device;
-    run->outbox = (Outbox){run->keeper->ledger, run->keeper->provenance, run->options->dry,
+    Captions captions = {0};
+    run->outbox = (Outbox){run->keeper->ledger, run->keeper->lock, &captions, run->options->dry,
                            pool_take(&plan->pool, (size_t)plan->count * sizeof(Tray *))};
     run->tracks = pool_take(&plan->pool, (size_t)plan->count * sizeof(Track));
     const bool begun = courier_open(&run->courier, plan, device, &run->outbox, budget) && begin(run);
@@ -163,6 +169,7 @@ static bool run_nodes(Run *run, size_t budget) {
         outbox_drop(&run->outbox, plan->order[i]);
         repeats_free(&run->tracks[i].repeats);
     }
+    captions_close(&captions);
     return good;
 }
 

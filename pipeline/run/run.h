@@ -1,7 +1,7 @@
 // Carries out a plan on a device.
 #pragma once
 
-#include "pipeline/record/ledger.h"
+#include "pipeline/record/entries.h"
 
 typedef struct {
     Shard shard;               // Of the frames.
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     const Provenance *provenance;
     Ledger *ledger;
+    const Lock *lock;
     // Both get `context`. One is called when the memory is there and before anything is written, and may fill the
     // ledger. The other is called at each checkpoint that the run goes on from.
     bool (*on_start)(void *context);
@@ -38,6 +39,8 @@ typedef struct {
     void *context;
     // After on_start: whether it replaces the results of another config, and so their checkpoint.
     const bool *supersedes;
+    // And the identity that an earlier release gave to the same job, and so to its checkpoint, or zero.
+    const Digest *former_identity;
 } Keeper;
 
 // Refuses a plan whose frames cannot be shared among several runs.

@@ -18,6 +18,7 @@ typedef struct {
     bool piped;          // The file cannot be gone back over.
     void *state;         // The encoder's own, from encoding_allocate.
     uint8_t *workspace;  // Its own too, from malloc. It is kept from file to file, because fresh pages are slow.
+    char notice[1024];   // What the user should be told of a file that is finished.
 } Encoding;
 
 typedef struct Encoder {
@@ -25,6 +26,7 @@ typedef struct Encoder {
     unsigned kinds;
     bool two_states;  // It cannot hold cells of more.
     bool film;        // All frames go to one file.
+    bool captioned;   // It holds the sink's captions.
     int longest_side; // Of a film.
     double most_fps;
     // `depth` is the bits a channel that the user wants.

@@ -1,27 +1,41 @@
 // MP4, WebM and GIF, through the ffmpeg program. Frames go down a pipe, and ffmpeg gets the open file as a descriptor,
 // so no name of the user's reaches its command line.
 #include "stages/formats/encoder.h"
+#include "stages/formats/film_file.h"
 #include "stages/program.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_WORDS = 64, POLL_MILLISECONDS = 10, PIPE_BYTES = 1 << 20 };
 
 typedef struct {
-    pid_t process;          // Zero once it has ended.
-    int frames, complaints; // The pipe, and a file in memory that takes ffmpeg's errors.
+    pid_t process;        // Zero once it has ended.
+    int frames, messages; // The pipe, and a file in memory that takes what ffmpeg says.
+    WholeCheck is_whole;
+    FILE *spool; // Takes what must be corrected before it goes to standard output.
 } Film;
 
-static Packing packing(const Shape *shape, int depth) {
+static Packing opaque_packing(const Shape *shape, int depth) {
     (void)shape;
     (void)depth;
     return (Packing){.channels = 3, .depth = 8};
+}
+
+static Packing alpha_packing(const Shape *shape, int depth) {
+    (void)depth;
+    return (Packing){.channels = shape->alpha ? 4 : 3, .depth = 8};
+}
+
+static bool has_alpha(const Encoding *encoding) {
+    return encoding->packing.channels == 4;
 }
 
 static bool is_available(Error *error) {
@@ -29,14 +43,15 @@ static bool is_available(Error *error) {
 }
 
 // `arguments` are separated by spaces, and hold none.
-static bool start(Encoding *encoding, Sink *sink, const char *arguments) {
+static bool start(Encoding *encoding, Sink *sink, const char *arguments, WholeCheck is_whole) {
+    const bool spooled = encoding->piped && is_whole == gif_clear_frames;
     char line[1024];
     snprintf(
         line, sizeof line,
-        "ffmpeg -nostdin -v error -xerror -f rawvideo -pixel_format rgb24 -video_size %dx%d -framerate %.9g -i pipe:0 "
+        "ffmpeg -nostdin -v error -xerror -f rawvideo -pixel_format %s -video_size %dx%d -framerate %.9g -i pipe:0 "
         "-fflags +bitexact -flags +bitexact %s -y %s",
-        encoding->shape.size.width, encoding->shape.size.height, encoding->fps, arguments,
-        encoding->piped ? "pipe:3" : "file:/dev/fd/3");
+        has_alpha(encoding) ? "rgba" : "rgb24", encoding->shape.size.width, encoding->shape.size.height, encoding->fps,
+        arguments, encoding->piped && !spooled ? "pipe:3" : "file:/dev/fd/3");
     const char *words[MOST_WORDS] = {0};
     char *rest = line;
     for (int count = 0; rest && count < MOST_WORDS - 1; count++) {
@@ -51,9 +66,14 @@ static bool start(Encoding *encoding, Sink *sink, const char *arguments) {
     bool good = encoding_allocate(encoding, sink, sizeof(Film));
     if (good) {
         Film *const film = encoding->state;
-        *film = (Film){.frames = ends[1], .complaints = memfd_create("ffmpeg", MFD_CLOEXEC)};
-        const int descriptors[] = {ends[0], film->complaints, film->complaints, fileno(sink->stream)};
-        const pid_t process = program_start(words, descriptors, sink->error);
+        *film = (Film){.frames = ends[1],
+                       .messages = memfd_create("ffmpeg", MFD_CLOEXEC),
+                       .is_whole = is_whole,
+                       .spool = spooled ? tmpfile() : NULL};
+        good = !spooled || film->spool || FAIL(sink->error, STATUS_WRITE, "%s", strerror(errno));
+        const int descriptors[] = {ends[0], film->messages, film->messages,
+                                   fileno(film->spool ? film->spool : sink->stream)};
+        const pid_t process = good ? program_start(words, descriptors, sink->error) : 0;
         film->process = MAX(0, process);
         good = process > 0;
     } else {
@@ -64,43 +84,71 @@ static bool start(Encoding *encoding, Sink *sink, const char *arguments) {
 }
 
 // Players want 4:2:0 and so even sides: an odd one repeats its last pixels. The tags say that the colours are sRGB.
-static bool start_video(Encoding *encoding, Sink *sink, const char *codec, double factor) {
+static bool start_video(Encoding *encoding, Sink *sink, const char *codec, double factor, WholeCheck is_whole) {
     const Size size = encoding->shape.size;
     char arguments[640];
     snprintf(arguments, sizeof arguments,
-             "-vf format=gbrp,pad=%d:%d,fillborders=right=%d:bottom=%d:mode=smear,"
-             "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format=yuv420p,"
+             "-vf format=%s,pad=%d:%d,fillborders=right=%d:bottom=%d:mode=smear,"
+             "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format=%s,"
              "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 "
              "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -crf %.0f %s",
-             size.width + size.width % 2, size.height + size.height % 2, size.width % 2, size.height % 2, factor,
-             codec);
-    return start(encoding, sink, arguments);
+             has_alpha(encoding) ? "gbrap" : "gbrp", size.width + size.width % 2, size.height + size.height % 2,
+             size.width % 2, size.height % 2, has_alpha(encoding) ? "yuva420p" : "yuv420p", factor, codec);
+    return start(encoding, sink, arguments, is_whole);
 }
 
 static bool begin_mp4(Encoding *encoding, Sink *sink) {
     return start_video(encoding, sink,
                        encoding->piped ? "-c:v libx264 -movflags frag_keyframe+empty_moov -f mp4"
                                        : "-c:v libx264 -movflags +faststart -f mp4",
-                       50 - 0.4 * encoding->quality);
+                       50 - 0.4 * encoding->quality, mp4_is_whole);
 }
 
 static bool begin_webm(Encoding *encoding, Sink *sink) {
     return start_video(encoding, sink, "-c:v libvpx-vp9 -b:v 0 -row-mt 1 -cpu-used 3 -f webm",
-                       63 - 0.48 * encoding->quality);
+                       63 - 0.48 * encoding->quality, webm_is_whole);
 }
 
 // Each frame gets a palette of its own. One for the whole film would keep every frame in memory.
 static bool begin_gif(Encoding *encoding, Sink *sink) {
     char arguments[256];
     snprintf(arguments, sizeof arguments,
-             "-vf split[a][b];[a]palettegen=stats_mode=single:reserve_transparent=0:max_colors=%.0f[p];"
+             "-vf split[a][b];[a]palettegen=stats_mode=single:reserve_transparent=%d:max_colors=%.0f[p];"
              "[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4 -gifflags 0 -loop 0 -f gif",
-             real_clamp(3.2 * encoding->quality, 4, 256));
-    return start(encoding, sink, arguments);
+             has_alpha(encoding), real_clamp(3.2 * encoding->quality, 4, 256));
+    return start(encoding, sink, arguments, has_alpha(encoding) ? gif_clear_frames : gif_is_whole);
 }
 
-// Some versions of ffmpeg report a failed write and still exit with 0, so any complaint is a failure.
-static bool finish(Encoding *encoding, Sink *sink) {
+// Keeps the end of what ffmpeg has said, on one line, since a cause of failure comes last.
+static void read_messages(const Film *film, Encoding *encoding) {
+    char *const said = encoding->notice;
+    const size_t start = (size_t)snprintf(said, sizeof encoding->notice, "ffmpeg said: ");
+    const off_t room = (off_t)(sizeof encoding->notice - start - 1);
+    const off_t from = MAX(0, lseek(film->messages, 0, SEEK_END) - room);
+    const ssize_t count = pread(film->messages, said + start, (size_t)room, from);
+    size_t end = start + (size_t)MAX(count, 0);
+    for (size_t i = start; i < end; i++) {
+        said[i] = (char)(iscntrl((unsigned char)said[i]) ? ' ' : said[i]);
+    }
+    while (end > start && said[end - 1] == ' ') {
+        end--;
+    }
+    said[end > start ? end : 0] = '\0';
+}
+
+// Some versions of ffmpeg exit with 0 after a failed write. Then they have named its cause, or the file is cut short.
+static bool write_has_failed(const Film *film, const Encoding *encoding, const Sink *sink) {
+    static const int causes[] = {ENOSPC, EDQUOT, EFBIG, EIO, EPIPE, EROFS, ESTALE, EBADF};
+    bool named = strstr(encoding->notice, "Error writing") || strstr(encoding->notice, "Error closing");
+    for (int i = 0; i < COUNT(causes); i++) {
+        named |= strstr(encoding->notice, strerror(causes[i])) != NULL;
+    }
+    struct stat status;
+    FILE *const file = film->spool ? film->spool : encoding->piped ? NULL : sink->stream;
+    return named || (file && !(fstat(fileno(file), &status) == 0 && film->is_whole(file, (uint64_t)status.st_size)));
+}
+
+static bool await_end(Encoding *encoding, Sink *sink) {
     Film *const film = encoding->state;
     close(film->frames);
     film->frames = -1;
@@ -112,14 +160,25 @@ static bool finish(Encoding *encoding, Sink *sink) {
         poll(NULL, 0, POLL_MILLISECONDS);
     }
     film->process = 0;
-    char said[400] = "";
-    if (pread(film->complaints, said, sizeof said - 1, 0) > 0) {
-        return FAIL(sink->error, STATUS_WRITE, "ffmpeg failed: %.*s", (int)strcspn(said, "\n"), said);
-    }
+    read_messages(film, encoding);
     if (WIFSIGNALED(status)) {
         return FAIL(sink->error, STATUS_WRITE, "ffmpeg died: %s", strsignal(WTERMSIG(status)));
     }
     return status == 0 || FAIL(sink->error, STATUS_WRITE, "ffmpeg failed with status %d", WEXITSTATUS(status));
+}
+
+static bool add_messages(const Encoding *encoding, const Sink *sink) {
+    error_append(sink->error, encoding->notice[0] ? "; %s" : "%s", encoding->notice);
+    return false;
+}
+
+static bool finish(Encoding *encoding, Sink *sink) {
+    const Film *const film = encoding->state;
+    if (!await_end(encoding, sink) || (write_has_failed(film, encoding, sink) &&
+                                       !FAIL(sink->error, STATUS_WRITE, "ffmpeg did not write all of it"))) {
+        return add_messages(encoding, sink);
+    }
+    return !film->spool || sink_copy(sink, film->spool);
 }
 
 static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
@@ -130,7 +189,10 @@ static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int 
             rows += written;
             left -= (size_t)written;
         } else if (errno != EAGAIN && errno != EINTR) {
-            return finish(encoding, sink) && FAIL(sink->error, STATUS_WRITE, "ffmpeg ended before the last frame");
+            if (await_end(encoding, sink)) {
+                error_set(sink->error, STATUS_WRITE, "ffmpeg ended before the last frame");
+            }
+            return add_messages(encoding, sink);
         } else if (!check_signals(sink->error)) {
             return false;
         } else {
@@ -149,14 +211,20 @@ static void release(Encoding *encoding) {
     if (film->frames >= 0) {
         close(film->frames);
     }
-    close(film->complaints);
+    if (film->spool) {
+        fclose(film->spool);
+    }
+    close(film->messages);
 }
 
 #define FILM                                                                                                           \
-    .kinds = KIND_IMAGE | KIND_CELLS, .film = true, .packing = packing, .write = write_rows, .finish = finish,         \
+    .kinds = KIND_IMAGE | KIND_CELLS, .film = true, .write = write_rows, .finish = finish,                             \
     .is_available = is_available, .release = release
 
-const Encoder mp4_encoder = {.name = "mp4", .longest_side = 16384, .most_fps = 1000, .begin = begin_mp4, FILM};
-const Encoder webm_encoder = {.name = "webm", .longest_side = 16384, .most_fps = 1000, .begin = begin_webm, FILM};
+const Encoder mp4_encoder = {
+    .name = "mp4", .longest_side = 16384, .most_fps = 1000, .packing = opaque_packing, .begin = begin_mp4, FILM};
+const Encoder webm_encoder = {
+    .name = "webm", .longest_side = 16384, .most_fps = 1000, .packing = alpha_packing, .begin = begin_webm, FILM};
 // Browsers slow down a GIF whose frames last less than two hundredths of a second.
-const Encoder gif_encoder = {.name = "gif", .longest_side = 65535, .most_fps = 50, .begin = begin_gif, FILM};
+const Encoder gif_encoder = {
+    .name = "gif", .longest_side = 65535, .most_fps = 50, .packing = alpha_packing, .begin = begin_gif, FILM};

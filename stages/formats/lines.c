@@ -1,31 +1,23 @@
 #include "stages/formats/lines.h"
 
-#include "stages/formats/text_file.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 static const char BLANKS[] = " \t\x1a"; // DOS ends a file with the last.
 
-bool lines_open(Lines *lines, const char *path, Error *error) {
-    *lines = (Lines){.path = path, .line = "", .error = error};
+bool lines_open(Lines *lines, FileBytes *file, FILE *echo, Error *error) {
+    *lines = (Lines){.path = file->path, .line = "", .echo = echo, .error = error};
     lines->at = lines->line;
-    size_t bytes = 0;
-    if (!text_file_read(path, LINES_MAX_BYTES, &lines->text, &bytes, error)) {
-        return false;
-    }
-    lines->rest = lines->text + (strncmp(lines->text, "\ufeff", 3) == 0 ? 3 : 0);
-    if (bytes > LINES_MAX_BYTES) {
-        return FAIL(error, STATUS_MALFORMED, "%s is larger than %d MiB", path, LINES_MAX_BYTES >> 20);
-    }
-    return strlen(lines->text) == bytes ||
-           FAIL(error, STATUS_MALFORMED, "%s is not plain text; if it is UTF-16, save it as UTF-8", path);
+    lines->rest = file->data + (strncmp(file->data, "\ufeff", 3) == 0 ? 3 : 0);
+    return strlen(file->data) == file->size ||
+           FAIL(error, STATUS_MALFORMED, "%s is not plain text; if it is UTF-16, save it as UTF-8", file->path);
 }
 
-void lines_close(Lines *lines) {
-    free(lines->text);
-    lines->text = NULL;
+void lines_echo(const Lines *lines) {
+    if (lines->echo) {
+        fprintf(lines->echo, "%.*s\n", (int)(lines->at - lines->line), lines->line);
+    }
 }
 
 bool lines_next(Lines *lines) {

@@ -1,24 +1,24 @@
 // A small text file, read line by line, with errors that name their place.
 #pragma once
 
-#include "stages/error.h"
-
-#include <stddef.h>
+#include "stages/formats/file.h"
 
 enum { LINES_MAX_BYTES = 16 << 20 };
 
 typedef struct {
     const char *path;
-    char *text, *rest;
+    char *rest;
     const char *line; // The current one, without its ending.
     const char *at;   // How far it has been read.
     int number;
+    FILE *echo; // Optional: gets what lines_echo is called on.
     Error *error;
 } Lines;
 
-// The lines must be closed whether or not this succeeds.
-bool lines_open(Lines *lines, const char *path, Error *error);
-void lines_close(Lines *lines);
+// The lines are cut out of the file's own bytes.
+bool lines_open(Lines *lines, FileBytes *file, FILE *echo, Error *error);
+// Echoes the line as far as it has been read.
+void lines_echo(const Lines *lines);
 // Goes to the start of the next line that is not blank. False at the end.
 bool lines_next(Lines *lines);
 // Whether the line goes on with this word, in either letter case. If so, reads past it and the blanks after it.

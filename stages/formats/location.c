@@ -63,13 +63,11 @@ static bool read_other(Lines *lines) {
     static const struct {
         const char *key, *meaning;
         double plain;
-    } others[] = {{"UseHybridFormula", "a hybrid formula", 0},
-                  {"StretchAmount", "a skewed view", 0},
-                  {"Ratio", "a skewed view", 360},
-                  {"Rotate", "a rotation of the older kind", 0},
-                  {"SeedR", "an orbit that does not begin at zero", 0},
-                  {"SeedI", "an orbit that does not begin at zero", 0},
-                  {"ExponentialMap", "an exponential map", 0}};
+    } others[] = {
+        {"UseHybridFormula", "a hybrid formula", 0},          {"StretchAmount", "a skewed view", 0},
+
+        {"Rotate", "a rotation of the older kind", 0},        {"SeedR", "an orbit that does not begin at zero", 0},
+        {"SeedI", "an orbit that does not begin at zero", 0}, {"ExponentialMap", "an exponential map", 0}};
     for (int i = 0; i < COUNT(others); i++) {
         double value = 0;
         if (take_key(lines, others[i].key)) {
@@ -111,15 +109,22 @@ static bool read_line(Reader *reader, Lines *lines) {
     return take_key(lines, "FractalType") ? read_formula(lines) : read_other(lines);
 }
 
-bool location_read(Location *location, const char *path, Error *error) {
+static bool read_location(Location *location, FileBytes *file, FILE *echo, Error *error) {
     *location = (Location){0};
     Reader reader = {location, .iterations = 256, .power = 2};
-    bool good = lines_open(&location->lines, path, error);
-    while (good && lines_next(&location->lines)) {
-        good = read_line(&reader, &location->lines);
+    Lines lines;
+    bool good = lines_open(&lines, file, echo, error);
+    while (good && lines_next(&lines)) {
+        const char *const start = lines.at;
+        good = read_line(&reader, &lines);
+        if (lines.at > start) {
+            lines.at += strlen(lines.at);
+            lines_echo(&lines);
+        }
     }
     if (good && (!location->re || !location->im || reader.zoom.mantissa == 0)) {
-        return FAIL(error, STATUS_MALFORMED, "%s is not a location: a .kfr file has lines for Re, Im and Zoom", path);
+        return FAIL(error, STATUS_MALFORMED, "%s is not a location: a .kfr file has lines for Re, Im and Zoom",
+                    file->path);
     }
     location->height = good ? wide_divide(wide_of(4), reader.zoom) : wide_of(0);
     location->flip = reader.up != 0;
@@ -129,6 +134,12 @@ bool location_read(Location *location, const char *path, Error *error) {
     return good;
 }
 
-void location_close(Location *location) {
-    lines_close(&location->lines);
+bool location_read(Location *location, FileBytes *file, Error *error) {
+    return read_location(location, file, NULL, error);
 }
+
+static bool extract(FileBytes *file, FILE *to) {
+    return read_location(&(Location){0}, file, to, &(Error){0});
+}
+
+const InputFormat LOCATION_FORMAT = {LINES_MAX_BYTES, extract};

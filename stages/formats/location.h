@@ -5,8 +5,7 @@
 #include "stages/formats/lines.h"
 
 typedef struct {
-    Lines lines;         // Holds the text.
-    const char *re, *im; // As written, for MPFR.
+    const char *re, *im; // As written, for MPFR. They lie in the file's bytes.
     Complex center;
     Wide height;   // Of the view.
     double rotate; // As our options have them.
@@ -14,6 +13,6 @@ typedef struct {
     int64_t iterations, power;
 } Location;
 
-// The location must be closed whether or not this succeeds.
-bool location_read(Location *location, const char *path, Error *error);
-void location_close(Location *location);
+extern const InputFormat LOCATION_FORMAT;
+
+bool location_read(Location *location, FileBytes *file, Error *error);

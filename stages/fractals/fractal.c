@@ -3,13 +3,15 @@
 #include "stages/formats/location.h"
 #include "stages/fractals/reference.h"
 
+#include <stdlib.h>
+
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE, PRECISION_DEEP } Precision;
 
 typedef struct {
     SourceOptions source;
     Complex c, center;
     Extent span;
-    double rotate, bailout;
+    double rotate, bailout, deep_below;
     bool flip;
     int64_t iterations, power;
     Variant variant;
@@ -19,6 +21,7 @@ typedef struct {
 } Options;
 
 typedef struct {
+    FileBytes location_file;
     Location location;
     Options chosen; // The options, with the location's in place of those that are not given, and `auto` decided.
     uint32_t most_iterations; // Of any frame that is deep.
@@ -44,8 +47,10 @@ typedef struct {
     {OPTION(variant, CHOICE), .fallback = "none", CHOICES("none", "burning-ship", "tricorn"), \
      .help = "Each step first takes the absolute values of z's parts, or z's conjugate"}, \
     {OPTION(precision, CHOICE), .fallback = "auto", CHOICES("auto", "single", "double", "deep"), \
-     .help = "auto is double, or deep where a pixel is below 1e-13 of max(1, |center|). single is faster, for wide views"}, \
-    {OPTION(location, INPUT_PATH), .flags = OPTION_FIXED, \
+     .help = "auto is deep where double would get more counts wrong, by `span` and `iterations`. single is faster, for wide views"}, \
+    {OPTION(deep_below, NUMBER), RANGE(2e-15, 1e9), \
+     .help = "Makes auto faster and less exact: deep only where a pixel is below this share of max(1, |center|)"}, \
+    {OPTION(location, INPUT_PATH), .flags = OPTION_FIXED, .format = &LOCATION_FORMAT, \
      .help = "A Kalles Fraktaler .kfr file, whose view, power and iterations become the defaults"}, \
     SOURCE_OPTIONS
 // clang-format on
@@ -59,6 +64,13 @@ static const Option julia_options[] = {
 
 // The smallest pixel that each precision takes, as a share of max(1, |center|).
 static const double FINEST_PIXEL[] = {[PRECISION_AUTO] = 1e-13, [PRECISION_SINGLE] = 1e-6, [PRECISION_DOUBLE] = 2e-15};
+
+// With up to so many iterations, the narrowest view in which double gets at most 0.5% more counts wrong than deep does,
+// as a share of max(1, |center|). docs/deep.md has the measurements.
+static const struct {
+    int64_t iterations;
+    double span;
+} NARROWEST_DOUBLE[] = {{64, 1e-10}, {128, 1e-9}, {256, 1e-7}, {512, 4e-3}, {INT32_MAX, 0.2}};
 
 static const Wide LEAST_SPAN = {0x1.242396e8e3dc4p+0, -332193}; // 1e-100000
 
@@ -75,10 +87,31 @@ static Extent pixel_pitch(const Task *task) {
     return (Extent){across, span.single ? across : wide_divide(span.y, wide_of(task->shape.size.height)), false};
 }
 
-static bool is_too_fine(const Task *task, Precision precision) {
+static double magnitude(const Task *task) {
+    return MAX(1.0, complex_abs(chosen(task)->center));
+}
+
+static bool pixel_is_below(const Task *task, double share) {
     const Extent pitch = pixel_pitch(task);
-    return precision != PRECISION_DEEP && MIN(wide_real(pitch.x), wide_real(pitch.y)) <
-                                              FINEST_PIXEL[precision] * MAX(1.0, complex_abs(chosen(task)->center));
+    return MIN(wide_real(pitch.x), wide_real(pitch.y)) < share * magnitude(task);
+}
+
+static bool has_deep(const Options *options) {
+    return options->power == 2 && options->variant == VARIANT_NONE;
+}
+
+static bool needs_deep(const Task *task) {
+    const Options *const options = chosen(task);
+    if (task_given(task, &((const Options *)task->options)->deep_below)) {
+        return pixel_is_below(task, options->deep_below);
+    }
+    int row = 0;
+    while (options->iterations > NARROWEST_DOUBLE[row].iterations) {
+        row++;
+    }
+    const double span =
+        MIN(wide_real(options->span.x), wide_real(options->span.single ? options->span.x : options->span.y));
+    return span < NARROWEST_DOUBLE[row].span * magnitude(task) || pixel_is_below(task, FINEST_PIXEL[PRECISION_AUTO]);
 }
 
 static Size unscaled_size(const Task *task) {
@@ -89,10 +122,8 @@ static bool take_location(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
     const Location *const location = &state->location;
-    if (!location->lines.text && !location_read(&state->location, options->location, task->error)) {
-        if (task->error->status == STATUS_MISSING) {
-            task_blame(task, &options->location);
-        }
+    if (!state->location_file.data && !(task_read_input(task, &options->location, &state->location_file) &&
+                                        location_read(&state->location, &state->location_file, task->error))) {
         return false;
     }
     const Size size = unscaled_size(task);
@@ -114,6 +145,22 @@ static bool is_julia(const Task *task) {
     return task_given(task, &((const Options *)task->options)->c);
 }
 
+// The finest that any frame may have. It does not depend on which frames are run, nor then do the reference's digits.
+static Wide least_span(const Task *task) {
+    const Options *const options = task->options;
+    return task_given(task, &options->span) ? task_least(task, &options->span) : chosen(task)->span.x;
+}
+
+// An orbit of a Julia set that passes zero squares the view's width.
+static bool choose_bits(Task *task) {
+    const Wide least = least_span(task);
+    if (wide_less(least, LEAST_SPAN)) {
+        return TASK_FAIL(task, &((const Options *)task->options)->span, "`span` is at least 1e-100000");
+    }
+    task->exact_bits = (int)round_up((size_t)(SPARE_BITS - (is_julia(task) ? 2 : 1) * MIN(least.exponent, 0)), 64);
+    return true;
+}
+
 static bool describe(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
@@ -122,9 +169,12 @@ static bool describe(Task *task) {
         return false;
     }
     if (options->precision == PRECISION_AUTO) {
-        state->chosen.precision = is_too_fine(task, PRECISION_AUTO) ? PRECISION_DEEP : PRECISION_DOUBLE;
+        state->chosen.precision = has_deep(&state->chosen) && needs_deep(task) ? PRECISION_DEEP : PRECISION_DOUBLE;
     }
     if (state->chosen.precision == PRECISION_DEEP) {
+        if (!task->exact_bits && !choose_bits(task)) {
+            return false;
+        }
         state->most_iterations = MAX(state->most_iterations, (uint32_t)state->chosen.iterations);
         task->upload_bytes = (is_julia(task) ? 2 : 1) * reference_bytes(state->most_iterations);
     }
@@ -136,29 +186,23 @@ static bool describe(Task *task) {
     return true;
 }
 
-// The finest that any frame may have. It does not depend on which frames are run, nor then do the reference's digits.
-static Wide least_span(const Task *task) {
-    const Options *const options = task->options;
-    return task_given(task, &options->span) ? task_least(task, &options->span) : chosen(task)->span.x;
-}
-
 static bool check_deep(Task *task) {
     const Options *const options = task->options;
     Device host;
     device_open_cpu(&host, 1);
-    if (chosen(task)->power != 2 || options->variant != VARIANT_NONE) {
+    if (!has_deep(chosen(task))) {
         return TASK_FAIL(task, options->variant ? (const void *)&options->variant : &options->power,
                          "`precision: deep` is for z^2 + c alone, not for this `%s`; a double takes pixels down to %g, "
                          "with `precision: double`",
                          options->variant ? "variant" : "power", FINEST_PIXEL[PRECISION_DOUBLE]);
     }
-    if (wide_less(least_span(task), LEAST_SPAN)) {
-        return TASK_FAIL(task, &options->span, "`span` is at least 1e-100000");
-    }
+
     const size_t bytes = reference_bytes((uint32_t)chosen(task)->iterations);
     if (bytes > host.backend->free_bytes(&host)) {
         TASK_FAIL(task, &options->iterations,
-                  "too little memory: the reference orbit of so many `iterations` takes %.3g GB", 1e-9 * (double)bytes);
+                  "too little memory: the reference orbit of so many `iterations` takes %.3g GB%s",
+                  1e-9 * (double)bytes,
+                  pixel_is_below(task, FINEST_PIXEL[PRECISION_DOUBLE]) ? "" : "; `precision: double` needs none");
         task->error->status = STATUS_UNAVAILABLE;
         return false;
     }
@@ -172,11 +216,15 @@ static bool check(Task *task) {
         return TASK_FAIL(task, &options->bailout, "`bailout` must be at least |c|, which is %.17g",
                          complex_abs(options->c));
     }
-    if (is_too_fine(task, precision)) {
-        return TASK_FAIL(task, &options->span, "this precision needs pixels of at least %.3g: write `precision: auto`",
-                         FINEST_PIXEL[precision] * MAX(1.0, complex_abs(chosen(task)->center)));
+    if (precision == PRECISION_DEEP) {
+        return check_deep(task);
     }
-    return precision != PRECISION_DEEP || check_deep(task);
+    const char *const advice = precision == PRECISION_SINGLE || has_deep(chosen(task)) ? "write `precision: auto`"
+                               : options->variant ? "deep zoom is for z^2 + c alone, not for this `variant`"
+                                                  : "deep zoom is for z^2 + c alone, not for this `power`";
+    return !pixel_is_below(task, FINEST_PIXEL[precision]) ||
+           TASK_FAIL(task, &options->span, "this precision needs pixels of at least %.3g: %s",
+                     FINEST_PIXEL[precision] * magnitude(task), advice);
 }
 
 // Its pitch and its unit are divided by 2^exponent.
@@ -226,13 +274,10 @@ static bool refresh(Task *task) {
     if (state->chosen.precision != PRECISION_DEEP) {
         return true;
     }
-    // An orbit of a Julia set that passes zero squares the view's width.
     const bool julia = is_julia(task);
-    const mpfr_prec_t bits =
-        (mpfr_prec_t)round_up((size_t)(SPARE_BITS - (julia ? 2 : 1) * MIN(least_span(task).exponent, 0)), 64);
     Exact center;
     Exact c;
-    mpfr_inits2(bits, center.re, center.im, c.re, c.im, NULL);
+    mpfr_inits2(task->exact_bits, center.re, center.im, c.re, c.im, NULL);
     const bool good = read_center(task, &center) && (!julia || task_exact(task, &options->c, &c)) &&
                       references_refresh(&state->references, task, &center, julia ? &c : NULL, state->most_iterations,
                                          escape_of(task, 0).limit);
@@ -242,7 +287,7 @@ static bool refresh(Task *task) {
 
 static void release(const Task *task) {
     State *const state = task->state;
-    location_close(&state->location);
+    free(state->location_file.data);
     references_release(&state->references);
 }
 

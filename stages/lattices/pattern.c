@@ -12,13 +12,14 @@ typedef struct {
 } Options;
 
 typedef struct {
+    FileBytes file;
     PatternText text;
     Pattern pattern;
     bool measured;
 } State;
 
 static const Option table[] = {
-    {OPTION(path, INPUT_PATH), .flags = OPTION_FIXED,
+    {OPTION(path, INPUT_PATH), .flags = OPTION_FIXED, .format = &PATTERN_FORMAT,
      .help = "An RLE, .cells, Life 1.05 or Life 1.06 file, gzipped or not"},
     {OPTION(rle, TEXT), .help = "The pattern itself, in place of a file"},
     {OPTION(at, POINT), .help = "Where its top left corner goes. By default it is centred"},
@@ -27,11 +28,9 @@ static const Option table[] = {
 };
 
 static void release(const Task *task) {
-    PatternText *const text = &((State *)task->state)->text;
-    if (!text->is_inline) {
-        free((char *)text->text);
-    }
-    text->text = NULL;
+    FileBytes *const file = &((State *)task->state)->file;
+    free(file->data);
+    file->data = NULL;
 }
 
 static bool measure(Task *task) {
@@ -45,7 +44,9 @@ static bool measure(Task *task) {
     }
     if (options->rle) {
         state->text = (PatternText){"rle", options->rle, strlen(options->rle), .is_inline = true};
-    } else if (!pattern_load(options->path, &state->text, task->error)) {
+    } else if (!task_read_input(task, &options->path, &state->file)) {
+        return false;
+    } else if (!pattern_unpack(&state->file, &state->text, task->error)) {
         task_blame(task, &options->path);
         return false;
     }
@@ -150,7 +151,8 @@ static void compute(const Task *task) {
 const Stage pattern_stage = {
     .name = "pattern",
     .summary = "Cells from a pattern file, with the rule and the bounded grid that it states",
-    .notes = "The format is known by content. Leading dead rows and columns count, except in Life 1.05 and 1.06. A "
+    .notes = "The format is known by content. In rows with no `.`, a space is a dead cell. Leading dead rows and "
+             "columns count, except in Life 1.05 and 1.06. A "
              "live cell off the canvas is an error that names the `size` needed. Macrocell files are refused.",
     .example = "- {type: pattern, rle: b2o$2o$bo!}\n",
     .gives = KIND_CELLS,

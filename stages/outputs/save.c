@@ -11,6 +11,7 @@ typedef struct {
     int format;
     Depth depth;
     bool dither;
+    Pixel background;
     double fps, quality;
 } Options;
 
@@ -29,6 +30,8 @@ static const Option table[] = {
     {OPTION(depth, CHOICE), .fallback = "8", CHOICES("8", "16"), .help = "Bits a channel, in a PNG or a PPM"},
     {OPTION(dither, BOOLEAN), .fallback = "true",
      .help = "Rounds to 8 bits in a fine fixed pattern, which hides bands. Exact 8-bit colours stay as they are"},
+    {OPTION(background, COLOR), .fallback = "transparent", .flags = OPTION_FIXED,
+     .help = "The colour behind an image. MP4 and PPM have no alpha, and show black through it"},
     {OPTION(fps, NUMBER), .fallback = "30", RANGE(0.01, 1000), .flags = OPTION_FIXED,
      .help = "A film's frames a second"},
     {OPTION(quality, NUMBER), .fallback = "80", RANGE(0, 100), .flags = OPTION_FIXED,
@@ -77,12 +80,16 @@ static bool describe(Task *task) {
                          state->encoder->name, kind_name(in->kind),
                          registry_converter(in->kind, state->encoder->kinds & KIND_IMAGE ? KIND_IMAGE : KIND_CELLS));
     }
-    Packing packing = state->encoder->packing(in, options->depth == DEPTH_16 ? 16 : 8);
+    Shape shown = *in;
+    shown.alpha &= in->kind == KIND_IMAGE && options->background.alpha != CHANNEL_MAX;
+    Packing packing = state->encoder->packing(&shown, options->depth == DEPTH_16 ? 16 : 8);
+    packing.background = options->background;
     packing.dither = options->dither;
     // A lattice that is saved as numbers keeps its cells at any scale.
     task->shape.on_grid = in->on_grid && packing.raw;
     task->row_bytes = packing_row_bytes(packing, in->size.width);
     task->one_file = state->encoder->film;
+    task->captioned = state->encoder->captioned;
     task->rereads = state->encoder->proof;
     state->encoding = (Encoding){.shape = *in,
                                  .packing = packing,
@@ -151,6 +158,9 @@ static void end_file(const Task *task) {
 static bool finish(const Task *task, Sink *sink) {
     State *const state = task->state;
     const bool finished = !state->encoder->finish || state->encoder->finish(&state->encoding, sink);
+    if (finished && state->encoding.notice[0]) {
+        task_warn(task, "%s: %s", ((const Options *)task->options)->output.path, state->encoding.notice);
+    }
     end_file(task);
     return finished;
 }
@@ -163,7 +173,8 @@ static void release(const Task *task) {
 const Stage save_stage = {
     .name = "save",
     .summary = "Writes an image or cells as .png, .ppm, .mp4, .webm or .gif; cells as .rle or .cells; any kind as .npy",
-    .notes = "A PNG has alpha only where the image can have any, and cells are white on black. A `.npy` file has its "
+    .notes = "A PNG is tagged sRGB. It has alpha only where the image can have any in some frame, and so do WebM and "
+             "GIF; a GIF's pixel is clear below half. Cells are white on black. A `.npy` file has its "
              "rows first: cells as uint8 states, a field as float64, an image as uint16 RGBA. Films go through ffmpeg, "
              "with sRGB tags; an odd side repeats its last pixels, and a GIF has a palette for each frame and at most "
              "50 frames a second. `path: \"-\"` with a `format` is standard output.",

@@ -15,7 +15,8 @@ typedef struct {
 } Options;
 
 static const Option table[] = {
-    {OPTION(palette, COLORS), .fallback = "dusk", .choices = PALETTE_NAMES, .help = "The colours, evenly spaced"},
+    {OPTION(palette, COLORS), .fallback = "dusk", .choices = PALETTE_NAMES, .format = &PALETTE_FORMAT,
+     .help = "The colours, evenly spaced"},
     {OPTION(range, PAIR), RANGE(-1e300, 1e300),
      .help = "The values that get the first and the last colour. By default [0, 1], but a fractal gets a period"},
     {OPTION(period, NUMBER), RANGE(1e-300, 1e300),
@@ -42,15 +43,19 @@ static Levels levels_of(const Task *task) {
     return levels;
 }
 
+static bool read_palette(const Task *task, Palette *palette) {
+    FileBytes file;
+    const bool read = task_read_input(task, &((const Options *)task->options)->palette, &file) &&
+                      palette_read(&file, levels_of(task).period > 0, palette, task->error);
+    free(file.data);
+    return read;
+}
+
 // The state is the palette, if that is a file's.
 static bool describe(Task *task) {
     const Options *const options = task->options;
     Palette *const file = task->state;
-    if (options->palette.path && !file->colors &&
-        !palette_read(options->palette.path, levels_of(task).period > 0, file, task->error)) {
-        if (task->error->status == STATUS_MISSING) {
-            task_blame(task, &options->palette);
-        }
+    if (options->palette.path && !file->colors && !read_palette(task, file)) {
         return false;
     }
     task->upload_bytes = (size_t)file->count * sizeof(Pixel);
@@ -105,7 +110,8 @@ static void compute(const Task *task) {
 const Stage colorize_stage = {
     .name = "colorize",
     .summary = "Colours a field or cells through a palette. The defaults suit the stage that is read, never its data",
-    .notes = "A palette file is a Fractint `.map` or a GIMP `.ggr` gradient. Cells count as 0 when dead and 1 when "
+    .notes = "A palette file is a Fractint `.map`, with channels up to 255 or else up to 1, or a GIMP `.ggr` gradient. "
+             "Cells count as 0 when dead and 1 when "
              "live, and the dying states of Generations lie between.",
     .example = "- {type: mandelbrot, value: smooth}\n"
                "- {type: colorize, palette: ember, curve: log, period: 2.5}\n",

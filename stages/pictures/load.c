@@ -7,36 +7,61 @@
 
 typedef enum { FIT_COVER, FIT_CONTAIN, FIT_STRETCH, FIT_TILE } Fit;
 
+typedef enum { PROFILE_CONVERT, PROFILE_IGNORE } ProfileUse;
+
 typedef struct {
     SourceOptions source;
     const char *path;
     Fit fit;
+    ProfileUse profile;
 } Options;
 
 typedef struct {
-    SampleLayout layout;
-    int loaded_frame;
+    // By frame. Each header is read once, so that the memory that was planned for a file is what its decoding must fit.
+    SampleLayout *layouts;
+    int measured, loaded_frame;
 } State;
 
 static const Option table[] = {
-    {OPTION(path, INPUT_PATH), .flags = OPTION_REQUIRED,
+    {OPTION(path, INPUT_PATH), .flags = OPTION_REQUIRED, .format = &PICTURE_FORMAT,
      .help = "A PNG, JPEG, PPM or PGM file; with {frame}, one for each frame"},
     {OPTION(fit, CHOICE), .fallback = "cover", CHOICES("cover", "contain", "stretch", "tile"),
      .help = "cover crops the picture, contain leaves transparent margins, stretch distorts, tile repeats"},
+    {OPTION(profile, CHOICE), .fallback = "convert", CHOICES("convert", "ignore"),
+     .help =
+         "convert turns the colours of the file's profile into sRGB, and ignore takes the samples as they are stored"},
     SOURCE_OPTIONS,
     {0},
 };
 
-static SampleLayout *layout_of(const Task *task) {
-    return &((State *)task->state)->layout;
+static int file_number(const Task *task) {
+    return task_moving_option(task) ? task->frame : 0;
 }
 
-static bool read_file(Task *task, void **samples) {
+static SampleLayout *layout_of(const Task *task) {
+    return &((State *)task->state)->layouts[file_number(task)];
+}
+
+// The runner describes the frames in order first.
+static bool measure(Task *task) {
     const Options *const options = task->options;
-    if (!picture_read(options->path, layout_of(task), samples, task->error)) {
+    State *const state = task->state;
+    if (file_number(task) < state->measured) {
+        return true;
+    }
+    if ((state->measured & (state->measured - 1)) == 0) {
+        SampleLayout *const grown = realloc(state->layouts, (size_t)MAX(2 * state->measured, 1) * sizeof *grown);
+        if (!grown) {
+            return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `%s`", task->name);
+        }
+        state->layouts = grown;
+    }
+    if (!picture_measure(options->path, options->profile == PROFILE_CONVERT, &state->layouts[state->measured],
+                         task->error)) {
         task_blame(task, &options->path);
         return false;
     }
+    state->measured++;
     return true;
 }
 
@@ -65,17 +90,17 @@ static Rect area_of(const Task *task) {
 }
 
 static bool own_size(Task *task, Size *size) {
-    const bool read = read_file(task, NULL);
-    *size = layout_of(task)->size;
+    const bool read = measure(task);
+    *size = read ? layout_of(task)->size : *size;
     return read;
 }
 
 static bool describe(Task *task) {
     const Options *const options = task->options;
-    const SampleLayout *const layout = layout_of(task);
-    if (!read_file(task, NULL)) {
+    if (!measure(task)) {
         return false;
     }
+    const SampleLayout *const layout = layout_of(task);
     const Rect area = area_of(task);
     const bool margins = options->fit == FIT_CONTAIN && !size_equal((Size){area.width, area.height}, task->shape.size);
     task->shape.alpha = layout->channels == 4 || margins;
@@ -85,9 +110,20 @@ static bool describe(Task *task) {
 
 static bool prepare(Task *task) {
     const Options *const options = task->options;
-    return read_file(task, &task->upload) &&
-           (picture_bytes(layout_of(task)) == task->upload_bytes ||
-            FAIL(task->error, STATUS_MALFORMED, "%s changed while it was being read", options->path));
+    FileBytes file;
+    SampleLayout layout;
+    bool good = task_read_input(task, &options->path, &file);
+    if (good && !picture_decode(&file, options->profile == PROFILE_CONVERT, &layout, &task->upload, task->error)) {
+        task_blame(task, &options->path);
+        good = false;
+    }
+    free(file.data);
+    return good &&
+           (memcmp(&layout, layout_of(task), sizeof layout) == 0 || input_has_changed(options->path, task->error));
+}
+
+static void release(const Task *task) {
+    free(((State *)task->state)->layouts);
 }
 
 static bool refresh(Task *task) {
@@ -114,8 +150,9 @@ static void compute(const Task *task) {
 const Stage load_stage = {
     .name = "load",
     .summary = "An image from a file, turned upright and fitted to the canvas",
-    .notes = "The format is known by content. Samples are taken as stored: colour profiles and gamma are ignored. With "
-             "no top-level `size`, the first file's is the canvas.",
+    .notes = "The format is known by content. An ICC profile, or a PNG's `gAMA` and `cHRM`, is converted by Little "
+             "CMS, relative colorimetric. A file with none, with one of sRGB or with a `gAMA` of 1/2.2 keeps its "
+             "samples. With no top-level `size`, the first file's is the canvas.",
     .example = "- {type: load, path: configs/pictures/sky.jpg, fit: contain}\n",
     .gives = KIND_IMAGE,
     STAGE_OPTIONS(table),
@@ -124,5 +161,6 @@ const Stage load_stage = {
     .describe = describe,
     .prepare = prepare,
     .refresh = refresh,
+    .release = release,
     .compute = compute,
 };

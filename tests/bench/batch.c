@@ -42,7 +42,7 @@ static void on_backend(const char *backend) {
     report(TEXT("%s: a job of a sweep of 1,000, stages and start too", backend), report_growth(true, backend), "ms", 0,
            AT_MOST, 5);
     report_signal(backend, "a lattice", "{type: random}, {type: ising, temperature: 2, steps: 1e12}");
-    report_signal(backend, "a fractal", "{type: julia, c: -0.75, span: 0.1, iterations: 2e9}");
+    report_signal(backend, "a fractal", "{type: julia, c: -0.75, span: 0.1, iterations: 2e9, precision: double}");
     write_config("size: 64x64\nframes: 1e5\nstages: [{type: random}, {type: ising, warmup: 1000}, {type: statistics, "
                  "path: s.csv}]\n"
                  "sweep: {ising.temperature: {from: 2, to: 2.6, count: 64}}");

@@ -3,11 +3,11 @@
 #include "pipeline/batch/batch.h"
 #include "pipeline/record/stored.h"
 #include "pipeline/report/report.h"
+#include "stages/formats/file.h"
 #include "stages/formats/location.h"
 #include "stages/formats/palettes/palette.h"
 #include "stages/formats/patterns/pattern.h"
 #include "stages/formats/pictures/picture.h"
-#include "stages/formats/text_file.h"
 #include "tests/support/scratch.h"
 
 #include <signal.h>
@@ -68,38 +68,65 @@ static bool read_config(Error *error) {
     return run_file("input", true, error);
 }
 
+// An extract must be readable in its turn, and be its own extract.
+static void check_extract(const InputFormat *format) {
+    char *texts[2] = {NULL, NULL};
+    FileBytes file;
+    bool good = file_read("input", SMALL_BYTES, &file, &(Error){0});
+    for (int i = 0; good && i < COUNT(texts); i++) {
+        char *const text = texts[i] = pool_require(calloc(1, SMALL_BYTES + 1));
+        FILE *const stream = pool_require(fmemopen(text, SMALL_BYTES, "w"));
+        good = format->extract(&file, stream) && fflush(stream) == 0;
+        fclose(stream);
+        if (i > 0 && (!good || strcmp(text, texts[0]) != 0)) {
+            abort();
+        }
+        free(file.data);
+        file = (FileBytes){"extract", pool_require(strdup(text)), strlen(text)};
+    }
+    free(file.data);
+    free(texts[0]);
+    free(texts[1]);
+}
+
 static bool read_pattern(Error *error) {
+    check_extract(&PATTERN_FORMAT);
+    FileBytes file;
     PatternText text = {0};
     Pattern pattern = {0};
-    const bool good = pattern_load("input", &text, error) && pattern_measure(&text, &pattern, error);
+    const bool good = file_read("input", SMALL_BYTES, &file, error) && pattern_unpack(&file, &text, error) &&
+                      pattern_measure(&text, &pattern, error);
     View cells = {NULL, pattern.live, KIND_CELLS, pattern.states};
     if (good && view_bytes(cells) > 0 && view_bytes(cells) <= SMALL_BYTES &&
         (cells.data = calloc(1, view_bytes(cells)))) {
         pattern_paint(&text, cells);
     }
     free(cells.data);
-    free((char *)text.text);
+    free(file.data);
     return good;
 }
 
 static bool read_rule(Error *error) {
-    Lines lines;
+    FileBytes file;
     Rule rule;
     Grid grid = {true, {1, 1}};
-    const bool good = lines_open(&lines, "input", error) && rule_parse(lines.text, &rule, error) &&
-                      (!rule_grid(lines.text) || grid_parse(rule_grid(lines.text), &grid, error));
+    const bool good = file_read("input", SMALL_BYTES, &file, error) && rule_parse(file.data, &rule, error) &&
+                      (!rule_grid(file.data) || grid_parse(rule_grid(file.data), &grid, error));
     if (good && !rule_parse(rule_text(rule, grid).text, &rule, error)) {
         abort();
     }
-    lines_close(&lines);
+    free(file.data);
     return good;
 }
 
 static bool read_picture(Error *error) {
     SampleLayout layout;
     void *samples = NULL;
-    const bool good = picture_read("input", &layout, NULL, error) &&
-                      (picture_bytes(&layout) > SMALL_BYTES || picture_read("input", &layout, &samples, error));
+    FileBytes file = {0};
+    const bool good = picture_measure("input", true, &layout, error) &&
+                      (picture_bytes(&layout) > SMALL_BYTES || (file_read("input", SIZE_MAX, &file, error) &&
+                                                                picture_decode(&file, true, &layout, &samples, error)));
+    free(file.data);
     free(samples);
     return good;
 }
@@ -122,15 +149,19 @@ static bool read_exif(Error *error) {
 
 static bool read_palette(Error *error) {
     Palette palette = {0};
-    const bool good = palette_read("input", true, &palette, error);
+    FileBytes file;
+    check_extract(&PALETTE_FORMAT);
+    const bool good = file_read("input", SMALL_BYTES, &file, error) && palette_read(&file, true, &palette, error);
+    free(file.data);
     free(palette.colors);
     return good;
 }
 
 static bool read_location(Error *error) {
-    Location location;
-    const bool good = location_read(&location, "input", error);
-    location_close(&location);
+    FileBytes file;
+    check_extract(&LOCATION_FORMAT);
+    const bool good = file_read("input", SMALL_BYTES, &file, error) && location_read(&(Location){0}, &file, error);
+    free(file.data);
     return good;
 }
 
@@ -160,10 +191,12 @@ static bool read_record(Error *error) {
     replace_in_out("out/run.json", false);
     json_t *const record = record_require("out", error);
     Source source = {0};
-    const bool good = record && report_write("out", error) &&
+    Warnings warnings = {0};
+    const bool good = record && report_write("out", &warnings, error) &&
                       source_from_record(&source, record, "out", NULL, 0, error) && run_source(&source, true, error);
     source_free(&source);
     json_decref(record);
+    warnings_free(&warnings);
     return run_file("tests/data/fuzz/checkpoint.yaml", false, error) && good;
 }
 

@@ -31,3 +31,15 @@ TEST(a_container_shows_its_own_group_as_the_topmost) {
     put("sys/fs/cgroup/memory.max", "536870912\n");
     assert_int_equal(cgroup_memory_limit("."), 536870912);
 }
+
+TEST(a_quota_of_time_counts_as_cores) {
+    put("proc/self/cgroup", "6:cpuset:/other\n5:cpu,cpuacct:/job\n0::/a/b\n");
+    put("sys/fs/cgroup/a/b/cpu.max", "max 100000\n");
+    put("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "-1\n");
+    put("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "50000\n");
+    assert_int_equal(cgroup_core_limit("."), SIZE_MAX);
+    put("sys/fs/cgroup/a/cpu.max", "250000 100000\n");
+    assert_int_equal(cgroup_core_limit("."), 3);
+    put("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "10000\n");
+    assert_int_equal(cgroup_core_limit("."), 1);
+}

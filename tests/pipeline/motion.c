@@ -12,6 +12,8 @@ TEST(numbers_move_as_stated) {
         {"{from: 0, to: 10, loop: true}", "0|2|4|6|8"},
         {"{from: 0, to: 32, ease: smooth}", "0|5|16|27|32"},
         {"{from: -16, to: -1, ease: geometric}", "-16|-8|-4|-2|-1"},
+        {"{from: 0.125, to: 536870912, ease: smooth, geometric: true}", "0.125|4|8192|16777216|536870912"},
+        {"{from: 0, to: 8, share: {keys: {0: 0.5, 2: 1, 3: -0.25}}}", "4|6|8|6|6"},
         {"{keys: {3: 7, 1: 5}}", "5|5|6|7|7"},
         {"{keys: {0: 0, 1: 4, 10: 13}}", "0|4|5|6|7"},
         {"{keys: {0: 0, 1: 4}, loop: yes}", "0|4|3|2|1"},
@@ -39,6 +41,34 @@ TEST(a_centre_keeps_pace_with_its_span) {
                         "mandelbrot.center,mandelbrot.span|0+0i,4|4+8i,1|5+10i,0.25");
     assert_string_equal(columns(3, "{type: mandelbrot, center: [{from: 0, to: 5}, 1], span: {from: 0.25, to: 4}}"),
                         "mandelbrot.center,mandelbrot.span|0+1i,0.25|1+1i,1|5+1i,4");
+}
+
+TEST(a_flight_out_and_in_is_continuous) {
+    assert_string_equal(columns(5, "{type: mandelbrot, center: {from: 0, to: 27}, span: {keys: {0: 1, 2: 16, 4: 4}}}"),
+                        "mandelbrot.center,mandelbrot.span|0+0i,1|3+0i,4|15+0i,16|23+0i,8|27+0i,4");
+    assert_string_equal(
+        columns(
+            5,
+            "{type: mandelbrot, center: {keys: {1: 0, 3: 24}}, span: {keys: {0: 1, 2: 16}, loop: true, ease: linear}}"),
+        "mandelbrot.center,mandelbrot.span|0+0i,1|0+0i,8.5|14.4+0i,16|24+0i,11|24+0i,6");
+}
+
+TEST(a_span_is_geometric_unless_it_says_otherwise) {
+    // A quarter of the frames is 5/32 of a smooth way.
+    static const struct {
+        const char *manner;
+        double span;
+    } cases[] = {{"ease: smooth", 4},
+                 {"ease: linear, geometric: true", 32},
+                 {"ease: linear", 134217728.09375},
+                 {"ease: smooth, geometric: false", 83886080.10546875}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const char *const spans =
+            columns(5, TEXT("{type: mandelbrot, span: {from: 0.125, to: 536870912, %s}}", cases[i].manner));
+        CHECK(fabs(csv_number("out/m.csv", 1, 4) / cases[i].span - 1) < 1e-12, "%s gave %s", cases[i].manner, spans);
+    }
+    assert_string_equal(columns(3, "{type: mandelbrot, span: &both {from: 1, to: 9}, rotate: *both}"),
+                        "mandelbrot.span,mandelbrot.rotate|1,1|3,5|9,9");
 }
 
 TEST(random_values_are_drawn_once_and_apart) {
@@ -88,6 +118,9 @@ TEST(bad_motions_are_refused_before_the_first_frame) {
         {"fill, angle: {keys: [1, 2]}", "maps frames"},
         {"fill, angle: {from: 0, to: 1, ease: geometric}", "zero"},
         {"fill, angle: {from: 0, to: 1, ease: bounce}", "smooth"},
+        {"fill, angle: {from: 1, to: 2, ease: geometric, geometric: false}", "contradicts"},
+        {"fill, angle: {from: 1, to: 2, share: 2}", "`share` must be"},
+        {"fill, angle: {from: 1, to: 2, share: 1, ease: smooth}", "one of them"},
         {"fill, angle: {random: 3}", "[A, B]"},
         {"fill, radius: {keys: {0: 1, 999: -1}}", "`radius` must be"},
         {"fill, size: [{from: 1, to: 2}, 2]", "`size`"},

@@ -79,9 +79,8 @@ TEST(a_failed_write_keeps_the_old_file_and_leaves_no_other) {
 }
 
 static pid_t start_long_picture(const char *backend) {
-    write_text(
-        "long.yaml",
-        "size: 500x500\nstages: [{type: julia, c: -0.75, span: 0.1, iterations: 2e9}, {type: save, path: a.npy}]");
+    write_text("long.yaml", "size: 500x500\nstages: [{type: julia, c: -0.75, span: 0.1, iterations: 2e9, precision: "
+                            "double}, {type: save, path: a.npy}]");
     const pid_t process = shell_start(TEXT("exec gridloom run long.yaml --out out %s 2>said", backend));
     for (int waited = 0; waited < 3000 && !exists("out"); waited++) {
         usleep(10000);

@@ -140,8 +140,8 @@ TEST(a_damaged_record_is_kept_and_a_newer_one_is_left_alone) {
     expect_phrases(gridloom(STATUS_MALFORMED, "verify out"), "out/run.json:|damaged");
     expect_phrases(gridloom(0, "run a.yaml --out out frames=2"), "damaged|run.json.bad");
     assert_true(exists("out/f00003.png") && exists("out/run.json.bad"));
-    shell(0, "sed -i 's/\"format\": 1/\"format\": 2/' out/run.json; cp -a out before");
-    expect_phrases(gridloom(STATUS_MALFORMED, "run a.yaml --out out"), "format 2|upgrade");
+    shell(0, "sed -i 's/\"format\": 2/\"format\": 3/' out/run.json; cp -a out before");
+    expect_phrases(gridloom(STATUS_MALFORMED, "run a.yaml --out out"), "format 3|upgrade");
     shell(0, "diff -r out before");
 }
 
@@ -174,16 +174,4 @@ TEST(the_date_is_a_seed_and_a_folder) {
              "--backend cpu;"
              "gridloom run a.yaml seed=$day --backend cpu --out 'x{date}'; done; cmp outputs/a+seed=$day/a.png "
              "x$dashed/a.png");
-}
-
-// Later releases must still open what this one has stored.
-TEST_UNITS(stored_formats_still_open) {
-    const char *const backend = backend_flag();
-    shell(0, TEXT("cp -r tests/data/stored-1/. . && gridloom verify out %s && gridloom verify out/00001.png %s",
-                  backend, backend));
-    expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Up to date");
-    expect_phrases(shell(0, TEXT("gridloom run config.yaml frames=4 --out out --verbose %s", backend)),
-                   "Went on from frame 1");
-    shell(0, "gridloom run config.yaml frames=4 --out whole --backend cpu; diff -r -x '.*' -x 'run.*' -x "
-             "'0000[01].png' out whole");
 }

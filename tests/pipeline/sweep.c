@@ -92,8 +92,9 @@ TEST(submit_freezes_the_config_and_quotes_every_word) {
                              "a.png}]\nsweep: {seed: [1, 2, 3]}");
     shell(0, "PATH=$PWD:$PATH gridloom submit sub/a.yaml --tasks 2 --backend cpu --out \"o'5%j\" 'save.path=$(touch x) "
              "`y`.png' -- --time=5 -p gpu");
-    expect_phrases(read_text("arguments"),
-                   "--requeue|--output=o'5%%j/slurm/%A_%a.out\n--array=0-1\n--time=5\n-p\ngpu\n");
+    expect_phrases(
+        read_text("arguments"),
+        "--requeue|--output=o'5%%j/slurm/%A_%a.out\n--cpus-per-task=2\n--mem=513M\n--array=0-1\n--time=5\n-p\ngpu\n");
     shell(0, "echo broken >sub/a.yaml; here=$PWD; cd /; for task in 0 1; do SLURM_ARRAY_TASK_ID=$task sh $here/script; "
              "done");
     assert_true(exists("o'5%j/seed=1/$(touch x) `y`.png") && exists("o'5%j/seed=2/$(touch x) `y`.png") && !exists("x"));
@@ -103,4 +104,28 @@ TEST(submit_freezes_the_config_and_quotes_every_word) {
         shell(STATUS_UNAVAILABLE, "program=$(command -v gridloom); PATH=/nowhere $program submit b.yaml --tasks 1"),
         "sbatch");
     assert_false(exists("outputs"));
+}
+
+// Gives sbatch's options. The stand-in for scontrol allows five tasks.
+static const char *submit(const char *config, const char *words) {
+    write_text("sbatch", "#!/bin/sh\necho \"$@\"; cat >script\n");
+    write_text("scontrol", "#!/bin/sh\necho 'MaxArraySize            = 5'\n");
+    write_text("a.yaml", config);
+    return shell(0, TEXT("chmod +x sbatch scontrol; PATH=$PWD:$PATH gridloom submit a.yaml --out out %s", words));
+}
+
+TEST(submit_asks_for_what_the_plan_takes) {
+    const char *const lattice =
+        "size: 131072x131072\nstages: [{type: random}, {type: life}, {type: measure, path: m.csv}]";
+    expect_phrases(submit(lattice, "--tasks 1"), "--cpus-per-task=8 --mem=12929M");
+    expect_phrases(submit(lattice, "--tasks 1 --backend cuda --threads 3"), "--cpus-per-task=3 --mem=641M");
+    const char *const poster = "size: 60000x40000\nstages: [{type: fill}, {type: save, path: a.png}]";
+    assert_in_range(strtol(strstr(submit(poster, "--tasks 9"), "--mem=") + 6, NULL, 10), 2048, 4800);
+    expect_phrases(read_text("script"), "$SLURM_ARRAY_TASK_ID/1\"");
+    expect_phrases(submit(lattice, "--tasks 1 -- -c7 --mem-per-gpu 3G"), ".out --array=0-0 -c7");
+    expect_phrases(submit(lattice, "--tasks 1 -- --cpus-per-task 7 --mem-bind=local"), ".out --mem=");
+    const char *const jobs =
+        "size: 4x4\nstages: [{type: fill}, {type: save, path: a.png}]\nsweep: {seed: {from: 1, to: 40, count: 40}}";
+    expect_phrases(submit(jobs, "--tasks 30"), "--cpus-per-task=8 |--array=0-4");
+    expect_phrases(submit(jobs, "--tasks 30 'sweep={seed: [1, 2]}'"), "--cpus-per-task=1 |--array=0-1");
 }

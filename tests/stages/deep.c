@@ -312,6 +312,40 @@ TEST(a_location_gives_the_defaults) {
     expect_refused("{type: mandelbrot, location: test.yaml}", STATUS_MALFORMED, "not a location");
 }
 
+static double share_alike(Array one, Array other) {
+    int alike = 0;
+    for (int i = 0; i < one.width * one.height; i++) {
+        alike += one.values[i] == other.values[i];
+    }
+    return (double)alike / (one.width * one.height);
+}
+
+TEST(auto_is_within_a_hundredth_of_deep) {
+    static const char *const spans[] = {"0.3", "5e-3", "1e-4", "2e-7", "6e-8", "2e-9", "6e-11"};
+    static const int iterations[] = {64, 128, 256, 512, 4000};
+    double worst_double = 1;
+    for (int i = 0; i < COUNT(spans) * COUNT(iterations); i++) {
+        const char *const view = TEXT(
+            "{type: mandelbrot, center: -0.7436438870371587+0.1318259042053120i, span: %s, iterations: %d, precision: ",
+            spans[i % COUNT(spans)], iterations[i / COUNT(spans)]);
+        const Array deep = render(32, 18, TEXT("%s deep}", view));
+        CHECK(share_alike(render(32, 18, TEXT("%s auto}", view)), deep) >= 0.99, "%s", view);
+        const double alike = share_alike(render(32, 18, TEXT("%s double}", view)), deep);
+        worst_double = MIN(worst_double, alike);
+    }
+    assert_true(worst_double < 0.85);
+}
+
+TEST(auto_is_double_for_a_formula_that_has_no_deep) {
+    static const char *const views[] = {"variant: burning-ship, center: -2",
+                                        "power: 3, center: 0.3406250193166066+1.2712298784187062i"};
+    for (int i = 0; i < COUNT(views); i++) {
+        expect_same_arrays(render(32, 18, TEXT("{type: mandelbrot, span: 3.2e-13, %s}", views[i])),
+                           render(32, 18, TEXT("{type: mandelbrot, span: 3.2e-13, %s, precision: double}", views[i])),
+                           views[i]);
+    }
+}
+
 TEST(what_cannot_go_deep_is_refused) {
     expect_refused("{type: mandelbrot, span: 1e-20, power: 3}", STATUS_CONFIG, "`power`");
     expect_refused("{type: julia, c: 0, span: 1e-20, variant: tricorn}", STATUS_CONFIG, "`variant`");

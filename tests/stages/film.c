@@ -28,10 +28,12 @@ TEST_UNITS(films_keep_their_frames_and_colours) {
 }
 
 TEST(a_failing_ffmpeg_leaves_the_old_film) {
-    static const char *const cases[][2] = {{"echo out of luck >&2; exit 1", "out of luck"},
-                                           {"kill -9 $$", "Killed"},
-                                           {"/bin/cat >/dev/null; echo no space >&2", "no space"},
-                                           {"exit 0", "before the last frame"}};
+    static const char *const cases[][2] = {
+        {"echo out of luck >&2; exit 1", "out of luck"},
+        {"kill -9 $$", "Killed"},
+        {"/bin/cat >/dev/null; echo no space >&2", "no space"},
+        {"/usr/bin/ffmpeg \"$@\"; echo No space left on device >&2", "No space left"},
+        {"exit 0", "before the last frame"}};
     write_text("a.yaml", FADE);
     const char *const command = "PATH=$PWD/bin $(command -v gridloom) run a.yaml size=999x999 --backend cpu --out out";
     expect_phrases(shell(STATUS_UNAVAILABLE, command), "ffmpeg|install");
@@ -47,6 +49,43 @@ TEST(a_failing_ffmpeg_leaves_the_old_film) {
               "ulimit -f 8; gridloom run configs/glider-gun.yaml --backend cpu --out out save.path=b.mp4 frames=9"),
         "b.mp4|too large");
     shell(0, "ffprobe -v error out/b.mp4");
+}
+
+TEST(a_notice_is_passed_on_and_a_film_that_is_cut_short_is_not_kept) {
+    static const char *const endings[] = {"mp4", "webm", "gif"};
+    write_text("a.yaml", FADE);
+    write_text("ffmpeg",
+               "#!/bin/sh\necho 'libfoo: a notice' >&2\n/usr/bin/ffmpeg \"$@\"\ntruncate -s -$CUT /dev/fd/3\n");
+    for (int i = 0; i < COUNT(endings); i++) {
+        const char *const command =
+            TEXT("PATH=$PWD:$PATH gridloom run a.yaml save.path=a.%s --backend cpu --out out", endings[i]);
+        expect_phrases(shell(STATUS_WRITE, TEXT("chmod +x ffmpeg; CUT=9 %s", command)), "did not write all");
+        assert_string_equal(shell(0, TEXT("CUT=0 %s", command)),
+                            TEXT("out: warning: a.%s: ffmpeg said: libfoo: a notice\n", endings[i]));
+    }
+}
+
+// The first pixel of the first frame and of the last, as RGBA.
+static void expect_ends(const char *overrides, const char *decoder, const int *wanted) {
+    shell(0, TEXT("rm -rf out; gridloom run a.yaml --backend cpu --out out %s && ffmpeg -v error %s -i out/a.* "
+                  "-fps_mode passthrough -pix_fmt rgba -f rawvideo -y raw",
+                  overrides, decoder));
+    const Bytes raw = read_file("raw");
+    for (int i = 0; i < 8; i++) {
+        const int got = (raw.data + (i < 4 ? 0 : raw.size / 2))[i % 4];
+        CHECK(wanted[i] < 0 || abs(got - wanted[i]) < 6, "%s: sample %d is %d", overrides, i, got);
+    }
+}
+
+TEST(films_keep_transparency_or_show_the_background) {
+    write_text(
+        "a.yaml",
+        "size: 17x9\nframes: 2\nstages: [{type: fill, color: {from: '#c03020', to: '#c0302040'}}, {type: save}]");
+    expect_ends("save.path=a.webm", "-c:v libvpx-vp9", (const int[]){192, 48, 32, 255, 192, 48, 32, 64});
+    expect_ends("save.path=a.gif", "", (const int[]){192, 48, 32, 255, -1, -1, -1, 0});
+    shell(0, "gridloom run a.yaml --backend cpu save.path=- save.format=gif | cmp - out/a.gif");
+    expect_ends("save.path=a.mp4", "", (const int[]){192, 48, 32, 255, 48, 12, 8, 255});
+    expect_ends("save.path=a.gif save.background=white", "", (const int[]){192, 48, 32, 255, 239, 203, 199, 255});
 }
 
 TEST(standard_output_takes_every_frame) {

@@ -130,6 +130,22 @@ TEST_UNITS(shrinking_averages_areas_by_alpha) {
     }
 }
 
+TEST(a_jpeg_may_lack_its_end_marker_but_no_scan) {
+    write_jpeg("a.jpg", 1, JCS_RGB, 3, 0);
+    const char *const paths[] = {"a.jpg", "configs/pictures/sky.jpg"};
+    for (int i = 0; i < COUNT(paths); i++) {
+        const Bytes whole = read_file(paths[i]);
+        for (size_t missing = 1; missing <= 2; missing++) {
+            scratch_write("cut", whole.data, whole.size - missing);
+            expect_same_arrays(load("cut"), load(paths[i]), paths[i]);
+        }
+        for (size_t missing = 3; missing < 200; missing += 1 + 20 * (size_t)i) {
+            scratch_write("cut", whole.data, whole.size - missing);
+            expect_refused("{type: load, path: cut}", STATUS_MALFORMED, "cut off");
+        }
+    }
+}
+
 TEST(a_file_cut_anywhere_is_refused) {
     load_stage_for("a", random_image(5, 5, false));
     write_jpeg("a.jpg", 1, JCS_RGB, 3, 0);
@@ -137,7 +153,7 @@ TEST(a_file_cut_anywhere_is_refused) {
     static const char *const paths[] = {"a.png", "a.jpg", "a.ppm"};
     for (int i = 0; i < COUNT(paths); i++) {
         const Bytes whole = read_file(paths[i]);
-        for (size_t missing = 1; missing <= whole.size; missing += 1 + whole.size / 40) {
+        for (size_t missing = i == 1 ? 3 : 1; missing <= whole.size; missing += 1 + whole.size / 40) {
             scratch_write("cut", whole.data, whole.size - missing);
             expect_refused("{type: load, path: cut}, {type: save, path: a.png}", STATUS_MALFORMED,
                            "test.yaml:2:|cannot read cut");

@@ -47,3 +47,14 @@ TEST(bad_palettes_are_refused_with_their_place) {
         expect_refused(stages, STATUS_MALFORMED, cases[i][1]);
     }
 }
+
+TEST(a_map_may_have_fractions_or_notes_after_its_colours) {
+    expect_color(color_at("0 0.5 1.0\n1 1 1\n", 0), 0, 127.5, 255, 255, 0.01);
+    const char *colors = "";
+    for (int i = 0; i < 256; i++) {
+        colors = TEXT("%s%d 0 9\r\n", colors, i);
+    }
+    expect_color(color_at(TEXT("%s\r\n1994, in spring\r\n12 10 94\r\n\x1a", colors), 1), 255, 0, 9, 255, 0);
+    write_text("a.map", TEXT("%s1 2\n%s", colors, colors));
+    expect_refused("{type: random}, {type: colorize, palette: a.map}", STATUS_MALFORMED, "a.map:257:4");
+}

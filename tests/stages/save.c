@@ -97,3 +97,25 @@ TEST(an_input_is_never_overwritten) {
     expect_error(try_run("stages: [{type: load, path: link.png}, {type: save, path: a.png}]", ""), STATUS_CONFIG,
                  "overwrite the input link.png");
 }
+
+TEST_UNITS(a_background_lies_behind_the_image) {
+    const Array image = random_image(37, 5, true);
+    const char *const stage = load_stage_for("a", image);
+    run(TEXT("stages: [%s, {type: save, path: a.npy, background: '#20408080'}, {type: save, path: a.png, background: "
+             "white}]",
+             stage),
+        "");
+    const Array got = read_array("out/a.npy");
+    for (int i = 0; i < 37 * 5; i++) {
+        const Pixel pixel = image.pixels[i];
+        const double front = pixel.alpha / 65535.0;
+        const double back = 128 / 255.0 * (1 - front);
+        const double cover = front + back;
+        expect_color(got.pixels[i], (pixel.red / 257.0 * front + 0x20 * back) / cover,
+                     (pixel.green / 257.0 * front + 0x40 * back) / cover,
+                     (pixel.blue / 257.0 * front + 0x80 * back) / cover, 255 * cover, 0.003);
+    }
+    const Bytes png = read_file("out/a.png");
+    assert_int_equal(png.data[25], 2);
+    assert_memory_equal(png.data + 37, "sRGB", 4);
+}

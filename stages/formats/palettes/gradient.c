@@ -92,16 +92,19 @@ static bool next_line(Lines *lines) {
 
 bool gradient_read(Lines *lines, bool cyclic, Palette *palette) {
     double count = 0;
+    lines_echo(lines);
     if (!next_line(lines) || (lines_take(lines, "Name:") && !next_line(lines)) ||
         !lines_number(lines, "the count of segments", 1, PALETTE_MAX_COLORS, &count)) {
         return false;
     }
+    lines_echo(lines);
     Segment segment = {0};
     const double steps = cyclic ? SAMPLES : SAMPLES - 1;
     for (int left = (int)count; left > 0; left--) {
         if (!next_line(lines) || !read_segment(lines, segment.right, &segment)) {
             return false;
         }
+        lines_echo(lines);
         for (; palette->count < SAMPLES && (left == 1 || palette->count / steps <= segment.right); palette->count++) {
             palette->colors[palette->count] = color_at(segment, palette->count / steps);
         }

@@ -2,36 +2,94 @@
 
 #include <stdlib.h>
 
-// A colour a line: red, green and blue from 0 to 255, then any text. Some files write 256 for 255.
-static bool read_map(Lines *lines, Palette *palette) {
+// Fractint reads this many colours and no further, so files have their makers' notes after them.
+enum { FRACTINT_COLORS = 256 };
+
+typedef struct {
+    double red, green, blue;
+} Channels;
+
+static bool is_comment(Lines *lines) {
+    return lines_take(lines, ";") || lines_take(lines, "#");
+}
+
+// Some files write 256 for 255.
+static bool read_channels(Lines *lines, Channels *color) {
+    return lines_number(lines, "red", 0, 256, &color->red) && lines_number(lines, "green", 0, 256, &color->green) &&
+           lines_number(lines, "blue", 0, 256, &color->blue);
+}
+
+// After a line that is no colour. If most of the rest are, that line is a mistake in a longer palette.
+static bool rest_is_text(Lines *lines) {
+    Lines rest = *lines;
+    rest.error = &(Error){0};
+    int balance = 0;
+    while (lines_next(&rest)) {
+        balance += is_comment(&rest) ? 0 : read_channels(&rest, &(Channels){0}) ? -1 : 1;
+    }
+    return balance >= -1;
+}
+
+// A colour a line: red, green and blue, then any text.
+static bool read_lines(Lines *lines, Channels *colors, int *count) {
+    Error *const error = lines->error;
     do {
-        if (lines_take(lines, ";") || lines_take(lines, "#")) {
+        Channels color;
+        if (is_comment(lines)) {
             continue;
         }
-        double red = 0;
-        double green = 0;
-        double blue = 0;
-        if (!lines_number(lines, "red", 0, 256, &red) || !lines_number(lines, "green", 0, 256, &green) ||
-            !lines_number(lines, "blue", 0, 256, &blue)) {
-            return false;
+        if (!read_channels(lines, &color)) {
+            const bool ends = *count == FRACTINT_COLORS && rest_is_text(lines);
+            error->status = ends ? STATUS_OK : error->status;
+            return ends;
         }
-        if (palette->count == PALETTE_MAX_COLORS) {
+        if (*count == PALETTE_MAX_COLORS) {
             return LINES_FAIL(lines, "a palette has at most %d colours", PALETTE_MAX_COLORS);
         }
-        palette->colors[palette->count++] = pixel_round(257 * red, 257 * green, 257 * blue, CHANNEL_MAX);
+        lines_echo(lines);
+        colors[(*count)++] = color;
     } while (lines_next(lines));
     return true;
 }
 
-bool palette_read(const char *path, bool cyclic, Palette *palette, Error *error) {
+// Channels run to 255, or to 1 in a file that has no greater.
+static bool read_map(Lines *lines, Palette *palette) {
+    Channels *const colors = malloc(PALETTE_MAX_COLORS * sizeof *colors);
+    const bool read = colors ? read_lines(lines, colors, &palette->count)
+                             : FAIL(lines->error, STATUS_UNAVAILABLE, "too little memory to read %s", lines->path);
+    double most = 0;
+    for (int i = 0; read && i < palette->count; i++) {
+        most = MAX(MAX(most, colors[i].red), MAX(colors[i].green, colors[i].blue));
+    }
+    const double unit = most > 1 ? 257 : CHANNEL_MAX;
+    for (int i = 0; read && i < palette->count; i++) {
+        palette->colors[i] =
+            pixel_round(unit * colors[i].red, unit * colors[i].green, unit * colors[i].blue, CHANNEL_MAX);
+    }
+    free(colors);
+    return read;
+}
+
+static bool read_palette(FileBytes *file, bool cyclic, Palette *palette, FILE *echo, Error *error) {
     Lines lines;
     *palette = (Palette){.colors = malloc(PALETTE_MAX_COLORS * sizeof(Pixel))};
-    bool good = lines_open(&lines, path, error) &&
-                (palette->colors || FAIL(error, STATUS_UNAVAILABLE, "too little memory to read %s", path));
+    bool good = lines_open(&lines, file, echo, error) &&
+                (palette->colors || FAIL(error, STATUS_UNAVAILABLE, "too little memory to read %s", file->path));
     if (good && lines_next(&lines)) {
         good = lines_take(&lines, "GIMP Gradient") ? gradient_read(&lines, cyclic, palette) : read_map(&lines, palette);
     }
-    good = good && (palette->count > 0 || LINES_FAIL(&lines, "the palette has no colours"));
-    lines_close(&lines);
-    return good;
+    return good && (palette->count > 0 || LINES_FAIL(&lines, "the palette has no colours"));
 }
+
+bool palette_read(FileBytes *file, bool cyclic, Palette *palette, Error *error) {
+    return read_palette(file, cyclic, palette, NULL, error);
+}
+
+static bool extract(FileBytes *file, FILE *to) {
+    Palette palette;
+    const bool read = read_palette(file, false, &palette, to, &(Error){0});
+    free(palette.colors);
+    return read;
+}
+
+const InputFormat PALETTE_FORMAT = {LINES_MAX_BYTES, extract};

@@ -12,8 +12,10 @@ typedef struct {
     int count;
 } Palette;
 
-// A gradient is sampled to suit a ramp that is `cyclic` or not.
-bool palette_read(const char *path, bool cyclic, Palette *palette, Error *error);
+extern const InputFormat PALETTE_FORMAT;
 
-// For palette_read: the lines after a gradient's first.
+// A gradient is sampled to suit a ramp that is `cyclic` or not.
+bool palette_read(FileBytes *file, bool cyclic, Palette *palette, Error *error);
+
+// For palette_read: a gradient, from just past its signature.
 bool gradient_read(Lines *lines, bool cyclic, Palette *palette);

@@ -2,6 +2,7 @@
 // once to measure it, so that it can be refused before memory is spent, and once to paint it.
 #pragma once
 
+#include "stages/formats/file.h"
 #include "stages/formats/patterns/rule.h"
 
 // A file's text, and that of a gzipped one once it is unpacked.
@@ -22,10 +23,31 @@ typedef struct {
     RuleText rule; // As stated, with its grid. Empty if there is none.
     bool has_position;
     Point position; // Of the box, from the middle of Golly's universe.
+    bool in_rows;   // Its box begins at the origin, and its cells come in the order of reading.
 } Pattern;
 
-// Unpacks the file if it is gzipped. The caller frees text->text.
-bool pattern_load(const char *path, PatternText *text, Error *error);
+// Cells of one state, side by side. False to stop.
+typedef bool (*RunReader)(void *context, Rect run, int state);
+
+extern const InputFormat PATTERN_FORMAT;
+
+// Replaces the file's bytes by their text, if they are gzipped.
+bool pattern_unpack(FileBytes *file, PatternText *text, Error *error);
 bool pattern_measure(const PatternText *text, Pattern *pattern, Error *error);
+// Gives the runs of cells that are not dead. False if the text is malformed or the reader stops.
+bool pattern_scan(const PatternText *text, RunReader reader, void *context);
 // Into zeroed cells whose rect is pattern.live.
 void pattern_paint(const PatternText *text, View cells);
+
+// A state as RLE spells it, among two states or among `many`.
+typedef struct {
+    char text[3];
+} StateTag;
+
+static inline StateTag rle_state_tag(int state, bool many) {
+    if (!many || state == 0) {
+        return (StateTag){{many ? '.' : "bo"[state]}};
+    }
+    const char letter = (char)('A' + (state - 1) % 24);
+    return state > 24 ? (StateTag){{(char)('p' + (state - 25) / 24), letter}} : (StateTag){{letter}};
+}

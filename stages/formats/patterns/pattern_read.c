@@ -5,13 +5,20 @@
 #include <stdio.h>
 #include <strings.h>
 
+// How rows of plain cells use blanks: for dead cells, or else to indent them and to space them out, all alike.
+typedef struct {
+    bool blank_is_dead;
+    int64_t indent, stride; // In columns. Below zero until a row has shown them.
+} Spacing;
+
 typedef struct {
     const PatternText *source;
     const char *at, *end;
     Pattern *pattern;
-    const View *cells; // NULL while measuring.
-    bool blocks;       // Life 1.05: `#P x y` places the rows after it.
-    bool has_origin;   // Leading dead rows and columns count.
+    RunReader run_reader; // NULL while measuring.
+    void *context;
+    bool blocks; // Life 1.05: `#P x y` places the rows after it.
+    Spacing spacing;
     Error *error;
 } Reader;
 
@@ -117,18 +124,19 @@ static void take_rule(Reader *reader) {
     snprintf(reader->pattern->rule.text, RULE_TEXT_BYTES, "%.*s", length, start);
 }
 
-static void paint_run(const View *cells, int x, int y, int count, int state) {
+static bool paint_run(void *cells, Rect run, int state) {
     const int planes = state == 1 ? 1 : (state - 1) << 1;
     for (int p = 0; planes >> p; p++) {
-        const View plane = cells_plane(*cells, p);
-        uint32_t *const row = cells_row(&plane, y);
-        for (int at = x - cells->rect.x, left = planes >> p & 1 ? count : 0; left > 0;) {
+        const View plane = cells_plane(*(const View *)cells, p);
+        uint32_t *const row = cells_row(&plane, run.y);
+        for (int at = run.x - plane.rect.x, left = planes >> p & 1 ? run.width : 0; left > 0;) {
             const int taken = MIN(left, 32 - (at & 31));
             row[at >> 5] |= low_bits(taken) << (at & 31);
             at += taken;
             left -= taken;
         }
     }
+    return true;
 }
 
 static bool add_run(const Reader *reader, int64_t x, int64_t y, int64_t count, int state) {
@@ -137,13 +145,12 @@ static bool add_run(const Reader *reader, int64_t x, int64_t y, int64_t count, i
     }
     Pattern *const pattern = reader->pattern;
     const Rect run = {(int)x, (int)y, (int)count, 1};
-    if (reader->cells && state > 0) {
-        paint_run(reader->cells, run.x, run.y, run.width, state);
-    } else if (!reader->cells) {
-        pattern->box = rect_around(pattern->box, run);
-        pattern->live = state > 0 ? rect_around(pattern->live, run) : pattern->live;
-        pattern->states = MAX(pattern->states, state + 1);
+    if (reader->run_reader) {
+        return state == 0 || reader->run_reader(reader->context, run, state);
     }
+    pattern->box = rect_around(pattern->box, run);
+    pattern->live = state > 0 ? rect_around(pattern->live, run) : pattern->live;
+    pattern->states = MAX(pattern->states, state + 1);
     return true;
 }
 
@@ -234,22 +241,68 @@ static bool read_rle_header(Reader *reader) {
     return true;
 }
 
-static bool read_row(Reader *reader, Point start) {
-    int64_t x = start.x;
-    for (skip_blanks(reader); !at_line_end(reader); reader->at++, skip_blanks(reader)) {
+// Where the cell at the reader belongs, if `before` cells have come before it in its line.
+static bool find_column(Reader *reader, const char *line, int64_t before, int64_t *x) {
+    Spacing *const spacing = &reader->spacing;
+    const int64_t column = reader->at - line;
+    *x = spacing->blank_is_dead ? column : before;
+    if (spacing->blank_is_dead) {
+        return true;
+    }
+    spacing->indent = spacing->indent < 0 ? column : spacing->indent;
+    spacing->stride = spacing->stride < 0 && before == 1 ? column - spacing->indent : spacing->stride;
+    return column == spacing->indent + before * spacing->stride ||
+           REFUSE(reader, "blanks put this cell out of line with the others; write `.` for each dead cell");
+}
+
+// The reader is past the blanks that begin the line.
+static bool read_row(Reader *reader, const char *line, Point start) {
+    for (int64_t count = 0, x = 0; !at_line_end(reader); reader->at++, skip_blanks(reader)) {
         if (!peek(reader) || !strchr(".Oo*X", peek(reader))) {
             return refuse_character(reader, "a cell (`.`, `O` or `*`)");
         }
-        if (!add_run(reader, x++, start.y, 1, peek(reader) != '.')) {
+        if (!find_column(reader, line, count++, &x) || !add_run(reader, start.x + x, start.y, 1, peek(reader) != '.')) {
             return false;
         }
     }
     return within_limits(reader, 0, start.y);
 }
 
+// Spaces are dead cells where no row has a `.` or a tab. If every row begins with one, they might be an indent.
+static bool find_spacing(Reader *reader) {
+    const char *first_row = NULL;
+    bool indented = true;
+    reader->spacing = (Spacing){false, -1, -1};
+    for (Reader ahead = *reader; peek(&ahead) != EOF; next_line(&ahead)) {
+        const char *const line = ahead.at;
+        if (take(&ahead, "#") || take(&ahead, "!") || at_line_end(&ahead)) {
+            continue;
+        }
+        first_row = first_row ? first_row : line;
+        indented &= ahead.at > line;
+        for (ahead.at = line; !at_line_end(&ahead); ahead.at++) {
+            if (peek(&ahead) == '.' || peek(&ahead) == '\t') {
+                return true;
+            }
+        }
+    }
+    reader->spacing.blank_is_dead = true;
+    if (first_row && indented) {
+        reader->at = first_row;
+        return REFUSE(
+            reader,
+            "every row begins with a space, which may be an indent or a dead cell; write `.` for each dead cell");
+    }
+    return true;
+}
+
 static bool read_rows(Reader *reader) {
+    if (!find_spacing(reader)) {
+        return false;
+    }
     Point start = {0, 0};
     for (; peek(reader) != EOF; next_line(reader)) {
+        const char *const line = reader->at;
         if (reader->blocks && take(reader, "#P")) {
             // With no numbers, the block lies at the origin.
             start = (Point){0, 0};
@@ -258,7 +311,7 @@ static bool read_rows(Reader *reader) {
                 return false;
             }
         } else if (!take(reader, "#") && !take(reader, "!")) {
-            if (!read_row(reader, start)) {
+            if (!read_row(reader, line, start)) {
                 return false;
             }
             start.y++;
@@ -325,7 +378,7 @@ static bool starts_rows(Reader reader) {
 }
 
 static bool read_pattern(Reader *reader) {
-    take(reader, "\xef\xbb\xbf");
+    reader->at += reader->end - reader->at >= 3 && memcmp(reader->at, "\ufeff", 3) == 0 ? 3 : 0;
     const char *const start = reader->at;
     if (take(reader, "[M2]") || take(reader, "#MCell")) {
         const char *const format = reader->at[-1] == ']' ? "a macrocell" : "an MCell";
@@ -347,29 +400,27 @@ static bool read_pattern(Reader *reader) {
         return read_rle_body(reader);
     }
     reader->at = start;
-    const bool read = coordinates ? read_coordinates(reader) : read_rows(reader);
-    if (coordinates || reader->blocks) {
-        reader->pattern->box = reader->pattern->live;
-        reader->has_origin = false;
-    }
-    return read;
+    reader->pattern->in_rows = !coordinates && !reader->blocks;
+    return coordinates ? read_coordinates(reader) : read_rows(reader);
 }
 
 bool pattern_measure(const PatternText *text, Pattern *pattern, Error *error) {
-    *pattern = (Pattern){.states = 2};
+    *pattern = (Pattern){.states = 2, .in_rows = true};
     Error fault = {0};
-    Reader reader = {text, text->text, text->text + text->bytes, pattern, .has_origin = true, .error = &fault};
+    Reader reader = {text, text->text, text->text + text->bytes, pattern, .error = &fault};
     if (!read_pattern(&reader)) {
         *error = fault;
         return false;
     }
-    pattern->box = reader.has_origin ? rect_around(pattern->box, (Rect){0, 0, 1, 1}) : pattern->box;
+    pattern->box = pattern->in_rows ? rect_around(pattern->box, (Rect){0, 0, 1, 1}) : pattern->live;
     return true;
 }
 
+bool pattern_scan(const PatternText *text, RunReader reader, void *context) {
+    return read_pattern(
+        &(Reader){text, text->text, text->text + text->bytes, &(Pattern){0}, reader, context, .error = &(Error){0}});
+}
+
 void pattern_paint(const PatternText *text, View cells) {
-    Pattern pattern = {0};
-    Error error;
-    Reader reader = {text, text->text, text->text + text->bytes, &pattern, &cells, .error = &error};
-    read_pattern(&reader);
+    pattern_scan(text, paint_run, &cells);
 }

@@ -1,5 +1,6 @@
 // RLE and plain text (.cells). Both keep the lattice's size and the place of every cell within it.
 #include "stages/formats/encoder.h"
+#include "stages/formats/patterns/pattern.h"
 
 enum { LINE_LENGTH = 70 };
 
@@ -36,15 +37,14 @@ static bool end_line(Rle *rle, Sink *sink) {
     return sink_write(sink, rle->line, bytes);
 }
 
-// A `prefix` of zero is left out.
-static bool put_run(Rle *rle, Sink *sink, int count, int prefix, int tag) {
+static bool put_run(Rle *rle, Sink *sink, int count, StateTag tag) {
     char token[16];
     char *const end = token + sizeof token;
     char *start = end;
-    *--start = (char)tag;
-    if (prefix) {
-        *--start = (char)prefix;
+    if (tag.text[1]) {
+        *--start = tag.text[1];
     }
+    *--start = tag.text[0];
     for (int left = count > 1 ? count : 0; left > 0; left /= 10) {
         *--start = (char)('0' + left % 10);
     }
@@ -55,13 +55,6 @@ static bool put_run(Rle *rle, Sink *sink, int count, int prefix, int tag) {
         rle->line[rle->used++] = *start++;
     }
     return true;
-}
-
-static bool put_cells(const Encoding *encoding, Sink *sink, int count, int state) {
-    if (encoding->shape.states == 2 || state == 0) {
-        return put_run(encoding->state, sink, count, 0, encoding->shape.states > 2 ? '.' : "bo"[state]);
-    }
-    return put_run(encoding->state, sink, count, state > 24 ? 'p' + (state - 25) / 24 : 0, 'A' + (state - 1) % 24);
 }
 
 static bool begin_rle(Encoding *encoding, Sink *sink) {
@@ -80,8 +73,8 @@ static bool write_rle(Encoding *encoding, Sink *sink, const uint8_t *rows, int c
             const int state = state_at(encoding, rows, x);
             end = run_end(encoding, rows, x);
             if (state > 0 || end < width) {
-                written = (rle->rows_ended == 0 || put_run(rle, sink, rle->rows_ended, 0, '$')) &&
-                          put_cells(encoding, sink, end - x, state);
+                written = (rle->rows_ended == 0 || put_run(rle, sink, rle->rows_ended, (StateTag){"$"})) &&
+                          put_run(rle, sink, end - x, rle_state_tag(state, encoding->shape.states > 2));
                 rle->rows_ended = 0;
             }
         }
@@ -90,7 +83,7 @@ static bool write_rle(Encoding *encoding, Sink *sink, const uint8_t *rows, int c
 }
 
 static bool finish_rle(Encoding *encoding, Sink *sink) {
-    return put_run(encoding->state, sink, 1, 0, '!') && end_line(encoding->state, sink);
+    return put_run(encoding->state, sink, 1, (StateTag){"!"}) && end_line(encoding->state, sink);
 }
 
 const Encoder rle_encoder = {.name = "rle",

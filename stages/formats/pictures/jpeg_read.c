@@ -1,9 +1,10 @@
-// JPEG files, as RGB.
+// JPEG files, as RGB, or as CMYK where a profile tells what the inks look like.
 #include "stages/formats/pictures/picture.h"
 
 #include <jerror.h>
 #include <jpeglib.h>
 #include <setjmp.h>
+#include <stdlib.h>
 
 // Each scan of a progressive file is a pass over the whole picture, however few its bytes. Cameras write about ten.
 enum { MOST_SCANS = 500 };
@@ -14,28 +15,37 @@ typedef struct {
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     Decoding *decoding;
+    bool ended_early;    // libjpeg has made up an end marker.
+    unsigned components; // A bit for each that a scan has held.
 } Reader;
+
+static const char CUT_OFF[] = "the file is cut off";
 
 static void on_error(j_common_ptr jpeg) {
     Reader *const reader = jpeg->client_data;
     char message[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, message);
-    error_set(reader->decoding->error, STATUS_MALFORMED, "%s",
-              jpeg->err->msg_code == JWRN_JPEG_EOF ? "the file is cut off" : message);
+    error_set(reader->decoding->error, STATUS_MALFORMED, "%s", reader->ended_early ? CUT_OFF : message);
     longjmp(reader->escape, 1);
 }
 
-// libjpeg only warns of lost data, and makes up the rest. These few warnings are about files that are whole.
+// libjpeg only warns of lost data, and makes up the rest. These few warnings are about files that may be whole.
 static void on_message(j_common_ptr jpeg, int level) {
+    Reader *const reader = jpeg->client_data;
     const int code = jpeg->err->msg_code;
-    if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM &&
-        code != JWRN_NOT_SEQUENTIAL) {
+    reader->ended_early |= code == JWRN_JPEG_EOF;
+    reader->decoding->profile_refused |= code == JWRN_BOGUS_ICC;
+    if (level < 0 && code != JWRN_JPEG_EOF && code != JWRN_BOGUS_ICC && code != JWRN_EXTRANEOUS_DATA &&
+        code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL) {
         on_error(jpeg);
     }
 }
 
 static void on_progress(j_common_ptr jpeg) {
     Reader *const reader = jpeg->client_data;
+    for (int i = 0; i < reader->jpeg.comps_in_scan; i++) {
+        reader->components |= 1U << reader->jpeg.cur_comp_info[i]->component_index;
+    }
     if (reader->jpeg.input_scan_number > MOST_SCANS) {
         error_set(reader->decoding->error, STATUS_MALFORMED, "it has more than %d scans", MOST_SCANS);
         longjmp(reader->escape, 1);
@@ -51,10 +61,35 @@ static void inks_to_rgb(const uint8_t *inks, uint8_t *row, size_t width, bool in
     }
 }
 
-static bool read_jpeg(Decoding *decoding, j_decompress_ptr jpeg) {
+// For a file with no end marker. libjpeg notices a Huffman scan that is cut short, but not one that never begins.
+static bool has_every_scan(const Reader *reader) {
+    const struct jpeg_decompress_struct *const jpeg = &reader->jpeg;
+    bool whole = !jpeg->arith_code && reader->components == (1U << jpeg->num_components) - 1;
+    for (int i = 0; jpeg->progressive_mode && i < jpeg->num_components * DCTSIZE2; i++) {
+        whole &= jpeg->coef_bits[i / DCTSIZE2][i % DCTSIZE2] == 0;
+    }
+    return whole;
+}
+
+static bool read_profile(Decoding *decoding, j_decompress_ptr jpeg) {
+    const ColorModel inks = jpeg->saw_Adobe_marker ? MODEL_INVERTED_CMYK : MODEL_CMYK;
+    const ColorModel model = jpeg->num_components == 1 ? MODEL_GREY : jpeg->num_components == 4 ? inks : MODEL_RGB;
+    JOCTET *icc = NULL;
+    unsigned size = 0;
+    const bool read = jpeg_read_icc_profile(jpeg, &icc, &size)
+                          ? profile_from_icc(icc, size, model, &decoding->profile, decoding->error)
+                          : !decoding->profile_refused || profile_fail(decoding->error);
+    free(icc);
+    return read;
+}
+
+static bool read_jpeg(Reader *reader) {
+    Decoding *const decoding = reader->decoding;
+    struct jpeg_decompress_struct *const jpeg = &reader->jpeg;
     static const char EXIF[] = "Exif\0";
     jpeg_stdio_src(jpeg, decoding->file);
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xffff);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 2, 0xffff);
     jpeg_read_header(jpeg, TRUE);
     for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next) {
         if (marker->data_length > sizeof EXIF && memcmp(marker->data, EXIF, sizeof EXIF) == 0) {
@@ -62,13 +97,15 @@ static bool read_jpeg(Decoding *decoding, j_decompress_ptr jpeg) {
             break;
         }
     }
-    if (!decoding_start(decoding, jpeg->image_width, jpeg->image_height, 3, 8)) {
+    const bool inks = jpeg->num_components == 4;
+    if ((decoding->to_srgb && !read_profile(decoding, jpeg)) ||
+        !decoding_start(decoding, jpeg->image_width, jpeg->image_height, inks && decoding->profile ? 4 : 3, 8)) {
         return false;
     }
     if (decoding->header_only) {
         return true;
     }
-    const bool inks = jpeg->num_components == 4;
+    const bool plain_inks = inks && !decoding->profile;
     jpeg->out_color_space = inks ? JCS_CMYK : JCS_RGB;
     // The only transform that gives the same samples on every processor.
     jpeg->dct_method = JDCT_ISLOW;
@@ -76,13 +113,15 @@ static bool read_jpeg(Decoding *decoding, j_decompress_ptr jpeg) {
     JSAMPARRAY ink_row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, 4 * jpeg->image_width, 1);
     for (int y = 0; y < decoding->layout.size.height; y++) {
         JSAMPROW row = decoding_row(decoding, y);
-        jpeg_read_scanlines(jpeg, inks ? ink_row : &row, 1);
-        if (inks) {
+        jpeg_read_scanlines(jpeg, plain_inks ? ink_row : &row, 1);
+        if (plain_inks) {
             inks_to_rgb(*ink_row, row, jpeg->image_width, jpeg->saw_Adobe_marker);
         }
     }
+    // Finishing frees what tells of the scans.
+    const bool whole = has_every_scan(reader);
     jpeg_finish_decompress(jpeg);
-    return true;
+    return whole || !reader->ended_early || FAIL(decoding->error, STATUS_MALFORMED, "%s", CUT_OFF);
 }
 
 static bool read_guarded(Reader *reader) {
@@ -91,7 +130,7 @@ static bool read_guarded(Reader *reader) {
     }
     jpeg_create_decompress(&reader->jpeg);
     reader->jpeg.progress = &reader->progress;
-    return read_jpeg(reader->decoding, &reader->jpeg);
+    return read_jpeg(reader);
 }
 
 bool decode_jpeg(Decoding *decoding) {

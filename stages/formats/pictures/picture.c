@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+// The longest form is a plain PPM, with up to 18 bytes a pixel.
+const InputFormat PICTURE_FORMAT = {.most_bytes = (size_t)48 << 30};
+
 size_t picture_bytes(const SampleLayout *layout) {
     return rect_area(rect_of(layout->size)) * (size_t)(layout->channels * layout->depth / 8);
 }
@@ -84,13 +87,28 @@ static bool decode(Decoding *decoding) {
     }
 }
 
-// Leaves the samples to the caller, if it succeeds.
-static bool decode_file(Decoding *decoding, const char *path) {
-    decoding->file = fopen(path, "rbe");
-    const bool read = decoding->file ? decode(decoding) : FAIL(decoding->error, STATUS_MISSING, "%s", strerror(errno));
-    if (decoding->file) {
-        fclose(decoding->file);
+static bool convert_to_srgb(Decoding *decoding) {
+    const SampleLayout stored = decoding->layout;
+    decoding->layout = profile_layout(decoding->profile, stored);
+    if (decoding->header_only) {
+        return true;
     }
+    uint8_t *const samples = decoding->samples;
+    void *const converted = decoding->samples = malloc(picture_bytes(&decoding->layout));
+    const bool good = converted ? profile_convert(decoding->profile, stored, samples, converted, decoding->error)
+                                : FAIL(decoding->error, STATUS_UNAVAILABLE, "there is too little memory to convert it");
+    free(samples);
+    return good;
+}
+
+// Closes the file, which may have failed to open. Leaves the samples to the caller, if it succeeds.
+static bool decode_file(Decoding *decoding, const char *path) {
+    if (!decoding->file) {
+        return file_fail(path, decoding->error);
+    }
+    const bool read = decode(decoding) && (!decoding->profile || convert_to_srgb(decoding));
+    fclose(decoding->file);
+    profile_free(decoding->profile);
     if (read) {
         give_rows(decoding, decoding->layout.size.height);
     } else {
@@ -102,17 +120,28 @@ static bool decode_file(Decoding *decoding, const char *path) {
     return read;
 }
 
-bool picture_read(const char *path, SampleLayout *layout, void **samples, Error *error) {
-    Decoding decoding = {.header_only = !samples, .orientation = 1, .error = error};
+static FILE *open_regular(const char *path) {
+    const int file = file_open_regular(path, &(size_t){0});
+    return file < 0 ? NULL : fdopen(file, "rb");
+}
+
+bool picture_measure(const char *path, bool to_srgb, SampleLayout *layout, Error *error) {
+    Decoding decoding = {open_regular(path), .header_only = true, .to_srgb = to_srgb, .orientation = 1, .error = error};
     const bool read = decode_file(&decoding, path);
-    *layout = read ? turn_upright(decoding.layout, decoding.orientation) : *layout;
-    if (samples) {
-        *samples = decoding.samples;
-    }
+    *layout = turn_upright(decoding.layout, decoding.orientation);
+    return read;
+}
+
+bool picture_decode(const FileBytes *file, bool to_srgb, SampleLayout *layout, void **samples, Error *error) {
+    Decoding decoding = {fmemopen(file->data, file->size, "rb"), .to_srgb = to_srgb, .orientation = 1, .error = error};
+    const bool read = decode_file(&decoding, file->path);
+    *layout = turn_upright(decoding.layout, decoding.orientation);
+    *samples = decoding.samples;
     return read;
 }
 
 static bool pass_through(Decoding decoding, const char *path) {
+    decoding.file = open_regular(path);
     decoding.row_by_row = true;
     const bool read = decode_file(&decoding, path);
     free(decoding.samples);

@@ -1,15 +1,17 @@
-// Reads picture files, known by their content. Samples are taken as stored: colour profiles and gamma are ignored.
+// Reads picture files, known by their content.
 #pragma once
 
-#include "kernels/each/place.h"
-#include "stages/error.h"
-
-#include <stdio.h>
+#include "stages/formats/file.h"
+#include "stages/formats/pictures/profile.h"
 
 #define PICTURE_MAX_PIXELS (INT64_C(1) << 31)
 
-// Gives the layout, and unless `samples` is NULL decodes the picture into memory that the caller frees.
-bool picture_read(const char *path, SampleLayout *layout, void **samples, Error *error);
+extern const InputFormat PICTURE_FORMAT;
+
+// With `to_srgb`, both heed the file's colour profile. One reads only the header. The other decodes the picture into
+// memory that the caller frees.
+bool picture_measure(const char *path, bool to_srgb, SampleLayout *layout, Error *error);
+bool picture_decode(const FileBytes *file, bool to_srgb, SampleLayout *layout, void **samples, Error *error);
 size_t picture_bytes(const SampleLayout *layout);
 
 // Gives a picture's rows as they are stored, from the top down. It holds one at a time, unless the file is interlaced.
@@ -23,9 +25,11 @@ bool png_read_texts(const char *path, TextReader reader, void *context, Error *e
 // What a format's reader fills in.
 typedef struct {
     FILE *file;
-    bool header_only;
-    SampleLayout layout; // As stored; the steps are set afterwards.
-    int orientation;     // As in EXIF.
+    bool header_only, to_srgb;
+    ColorProfile *profile; // With `to_srgb`, unless the samples are to stay as they are.
+    bool profile_refused;  // By the format's library.
+    SampleLayout layout;   // As stored; the steps are set afterwards.
+    int orientation;       // As in EXIF.
     uint8_t *samples;
     TextReader text_reader; // If not NULL, the rows are not kept.
     RowReader row_reader;

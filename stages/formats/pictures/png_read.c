@@ -11,9 +11,31 @@ static void on_error(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
+// libpng drops a profile with no more than a warning. One that is for another colour model, or that comes beside an
+// sRGB chunk, is not damaged, and viewers pass over it.
 static void on_warning(png_structp png, png_const_charp message) {
-    (void)png;
-    (void)message;
+    Decoding *const decoding = png_get_error_ptr(png);
+    decoding->profile_refused |= strncmp(message, "iCCP", 4) == 0 && !strstr(message, "not permitted") &&
+                                 !strstr(message, "too many profiles") && !strstr(message, "sRGB");
+}
+
+static bool read_profile(Decoding *decoding, png_structp png, png_infop info) {
+    png_bytep icc = NULL;
+    png_uint_32 size = 0;
+    if (png_get_iCCP(png, info, &(png_charp){NULL}, &(int){0}, &icc, &size)) {
+        const bool color = png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR;
+        return profile_from_icc(icc, size, color ? MODEL_RGB : MODEL_GREY, &decoding->profile, decoding->error);
+    }
+    if (png_get_valid(png, info, PNG_INFO_sRGB)) {
+        return true;
+    }
+    double gamma = 0;
+    double xy[8];
+    png_get_gAMA(png, info, &gamma);
+    const bool has_primaries = png_get_cHRM(png, info, &xy[0], &xy[1], &xy[2], &xy[3], &xy[4], &xy[5], &xy[6], &xy[7]);
+    return decoding->profile_refused
+               ? profile_fail(decoding->error)
+               : profile_from_chunks(gamma, has_primaries ? xy : NULL, &decoding->profile, decoding->error);
 }
 
 static bool give_texts(const Decoding *decoding, png_structp png, png_infop info) {
@@ -44,7 +66,8 @@ static bool read_png(Decoding *decoding, png_structp png, png_infop info) {
         decoding->orientation = exif_orientation(exif, exif_size);
     }
     const bool alpha = png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS);
-    if (!decoding_start(decoding, png_get_image_width(png, info), png_get_image_height(png, info), alpha ? 4 : 3,
+    if ((decoding->to_srgb && !read_profile(decoding, png, info)) ||
+        !decoding_start(decoding, png_get_image_width(png, info), png_get_image_height(png, info), alpha ? 4 : 3,
                         png_get_bit_depth(png, info) == 16 ? 16 : 8)) {
         return false;
     }

@@ -76,18 +76,19 @@ static bool write_small_chunk(Sink *sink, const char *type, const uint8_t *data,
     return sink_write(sink, chunk, seal_chunk(chunk, type, bytes));
 }
 
-// As international text, which is UTF-8: not compressed, and with no language.
+// As international text, which is UTF-8, with no language.
 static bool write_captions(Sink *sink) {
     bool written = true;
     for (const Caption *caption = sink->captions; written && caption && caption->key; caption++) {
         const size_t start = strlen(caption->key) + 5;
-        const size_t bytes = start + strlen(caption->text);
+        const size_t bytes = start + caption->size;
         uint8_t *const chunk = calloc(1, CHUNK_HEAD + bytes + CHUNK_TAIL);
         if (!chunk) {
             return FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to encode it");
         }
         memcpy(chunk + CHUNK_HEAD, caption->key, start - 5);
-        memcpy(chunk + CHUNK_HEAD + start, caption->text, bytes - start);
+        chunk[CHUNK_HEAD + start - 4] = caption->deflated;
+        memcpy(chunk + CHUNK_HEAD + start, caption->data, caption->size);
         written = sink_write(sink, chunk, seal_chunk(chunk, "iTXt", bytes));
         free(chunk);
     }
@@ -98,6 +99,7 @@ static bool begin(Encoding *encoding, Sink *sink) {
     static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
     static const uint8_t color_types[] = {[1] = 0, [3] = 2, [4] = 6};
     static const uint8_t zlib_header[] = {0x78, 0x01};
+    static const uint8_t perceptual_intent = 0;
     const int band_rows = (int)MAX(BAND_BYTES / encoding->row_bytes, 1);
     if (!encoding_allocate(encoding, sink, sizeof(Png) + (size_t)band_rows * encoding->row_bytes)) {
         return false;
@@ -109,7 +111,8 @@ static bool begin(Encoding *encoding, Sink *sink) {
     put_number(header, (size_t)encoding->shape.size.width);
     put_number(header + 4, (size_t)encoding->shape.size.height);
     return sink_write(sink, signature, sizeof signature) && write_small_chunk(sink, "IHDR", header, sizeof header) &&
-           write_captions(sink) && write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
+           write_small_chunk(sink, "sRGB", &perceptual_intent, 1) && write_captions(sink) &&
+           write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
 }
 
 // Each sample less the one to its left. With dither, that leaves less than the one above would.
@@ -246,4 +249,5 @@ const Encoder png_encoder = {.name = "png",
                              .begin = begin,
                              .write = write_rows,
                              .finish = finish,
+                             .captioned = true,
                              .proof = &pixels_encoder};

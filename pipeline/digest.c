@@ -1,14 +1,13 @@
-#include "pipeline/record/digest.h"
+#include "pipeline/digest.h"
 
 #include "kernels/portable.h"
 #include "pipeline/pool.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "stages/formats/file.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 DigestText digest_text(Digest digest) {
@@ -39,11 +38,6 @@ XXH3_state_t *hasher_new(void) {
 }
 
 static bool digest_open_file(int file, uint64_t most, Digest *digest) {
-    struct stat status = {0};
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
-        errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
-        return false;
-    }
     XXH3_state_t *const hasher = hasher_new();
     char block[1 << 16];
     ssize_t count = 0;
@@ -56,7 +50,7 @@ static bool digest_open_file(int file, uint64_t most, Digest *digest) {
 }
 
 bool digest_file(const char *path, uint64_t most, Digest *digest) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int file = file_open_regular(path, &(size_t){0});
     const bool read = file >= 0 && digest_open_file(file, most, digest);
     if (file >= 0) {
         close(file);

@@ -1,0 +1,9 @@
+// An empty kernel, compiled for the same GPUs as all the others. Loading it tells whether they can run.
+#include "kernels/device/device.h"
+
+static __global__ void empty(void) {}
+
+int device_cuda_probe(void) {
+    cudaFuncAttributes attributes;
+    return (int)cudaFuncGetAttributes(&attributes, empty);
+}

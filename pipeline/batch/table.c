@@ -1,0 +1,88 @@
+#include "pipeline/batch/table.h"
+
+#include "pipeline/folder/draft.h"
+#include "stages/formats/csv.h"
+
+json_t *table_results(const char *job_folder, const json_t *job_record) {
+    const char *const name = record_text(job_record, "summary");
+    const bool has_table = strcmp(record_text(job_record, "status"), "complete") == 0 && record_path_is_inside(name);
+    FILE *const file = has_table ? fopen(path_join(job_folder, name).text, "rbe") : NULL;
+    json_t *const results = pool_require(json_object());
+    CsvRow head = {0};
+    CsvRow last = {0};
+    if (file && csv_read_row(file, &head)) {
+        csv_seek_last_row(file);
+        csv_read_row(file, &last);
+    }
+    for (int i = 0; i < MIN(head.count, last.count); i++) {
+        json_object_set_new(results, head.fields[i], json_string(last.fields[i]));
+    }
+    csv_free(&head);
+    csv_free(&last);
+    if (file) {
+        fclose(file);
+    }
+    return results;
+}
+
+// The heading, if there is no job. The columns are the keys of an object.
+static bool write_row(Sink *sink, const json_t *keys, json_t *columns, const json_t *job) {
+    bool written = csv_write_field(sink, job ? record_text(job, "folder") : "folder", false);
+    for (size_t i = 0; written && i < json_array_size(keys); i++) {
+        const char *const key = json_string_value(json_array_get(keys, i));
+        written = !key || csv_write_field(sink, job ? record_text(json_object_get(job, "values"), key) : key, false);
+    }
+    for (void *column = json_object_iter(columns); written && column; column = json_object_iter_next(columns, column)) {
+        const char *const name = json_object_iter_key(column);
+        written = csv_write_field(sink, job ? record_text(json_object_get(job, "results"), name) : name, false);
+    }
+    return written && sink_print(sink, "\n");
+}
+
+bool table_write(Sink *sink, void *record) {
+    const json_t *const keys = json_object_get(record, "keys");
+    const json_t *const jobs = json_object_get(record, "jobs");
+    json_t *const columns = pool_require(json_object());
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        json_object_update_missing(columns, json_object_get(json_array_get(jobs, i), "results"));
+    }
+    bool written = sink_print(sink, "job") && write_row(sink, keys, columns, NULL);
+    for (size_t i = 0; written && i < json_array_size(jobs); i++) {
+        written = sink_print(sink, "%zu", i) && write_row(sink, keys, columns, json_array_get(jobs, i));
+    }
+    json_decref(columns);
+    return written;
+}
+
+Digest table_digest(json_t *record) {
+    Draft dry = {.sink = {.error = &(Error){0}}};
+    draft_open(&dry, NULL, NULL);
+    table_write(&dry.sink, record);
+    const Digest digest = draft_digest(&dry);
+    draft_discard(&dry);
+    return digest;
+}
+
+Digest table_digest_afresh(const json_t *record, const char *folder) {
+    json_t *const fresh = pool_require(json_pack("{sO*so*}", "keys", json_object_get(record, "keys"), "jobs",
+                                                 json_deep_copy(json_object_get(record, "jobs"))));
+    const json_t *const jobs = json_object_get(fresh, "jobs");
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        json_t *const job = json_array_get(jobs, i);
+        const Path own = path_join(folder, record_text(job, "folder"));
+        const bool is_done =
+            record_path_is_inside(record_text(job, "folder")) && strcmp(record_text(job, "status"), "complete") == 0;
+        json_t *const job_record = is_done ? record_read(own.text, &(Error){0}) : NULL;
+        json_object_set_new(job, "results", table_results(own.text, job_record));
+        json_decref(job_record);
+    }
+    const Digest digest = table_digest(fresh);
+    json_decref(fresh);
+    return digest;
+}
+
+void table_enter_in_record(json_t *record, const char *folder) {
+    if (json_object_get(record, "jobs") && !json_object_get(record, "outputs")) {
+        json_object_set_new(record, "outputs", json_pack("[o]", summary_entry(table_digest_afresh(record, folder))));
+    }
+}

@@ -1,0 +1,33 @@
+// The files that a config names. Each has one digest throughout a run, which is that of the bytes that are decoded.
+#pragma once
+
+#include "pipeline/config/config.h"
+#include "pipeline/digest.h"
+
+// The file that an option names, or the sequence of files.
+typedef struct {
+    const char *key, *name;
+    const char *path; // With any {frame}.
+    const Option *option;
+    const Value *value;
+    const char *extract; // What a stored config holds in the file's place, or NULL.
+    Digest *own;         // By frame. Zero until the file has been read.
+    Digest *joined;      // Each covers the frames up to its own.
+    int count;
+} InputFile;
+
+typedef struct {
+    InputFile *files;
+    int count;
+} Inputs;
+
+// Lists them, and reads none.
+void inputs_list(Inputs *inputs, Pool *pool, const Config *config, int frames);
+// Digests those that have not been read. After it, any thread may read them.
+bool inputs_digest(const Inputs *inputs, Error *error);
+
+// Within the pool.
+const char *input_path(Pool *pool, const InputFile *input, int frame);
+// The caller frees file->data even after a failure.
+bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error);
+Digest input_digest(const InputFile *input, int frames);

@@ -1,0 +1,23 @@
+// What a picture holds so that it can be made again: its config, with no more keys than its frame needs, and the values
+// of its small inputs.
+#pragma once
+
+#include "pipeline/record/provenance.h"
+
+#define CAPTION_PREFIX "gridloom."
+enum { CAPTION_FORMAT = 2 };
+
+// One thread at a time may use it. Starts as zeros.
+typedef struct {
+    const Provenance *provenance;
+    Pool pool;
+    Caption config, extracts; // The first has no key if each frame has a config of its own.
+    Timeline *timelines;      // By stage. The plan's belong to the thread that computes.
+    int *exact_bits;
+} Captions;
+
+// Reads the small inputs. It must be closed whether or not this succeeds.
+bool captions_open(Captions *captions, const Provenance *provenance, Error *error);
+void captions_close(Captions *captions);
+// Ends with one that has no key. NULL after an error.
+const Caption *captions_for(Captions *captions, Pool *pool, const Node *output, int frame, Error *error);

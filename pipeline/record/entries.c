@@ -1,0 +1,209 @@
+#include "pipeline/record/entries.h"
+
+#include "pipeline/folder/folder.h"
+#include "pipeline/record/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *const LISTS[] = {"outputs", "earlier"};
+
+static bool read_file(const json_t *entry, File *file) {
+    *file = (File){.frame = record_count(entry, "frame"),
+                   .step = (uint64_t)json_integer_value(json_object_get(entry, "step"))};
+    return digest_parse(record_text(entry, "digest"), &file->digest) &&
+           record_path_is_inside(record_text(entry, "path"));
+}
+
+bool entries_are_whole(const json_t *record) {
+    bool whole = true;
+    for (int list = 0; list < COUNT(LISTS); list++) {
+        const json_t *const entries = json_object_get(record, LISTS[list]);
+        for (size_t i = 0; whole && i < json_array_size(entries); i++) {
+            whole = read_file(json_array_get(entries, i), &(File){0});
+        }
+    }
+    return whole;
+}
+
+static json_t *entry_of(const Node *node, const File *file, const Digest *film) {
+    const char *const pattern = node_output(node)->path;
+    return pool_require(json_pack("{ssss*sisIssss*so*sO*}", "path", file_name(node, file).text, "pattern",
+                                  path_varies(pattern) ? pattern : NULL, "frame", file->frame, "step",
+                                  (json_int_t)file->step, "digest", digest_text(file->digest).text, "frames_digest",
+                                  film ? digest_text(*film).text : NULL, "table",
+                                  node_is_table(node) ? json_true() : NULL, "source", file->source));
+}
+
+// Takes the entry.
+static bool write_entry(Sink *sink, json_t *entry, bool *first) {
+    char *const text = pool_require(json_dumps(entry, 0));
+    const bool written = sink_print(sink, "%s\n    %s", *first ? "" : ",", text);
+    *first = false;
+    free(text);
+    json_decref(entry);
+    return written;
+}
+
+// A line for each file, made as it is written, because there may be millions.
+static bool write_list(Sink *sink, const Ledger *ledger, bool earlier) {
+    bool written = sink_print(sink, ",\n  \"%s\": [", LISTS[earlier]);
+    bool first = true;
+    for (int i = 0; i < ledger->plan->count; i++) {
+        const Node *const node = ledger->plan->order[i];
+        const Shelf *const shelf = &ledger->shelves[i];
+        const Files *const files = earlier ? &shelf->earlier : &shelf->kept;
+        for (size_t j = 0; written && j < files->count; j++) {
+            if (!earlier || !ledger_holds(ledger, file_name(node, &files->files[j]).text)) {
+                written = write_entry(
+                    sink, entry_of(node, &files->files[j], node_is_film(node) && !earlier ? &shelf->film : NULL),
+                    &first);
+            }
+        }
+    }
+    for (size_t i = 0; written && earlier && i < json_array_size(ledger->others); i++) {
+        json_t *const entry = json_array_get(ledger->others, i);
+        written = ledger_holds(ledger, record_text(entry, "path")) || write_entry(sink, json_incref(entry), &first);
+    }
+    return written && sink_print(sink, first ? "]" : "\n  ]");
+}
+
+bool entries_write(Sink *sink, const Ledger *ledger) {
+    return write_list(sink, ledger, false) && write_list(sink, ledger, true);
+}
+
+static json_t *source_of(const json_t *entry, const json_t *record) {
+    json_t *const own = json_object_get(entry, "source");
+    return own ? own : json_object_get(record, "source");
+}
+
+// With `source` as its own, or with none. It is dropped if its file is gone.
+static void keep_entry(json_t *kept, json_t *entry, json_t *source, const char *folder) {
+    if (access(path_join(folder, record_text(entry, "path")).text, F_OK) == 0) {
+        json_t *const copy = pool_require(json_copy(entry));
+        json_object_del(copy, "source");
+        json_object_set(copy, "source", source);
+        json_array_append_new(kept, copy);
+    }
+}
+
+static void add_entry(Ledger *ledger, json_t *entry, json_t *source, bool same) {
+    const char *const pattern = record_text(entry, json_object_get(entry, "pattern") ? "pattern" : "path");
+    File file;
+    read_file(entry, &file);
+    if (source && !record_same_place(source, ledger->source)) {
+        json_array_append(ledger->places, file.source = source);
+    }
+    for (int i = 0; i < ledger->plan->count; i++) {
+        const Node *const node = ledger->plan->order[i];
+        Shelf *const shelf = &ledger->shelves[i];
+        if (node_writes_files(node) && strcmp(node_output(node)->path, pattern) == 0) {
+            const bool kept =
+                same && ledger_wants(ledger, node, file.frame) && file.step == clock_step(node->clock, file.frame);
+            files_add(kept ? &shelf->kept : &shelf->earlier, file);
+            digest_parse(record_text(entry, "frames_digest"), &shelf->film);
+            return;
+        }
+    }
+    keep_entry(ledger->others, entry, file.source, ledger->folder);
+}
+
+void entries_fill_ledger(const json_t *record, const json_t *journal, Ledger *ledger, bool same) {
+    const json_t *const lists[] = {json_object_get(record, LISTS[0]), json_object_get(record, LISTS[1]), journal};
+    if (!ledger->source) {
+        ledger->source = record_place(ledger->folder, ledger->plan->config->source->path);
+    }
+    for (int list = 0; list < COUNT(lists); list++) {
+        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
+            json_t *const entry = json_array_get(lists[list], i);
+            add_entry(ledger, entry, source_of(entry, record), same && list == 0);
+        }
+    }
+    ledger_settle(ledger);
+}
+
+json_t *entries_left(const json_t *record, const json_t *journal, const char *folder) {
+    const json_t *const lists[] = {json_object_get(record, LISTS[0]), json_object_get(record, LISTS[1]), journal};
+    json_t *const left = pool_require(json_array());
+    for (int list = 0; list < COUNT(lists); list++) {
+        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
+            json_t *const entry = json_array_get(lists[list], i);
+            keep_entry(left, entry, source_of(entry, record), folder);
+        }
+    }
+    return left;
+}
+
+json_t *summary_entry(Digest digest) {
+    return pool_require(
+        json_pack("{sssssb}", "path", SUMMARY_FILE, "digest", digest_text(digest).text, "summary", true));
+}
+
+bool entries_hold_summary(const json_t *record, Digest digest) {
+    bool held = false;
+    for (int list = 0; list < COUNT(LISTS); list++) {
+        const json_t *const entries = json_object_get(record, LISTS[list]);
+        for (size_t i = 0; i < json_array_size(entries); i++) {
+            const json_t *const entry = json_array_get(entries, i);
+            held |= json_object_get(entry, "summary") &&
+                    strcmp(record_text(entry, "digest"), digest_text(digest).text) == 0;
+        }
+    }
+    return held;
+}
+
+void entries_remove_summary(Ledger *ledger, const Provenance *provenance) {
+    for (size_t i = json_array_size(ledger->others); i-- > 0;) {
+        const json_t *const entry = json_array_get(ledger->others, i);
+        File file;
+        if (json_object_get(entry, "summary") && !json_object_get(entry, "source") && read_file(entry, &file)) {
+            ledger_remove(ledger, provenance, SUMMARY_FILE, file.digest);
+            json_array_remove(ledger->others, i);
+        }
+    }
+}
+
+// An entry begins with a line break, so that one which a full disk has cut short spoils no other.
+bool journal_add(const Ledger *ledger, const Lock *lock, const Node *node, const File *file, Error *error) {
+    Pool pool = {0};
+    json_t *const entry = entry_of(node, &(File){file->frame, file->step, file->digest, ledger->source}, NULL);
+    const char *const line = pool_print(&pool, "\n%s", resolved_text(&pool, entry, JSON_COMPACT));
+    const Path path = path_join(ledger->folder, JOURNAL_FILE);
+    lock_records(lock);
+    const int journal = open(path.text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    errno = journal < 0 ? errno : ENOSPC;
+    bool written = journal >= 0 && write(journal, line, strlen(line)) == (ssize_t)strlen(line);
+    written = (journal < 0 || close(journal) == 0) && written;
+    if (!written) {
+        error_set(error, STATUS_WRITE, "cannot write %s: %s", path.text, strerror(errno));
+    }
+    unlock_records(lock);
+    json_decref(entry);
+    pool_free(&pool);
+    return written;
+}
+
+json_t *journal_read(const char *folder) {
+    json_t *const entries = pool_require(json_array());
+    FILE *const journal = fopen(path_join(folder, JOURNAL_FILE).text, "rbe");
+    char *line = NULL;
+    size_t room = 0;
+    while (journal && getline(&line, &room, journal) > 0) {
+        json_t *const entry = json_loads(line, 0, NULL);
+        if (read_file(entry, &(File){0})) {
+            json_array_append(entries, entry);
+        }
+        json_decref(entry);
+    }
+    free(line);
+    if (journal) {
+        fclose(journal);
+    }
+    return entries;
+}
+
+void journal_remove(const char *folder) {
+    unlink(path_join(folder, JOURNAL_FILE).text);
+}

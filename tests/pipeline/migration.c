@@ -1,0 +1,56 @@
+// What earlier releases stored still opens.
+#include "tests/support/test.h"
+
+TEST_UNITS(stored_formats_still_open) {
+    const char *const backend = backend_flag();
+    shell(0, TEXT("cp -r tests/data/stored-1/. . && gridloom verify out %s && gridloom verify out/00001.png %s",
+                  backend, backend));
+    expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Up to date");
+    expect_phrases(shell(0, TEXT("gridloom run config.yaml frames=4 --out out --verbose %s", backend)),
+                   "Went on from frame 1");
+    shell(0, "gridloom run config.yaml frames=4 --out whole --backend cpu; diff -r -x '.*' -x 'run.*' -x "
+             "'0000[01].png' out whole");
+}
+
+TEST_UNITS(each_changed_default_still_verifies) {
+    const char *const backend = backend_flag();
+    shell(0, TEXT("cp -r tests/data/stored-1/cases/. . && set -e; %s for stored in */out */out/*.png */home.png; do "
+                  "gridloom verify $stored %s; done",
+                  exists("/usr/bin/ffmpeg") ? "" : "rm -r clear-films;", backend));
+}
+
+TEST_UNITS(version_1_gives_the_same_pixels_and_stores_format_2) {
+    const char *const backend = backend_flag();
+    static const char *const cases[] = {"eased-zoom", "flight", "precision", "profiles"};
+    shell(0, "cp -r tests/data/stored-1/cases/. .");
+    for (int i = 0; i < COUNT(cases); i++) {
+        const char *const go = TEXT("set -e; cd %s; gridloom() { command gridloom \"$@\" %s; };", cases[i], backend);
+        expect_phrases(shell(0, TEXT("%s gridloom run config.yaml --out out --verbose", go)), "Up to date");
+        // Each new picture stands alone, and serves as the old one.
+        shell(0, TEXT("%s gridloom run config.yaml --out new; grep -q '\"version\": 2' new/run.json; for made in "
+                      "new/*.png; do "
+                      "gridloom verify $made; done; cp new/*.png out; gridloom verify out",
+                      go));
+        shell(STATUS_DIFFERENT,
+              TEXT("%s gridloom run config.yaml version=2 --out other; cp other/*.png out; gridloom verify out", go));
+    }
+}
+
+TEST(a_config_with_no_version_goes_on_where_no_default_has_changed) {
+    shell(0, "cp -r tests/data/stored-1/. . && sed -i /^version/d config.yaml");
+    expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Up to date");
+    expect_phrases(shell(0, "gridloom run config.yaml frames=3 --out out --verbose --backend cpu"),
+                   "Went on from frame 1");
+    expect_phrases(shell(0, "cd cases/precision; gridloom run config.yaml version=2 --out out --verbose --backend cpu"),
+                   "`mandelbrot.deep_below` has changed");
+}
+
+TEST(a_sweep_of_format_1_keeps_its_jobs_and_knows_its_files) {
+    shell(0, "cp -r tests/data/stored-1/cases/sweep/. . && cp -r out mixed && cp -r out plain");
+    expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Ran 0 of 2");
+    shell(0, "cp -r tests/data/stored-1/cases/sweep/out changed; gridloom run config.yaml life.steps=6 --out changed "
+             "--backend cpu");
+    assert_string_equal(shell(0, "gridloom report out; gridloom verify out --backend cpu; find . -name '*.old'"), "");
+    shell(STATUS_DIFFERENT, "cp -r mixed/seed=1/. mixed/seed=2; gridloom verify mixed --backend cpu");
+    shell(0, "gridloom run config.yaml sweep={} --out plain --backend cpu; ! test -e plain/summary.csv");
+}
