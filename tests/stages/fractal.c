@@ -75,7 +75,7 @@ TEST_UNITS(shortcuts_hold_at_the_hard_places) {
 }
 
 TEST_UNITS(the_most_iterations_end_early_when_orbits_repeat) {
-    const Array counts = render(5, 3, "{type: julia, c: -1, span: 0.1, iterations: 2147483647}");
+    const Array counts = render(5, 3, "{type: julia, c: -1, span: 0.1, iterations: 2147483647, precision: double}");
     for (int i = 0; i < 15; i++) {
         assert_true(isinf(counts.values[i]));
     }
