@@ -148,7 +148,7 @@ refresh = @mkdir -p $(@D) && printf $(1) > $@.new && if cmp -s $@.new $@; then r
 $(BUILD)/flags: always
 	$(call refresh,'%s\n' $(COMPILE) $(NVCC) $(CUDA_FLAGS))
 $(BUILD)/each_kernels.h: always
-	$(call refresh,'#include "%s"\n' $(call sources,kernels/each,*.h))
+	$(call refresh,'#include "%s"\n' $(sort $(shell grep -rl '^EACH_' kernels)))
 
 ALL_CODE = $(foreach ending,c h cu cuh,$(call sources,pipeline stages kernels tests,*.$(ending)))
 TIDIED := $(addprefix tidy/,pipeline/cli/main.c tests/fuzz/main.c $(C_SOURCES) $(UNIT_SOURCES) $(TEST_SOURCES) $(filter %.c,$(BENCH_SOURCES)))

@@ -1,7 +1,5 @@
 #include "stages/error.h"
 
-#include "kernels/device/device.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -34,8 +32,8 @@ void error_append(Error *error, const char *format, ...) {
     va_end(arguments);
 }
 
-bool check_signals(Error *error) {
-    const int number = interrupt_signal();
+bool check_cancel(const Cancel *cancel, Error *error) {
+    const int number = cancel_signal(cancel);
     return !number ||
            FAIL(error, (Status)(STATUS_SIGNAL + number), "stopped by signal %d (%s)", number, strsignal(number));
 }

@@ -1,6 +1,8 @@
 // An error as the user will see it: one message, and the exit status that goes with it.
 #pragma once
 
+#include "kernels/device/device.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 
@@ -31,8 +33,8 @@ __attribute__((format(printf, 3, 0))) void error_set_list(Error *error, Status s
 PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);
 PRINTF_LIKE(2) void error_append(Error *error, const char *format, ...);
 
-// False, with the error set, once a signal has asked the program to stop.
-bool check_signals(Error *error);
+// False, with the error set, once the run is to stop.
+bool check_cancel(const Cancel *cancel, Error *error);
 
 // The value of a call that has failed, for `return FAIL(...)`.
 static inline bool failed(void) {

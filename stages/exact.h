@@ -1,7 +1,7 @@
 // Numbers with many digits, in MPFR.
 #pragma once
 
-#include "kernels/wide.h"
+#include "kernels/math/wide.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // One row of a stage's option table. Parsing, checking, overrides and help all come from these rows.
 #pragma once
 
-#include "kernels/color.h"
-#include "kernels/wide.h"
+#include "kernels/math/color.h"
+#include "kernels/math/wide.h"
 #include "stages/formats/file.h"
 
 enum { MAX_OPTIONS = 24, MAX_SIDE = 1 << 24 };
@@ -30,7 +30,9 @@ typedef enum {
     OPTION_REQUIRED = 1,
     OPTION_PIXELS = 2,    // Multiplied by the scale.
     OPTION_ABOVE_LOW = 4, // `low` itself is out of range.
-    OPTION_FIXED = 8      // The same in every frame.
+    OPTION_FIXED = 8,     // The same in every frame.
+    // It counts through what it comes to: a type, a clock or task->derived. So stating its default changes no identity.
+    OPTION_DERIVED = 16
 } OptionFlag;
 
 typedef struct {

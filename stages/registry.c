@@ -33,11 +33,18 @@
 EACH_STAGE(DECLARE)
 const Stage *const STAGES[] = {EACH_STAGE(ADDRESS) NULL};
 
+const Option NO_OPTIONS[] = {{0}};
+
 const char *kind_name(Kind kind) {
-    return kind == KIND_CELLS ? "cells" : kind == KIND_FIELD ? "a field" : kind == KIND_IMAGE ? "an image" : "nothing";
+    return kind == KIND_CELLS   ? "cells"
+           : kind == KIND_FIELD ? "a field"
+           : kind == KIND_IMAGE ? "an image"
+           : kind == KIND_ARRAY ? "an array"
+                                : "any kind";
 }
 
 const char *registry_converter(Kind given, unsigned wanted) {
+
     if (wanted & KIND_CELLS) {
         return "a `mask` stage";
     }

@@ -1,6 +1,6 @@
 #include "kernels/device/cgroup.h"
 
-#include "kernels/portable.h"
+#include "kernels/core/portable.h"
 
 #include <limits.h>
 #include <stdio.h>

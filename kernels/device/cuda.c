@@ -200,6 +200,8 @@ static DeviceState find_gpu(Device *device, int index) {
     }
     memcpy(device->name, properties.name, sizeof device->name);
     device->multiprocessors = properties.multiProcessorCount;
+    device_cuda_ok(device,
+                   cudaDeviceGetAttribute(&device->double_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index));
     if (10 * properties.major + properties.minor < OLDEST_CAPABILITY) {
         snprintf(device->failure, sizeof device->failure, "%.100s is older than compute capability 7.5", device->name);
         return DEVICE_UNUSABLE;

@@ -1,19 +1,8 @@
 // What the back ends have in common.
 #include "kernels/device/device.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
-
-static atomic_int raised_signal;
-
-void interrupt_raise(int signal_number) {
-    raised_signal = signal_number;
-}
-
-int interrupt_signal(void) {
-    return atomic_load_explicit(&raised_signal, memory_order_relaxed);
-}
 
 double clock_seconds(void) {
     struct timespec now;

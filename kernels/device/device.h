@@ -2,7 +2,7 @@
 // the device, so callers queue freely and ask once, when they wait.
 #pragma once
 
-#include "kernels/portable.h"
+#include "kernels/core/portable.h"
 
 // Which compiled form of each kernel runs. All give the same bits.
 typedef enum { UNIT_BASE, UNIT_AVX2, UNIT_AVX512, UNIT_CUDA } Unit;
@@ -14,6 +14,20 @@ typedef enum {
 } DeviceState;
 
 enum { DEVICE_FENCES = 8 };
+
+// Asks a run to stop. Any thread may raise it, and so may a signal handler. Starts as zeros.
+typedef struct {
+    int signal;
+} Cancel;
+
+static inline void cancel_raise(Cancel *cancel, int signal_number) {
+    __atomic_store_n(&cancel->signal, signal_number, __ATOMIC_RELAXED);
+}
+
+// The signal that it was raised with, or 0. NULL is never raised.
+static inline int cancel_signal(const Cancel *cancel) {
+    return cancel ? __atomic_load_n(&cancel->signal, __ATOMIC_RELAXED) : 0;
+}
 
 typedef struct Device Device;
 
@@ -42,12 +56,15 @@ struct Device {
     const Backend *backend;
     Unit unit;
     char name[256];
-    int threads;         // Of the host.
-    int multiprocessors; // Of a GPU.
-    void *stream;        // A GPU's cudaStream_t.
-    void *context;       // The back end's own.
+    int threads;          // Of the host.
+    int multiprocessors;  // Of a GPU.
+    int double_ratio;     // How many times slower its doubles are than its floats.
+    void *stream;         // A GPU's cudaStream_t.
+    void *context;        // The back end's own.
+    double start_seconds; // That it took to open.
     double timer_start;
-    bool steadfast; // Simple kernels finish even after a signal.
+    const Cancel *cancel; // Once it is raised, long kernels return early, with their output unfinished.
+    bool tuned_only;      // For tests: a small lattice takes the kernels that are meant for large ones.
     uint64_t bytes_up, bytes_down;
     char failure[256];
 };
@@ -69,11 +86,6 @@ C_LINKAGE bool device_fetch(Device *device, void *to, const void *from, size_t b
 C_LINKAGE int device_cuda_probe(void);
 // Keeps the first failure among CUDA's results, and tells whether this one is a success.
 C_LINKAGE bool device_cuda_ok(Device *device, int result);
-
-// Asks long kernels to return early, with their output unfinished. Safe in a signal handler.
-C_LINKAGE void interrupt_raise(int signal_number);
-// The signal that was raised, or 0.
-C_LINKAGE int interrupt_signal(void);
 
 C_LINKAGE double clock_seconds(void);
 

@@ -2,8 +2,8 @@
 // rows of neighbours: B3/S23 then takes 8 gates a word, any other Moore rule 18.
 #pragma once
 
+#include "kernels/core/words.h"
 #include "kernels/life/life.h"
-#include "kernels/words.h"
 
 // A word of cells, and the same shifted by one each way. The compiler drops what a circuit does not read.
 typedef struct {

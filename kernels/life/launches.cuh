@@ -1,10 +1,12 @@
-// The GPU's two Life kernels. Each call takes one launch's worth of the steps, and gives how many that was.
+// The GPU's Life kernels. Each call takes one launch's worth of the steps, and gives how many that was.
 #pragma once
 
-#include "kernels/launch.cuh"
+#include "kernels/core/launch.cuh"
 #include "kernels/life/circuits.h"
 
 // For small or narrow lattices, and for Generations.
 int life_tiles(Device *device, const Life *life, const Lattice *lattice, uint64_t steps);
+// Where life_takes_tallies says so. It takes all of the steps, in place.
+void life_small(Device *device, const Life *life, const Lattice *lattice, uint64_t steps);
 // For two states, and a width of at least 64.
 int life_strips(Device *device, const Life *life, const Lattice *lattice, uint64_t steps);

@@ -1,8 +1,8 @@
 // Outer-totalistic cellular automata, one bit a cell, several generations for each pass over memory.
 #pragma once
 
-#include "kernels/dispatch.h"
-#include "kernels/lattice.h"
+#include "kernels/core/dispatch.h"
+#include "kernels/core/lattice.h"
 
 typedef enum { NEIGHBORS_MOORE, NEIGHBORS_VON_NEUMANN, NEIGHBORS_HEXAGONAL } Neighborhood;
 
@@ -23,6 +23,14 @@ typedef struct {
 } Life;
 
 extern const Rule CONWAY_RULE, MAJORITY_RULE;
+
+enum { LIFE_SMALL_WORDS = 4096 };
+
+// Whether life_run can fill the lattice's tallies itself.
+static inline bool life_takes_tallies(const Device *device, View cells) {
+    return device->unit == UNIT_CUDA && !device->tuned_only && cells.states == 2 &&
+           view_bytes(cells) <= LIFE_SMALL_WORDS * sizeof(uint32_t);
+}
 
 void life_run(Device *device, Rule rule, bool wrap, Lattice *lattice, uint64_t steps);
 

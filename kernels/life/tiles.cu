@@ -75,8 +75,13 @@ int life_tiles(Device *device, const Life *life, const Lattice *lattice, uint64_
 
 void ON_UNIT(life)(Device *device, const Life *life, Lattice *lattice, uint64_t steps) {
     const View cells = lattice->cells;
-    const bool strips = cells.states == 2 && cells.rect.width >= STRIPS_FROM_WIDTH &&
-                        view_bytes(cells) / sizeof(uint32_t) >= STRIPS_FROM_WORDS;
+    if (lattice->tallies) {
+        life_small(device, life, lattice, steps);
+        return;
+    }
+    const bool large =
+        cells.rect.width >= STRIPS_FROM_WIDTH && view_bytes(cells) / sizeof(uint32_t) >= STRIPS_FROM_WORDS;
+    const bool strips = cells.states == 2 && (large || (device->tuned_only && cells.rect.width >= 64));
     while (steps > 0) {
         steps -= (strips ? life_strips : life_tiles)(device, life, lattice, steps);
         lattice_swap(lattice);

@@ -77,7 +77,7 @@ static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs
     Member *const member = &batch->members[number];
     Job job;
     bool good = open_job(batch, number, &job, batch->error) && inputs_are_unchanged(batch, &job, true) &&
-                plan_layout(&job.plan, memory ? memory : SIZE_MAX, 1);
+                plan_layout(&job.plan, false, memory ? memory : SIZE_MAX, 1);
     Digest own = {1, 0};
     for (int i = 0; good && i < job.plan.inputs.count; i++) {
         own = digest_join(own, input_digest(&job.plan.inputs.files[i], job.plan.frames));
@@ -89,7 +89,7 @@ static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs
     *inputs = own;
     if (good) {
         member->frames = job.plan.frames;
-        member->identity = provenance_identity(&job.provenance, member->frames);
+        member->identity = plan_identity(&job.plan);
         batch->identity = batch_identity_with(batch->identity, member->identity, member->frames);
         note_unread(batch, &job.plan, read, number == batch->sweep.jobs - 1);
         batch->most_bytes = MAX(batch->most_bytes, job.plan.bytes);

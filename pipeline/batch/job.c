@@ -1,9 +1,10 @@
 #include "pipeline/batch/job.h"
 
+#include "pipeline/batch/job_record.h"
 #include "pipeline/batch/table.h"
 #include "pipeline/folder/folder.h"
-#include "pipeline/record/stored.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 bool job_open(Job *job, const Source *source, const Override *overrides, int override_count, const char *folder,
@@ -14,14 +15,15 @@ bool job_open(Job *job, const Source *source, const Override *overrides, int ove
         return false;
     }
     job->folder = folder ? pool_print(&job->plan.pool, "%s", folder) : NULL;
-    ledger_open(&job->ledger, &job->plan, job->folder);
+    manifest_open(&job->manifest, &job->plan, job->folder);
     return (!folder || folder_check(&job->plan, folder)) && provenance_open(&job->provenance, &job->plan);
 }
 
 void job_close(Job *job) {
     lock_release(&job->lock);
     json_decref(job->record);
-    ledger_close(&job->ledger);
+    resume_close(&job->resume);
+    manifest_close(&job->manifest);
     provenance_close(&job->provenance);
     plan_free(&job->plan);
     config_free(&job->config);
@@ -31,69 +33,26 @@ const Node *job_summary(const Job *job) {
     const Node *summary = NULL;
     for (int i = job->plan.count - 1; i >= 0; i--) {
         const Node *const node = job->plan.order[i];
-        if (node_is_table(node) && node_writes_files(node) &&
-            (!summary || node->stage->summarizes >= summary->stage->summarizes)) {
+        if (node->role == ROLE_TABLE && node_writes_files(node) &&
+            (!summary || node->stage->output->summarizes >= summary->stage->output->summarizes)) {
             summary = node;
         }
     }
     return summary;
 }
 
-// An identity holds within one format. A record of an older one gets the config and the identity that it would have
-// today.
-static void restate(json_t *record, const Job *job) {
-    if (!record || record_count(record, "format") == RECORD_FORMAT) {
-        return;
-    }
-    Error error = {0};
-    Source source;
-    Job stored = {0};
-    if (source_from_record_on(&source, record, job->folder, &job->plan.inputs, &error) &&
-        job_open(&stored, &source, NULL, 0, NULL, &error)) {
-        json_object_set(record, "config", stored.provenance.config);
-        json_object_set(record, "former_identity", json_object_get(record, "identity"));
-        json_object_set_new(record, "identity",
-                            json_string(digest_text(provenance_identity(&stored.provenance, stored.plan.frames)).text));
-    }
-    job_close(&stored);
-    source_free(&source);
-}
-
-static bool is_continued_by(const json_t *record, const Job *job) {
-    const Digest identity = provenance_identity(&job->provenance, record_count(record, "frames"));
-    return strcmp(record_text(record, "identity"), digest_text(identity).text) == 0;
-}
-
-// Why the shard's files are not all there, or NULL.
-static const char *find_gap(Job *job, Shard shard) {
+// An output whose files in the shard are not all there, or NULL.
+static const Node *find_gap(const Job *job, Shard shard) {
     for (int i = 0; i < job->plan.count; i++) {
         const Node *const node = job->plan.order[i];
-        const int frame = node_writes_files(node) ? ledger_first_missing(&job->ledger, node, shard) : -1;
-        if (frame >= 0) {
-            return pool_print(&job->plan.pool, "%s is missing, changed or not finished", output_path(node, frame).text);
-        }
-        if (node_stops_on_repeat(node) && job->report.frames < job->ledger.frames) {
-            return "the last frame has not been reached";
+        if (node_writes_files(node) && manifest_first_missing(&job->manifest, node, shard) >= 0) {
+            return node;
         }
     }
     return NULL;
 }
 
-static const char *find_change(Job *job) {
-    Pool *const pool = &job->plan.pool;
-    for (int i = 0; i < job->plan.inputs.count; i++) {
-        const InputFile *const input = &job->plan.inputs.files[i];
-        const char *const old =
-            record_text(json_object_get(json_object_get(job->record, "inputs"), input->key), "digest");
-        if (old[0] && strcmp(old, digest_text(input_digest(input, record_count(job->record, "frames"))).text) != 0) {
-            return pool_print(pool, "the input %s has changed", input->path);
-        }
-    }
-    const char *const key = resolved_difference(pool, job->provenance.config, json_object_get(job->record, "config"));
-    return key ? pool_print(pool, "`%s` has changed", key) : "`frames` has changed, and with it the frames before";
-}
-
-static const char *find_reason(Job *job) {
+static const char *find_reason(Job *job, const bool *matches) {
     for (int i = 0; i < job->plan.count; i++) {
         if (node_is_output(job->plan.order[i]) && !node_writes_files(job->plan.order[i])) {
             return "it writes to standard output";
@@ -105,138 +64,121 @@ static const char *find_reason(Job *job) {
     if (!job->plan.has_outputs) {
         return "it has no output, so it runs to be timed";
     }
-    return job->supersedes ? find_change(job) : find_gap(job, job->options.shard);
+    const Node *const gap = find_gap(job, job->options.shard);
+    if (!gap) {
+        return job->manifest.end_is_known ? NULL : "the last frame has not been reached";
+    }
+    const bool is_new = !json_object_get(json_object_get(job->record, "output_keys"), node_output(gap)->path);
+    const char *const change = matches[gap->index] || is_new ? NULL : job_find_change(job, NULL);
+    return change ? change
+                  : pool_print(&job->plan.pool, "%s is missing, changed or not finished",
+                               output_path(gap, manifest_first_missing(&job->manifest, gap, job->options.shard)).text);
 }
 
-// How far the recorded run came, if that still counts.
+// Where the monitors ended the recorded run, or that they let it go as far as this one, if that still counts.
 static void recall_end(Job *job) {
-    const int reached = record_count(job->record, "frames_done");
-    job->report.frames = MIN(reached, job->plan.frames);
-    if (record_count(job->record, "repeat_frames") > 0 && reached > 0 && reached <= job->plan.frames) {
-        job->ledger.frames = reached;
-        job->report.repeat_frames = record_count(job->record, "repeat_frames");
-        job->report.repeat_step = (uint64_t)json_integer_value(json_object_get(job->record, "repeat_step"));
+    const json_t *const record = job->record;
+    const int reached = record_count(record, "frames_done");
+    const int period = record_count(record, "repeat_frames");
+    if (job->options.force || reached == 0 ||
+        strcmp(record_text(record, "stop_key"), job_stop_key(job, record_count(record, "frames")).text) != 0) {
+        return;
     }
+    job->manifest.end_is_known = period > 0 || reached >= job->plan.frames;
+    if (period > 0 && reached <= job->plan.frames) {
+        job->manifest.frames = reached;
+        job->report.ending = (Ending){(uint64_t)json_integer_value(json_object_get(record, "repeat_step")), period};
+    }
+}
+
+// Fills a manifest from a record. The caller frees the outputs' matches.
+static bool *take_record(const Job *job, json_t *record, const json_t *journal, Manifest *manifest) {
+    table_enter_in_record(record, job->folder);
+    bool *const matches = entries_match(record, &job->plan);
+    entries_fill_manifest(record, journal, manifest, matches);
+    return matches;
+}
+
+static void warn_of_lost_states(Job *job) {
+    for (int i = 0; i < job->resume.lost_count; i++) {
+        const LostState *const lost = &job->resume.lost[i];
+        const char *const change =
+            lost->needed_frame >= 0
+                ? pool_print(&job->plan.pool, "it is past frame %d, which is needed", lost->needed_frame)
+                : job_find_change(job, lost->name);
+        warnings_add(&job->plan.warnings,
+                     "the saved steps of `%s` cannot be used, because %s; they are kept in " OLD_STATE_FILE, lost->name,
+                     change ? change : "no stage that runs has its options and its start");
+    }
+}
+
+static bool plan_work(Job *job) {
+    const char *const folder = job->lock.held && !job->options.force ? job->folder : NULL;
+    if (!resume_plan(&job->resume, &job->manifest, folder, job->options.shard, job->options.dry)) {
+        return false;
+    }
+    job->report.ending = job->resume.ending.period ? job->resume.ending : job->report.ending;
+    warn_of_lost_states(job);
+    return true;
 }
 
 static bool claim(Job *job) {
     Plan *const plan = &job->plan;
-    const Digest work =
-        digest_join(provenance_identity(&job->provenance, plan->frames), (Digest){.low64 = (uint64_t)plan->frames});
+    const Digest work = digest_add(plan_identity(plan), (uint64_t)plan->frames);
     if (!lock_take(&job->lock, job->folder, job->options.shard, work, plan->error)) {
         return false;
     }
     lock_records(&job->lock);
     const bool claimed = record_claim(job->folder, job->folder_is_default ? job->config.source->path : NULL,
-                                      &job->record, &plan->warnings, plan->error);
+                                      &job->record, &plan->warnings, plan->error) &&
+                         job_restate(job, job->record, true);
     json_t *const journal = journal_read(job->folder);
     unlock_records(&job->lock);
-    table_enter_in_record(job->record, job->folder);
-    restate(job->record, job);
-    job->supersedes = job->record && !is_continued_by(job->record, job);
-    if (job->record && !job->supersedes) {
-        recall_end(job);
-        digest_parse(record_text(job->record, "former_identity"), &job->former_identity);
-    }
-    entries_fill_ledger(job->record, journal, &job->ledger, !job->supersedes);
+    recall_end(job);
+    bool *const matches = take_record(job, job->record, journal, &job->manifest);
     json_decref(journal);
     if (claimed && job->record) {
         json_object_del(job->record, "outputs");
         json_object_del(job->record, "earlier");
-        ledger_audit(&job->ledger, job->options.shard, job->options.force);
-        job->reason = find_reason(job);
+        manifest_audit(&job->manifest, job->options.shard, job->options.force);
+        job->reason = find_reason(job, matches);
+        job->report.frames = job->reason ? 0 : job->manifest.frames;
     }
-    return claimed;
-}
-
-static json_t *inputs_json(const Job *job) {
-    json_t *const inputs = pool_require(json_object());
-    for (int i = 0; i < job->plan.inputs.count; i++) {
-        const InputFile *const input = &job->plan.inputs.files[i];
-        json_t *const entry = pool_require(json_pack("{ssss}", "name", input->name, "digest",
-                                                     digest_text(input_digest(input, job->plan.frames)).text));
-        json_object_update_new(entry, input->extract ? json_pack("{ss}", "extract", input->extract)
-                                                     : record_place(job->folder, input->path));
-        json_object_set_new(inputs, input->key, entry);
-    }
-    return inputs;
-}
-
-static json_t *timings_json(const Job *job) {
-    if (!job->device) {
-        return json_incref(json_object_get(job->record, "timings"));
-    }
-    json_t *const stages = job->options.timed ? json_object() : NULL;
-    for (int i = 0; stages && i < job->plan.count; i++) {
-        const Node *const node = job->plan.order[i];
-        json_object_set_new(stages, node->task.name,
-                            json_real(node->seconds + json_real_value(json_object_get(stages, node->task.name))));
-    }
-    return json_pack("{sssfsfso*}", "device", job->device->name, "seconds",
-                     rint(1e6 * (clock_seconds() - job->began)) / 1e6, "writing_seconds",
-                     rint(1e6 * job->report.write_seconds) / 1e6, "stage_seconds", stages);
-}
-
-static json_t *job_json(const Job *job, const char *status) {
-    const Source *const source = job->config.source;
-    const char *const backend = job->device ? device_backend_name(job->device) : record_text(job->record, "backend");
-    const Node *const summary = job_summary(job);
-    const bool repeated = job->report.repeat_frames > 0 && job->report.frames > 0;
-    json_t *const record = record_new(status, backend, source, job->folder);
-    json_object_update_new(
-        record, json_pack("{sssisiso*so*ss*so*sOso*so}", "identity",
-                          digest_text(provenance_identity(&job->provenance, job->plan.frames)).text, "frames",
-                          job->plan.frames, "frames_done", job->report.frames, "repeat_step",
-                          repeated ? json_integer((json_int_t)job->report.repeat_step) : NULL, "repeat_frames",
-                          repeated ? json_integer(job->report.repeat_frames) : NULL, "summary",
-                          summary ? node_output(summary)->path : NULL, "timings", timings_json(job), "config",
-                          job->provenance.config, "only",
-                          source->excerpt.output
-                              ? json_pack("{sssi}", "output", source->excerpt.output, "frame", source->excerpt.frame)
-                              : NULL,
-                          "inputs", inputs_json(job)));
-    json_object_set(record, "drawn", job->provenance.drawn);
-    if (job->former_identity.low64) {
-        json_object_set_new(record, "former_identity", json_string(digest_text(job->former_identity).text));
-    }
-    if (!job->device) {
-        json_object_set(record, "version", json_object_get(job->record, "version"));
-    }
-    return record;
+    free(matches);
+    return claimed && (!job->reason || plan_work(job));
 }
 
 static void merge_other_shards(Job *job) {
     json_t *record = record_of_shards(&job->lock);
     record = record ? record : record_read(job->folder, &(Error){0});
     json_t *const journal = journal_read(job->folder);
-    Ledger later;
-    ledger_open(&later, &job->plan, job->folder);
-    table_enter_in_record(record, job->folder);
-    restate(record, job);
-    entries_fill_ledger(record, journal, &later, is_continued_by(record, job));
+    Manifest later;
+    manifest_open(&later, &job->plan, job->folder);
+    job_restate(job, record, false);
+    free(take_record(job, record, journal, &later));
     json_decref(journal);
-    ledger_merge(&job->ledger, &later, job->options.shard);
-    ledger_close(&later);
+    manifest_merge(&job->manifest, &later, job->options.shard);
+    manifest_close(&later);
     json_decref(record);
 }
 
 // With no status, this run has done its part.
 static bool save_record(Job *job, const char *status, Error *error) {
     lock_records(&job->lock);
-    ledger_settle(&job->ledger);
+    manifest_settle(&job->manifest);
     if (job->options.shard.count > 1) {
         merge_other_shards(job);
     }
     const bool complete = !status && !find_gap(job, (Shard){0});
     if (complete && !job->config.source->excerpt.output) {
-        ledger_remove_earlier(&job->ledger, &job->provenance);
-        entries_remove_summary(&job->ledger, &job->provenance);
+        manifest_remove_earlier(&job->manifest, &job->provenance);
+        entries_remove_summary(&job->manifest, &job->provenance);
     }
     const char *const unfinished = lock_has_company(&job->lock) ? "running" : "interrupted";
     json_t *const record = job_json(job, status ? status : complete ? "complete" : unfinished);
     // A record that would say the same stays as it is.
     const bool saved = (!job->device && json_equal(record, job->record)) ||
-                       record_write(job->folder, &job->lock, record, &job->ledger, error);
+                       record_write(job->folder, &job->lock, record, &job->manifest, error);
     unlock_records(&job->lock);
     json_decref(record);
     return saved;
@@ -249,7 +191,7 @@ static bool keeps_record(const Job *job) {
 bool job_assess(Job *job, const RunOptions *options) {
     job->options = *options;
     if (!keeps_record(job) || access(job->folder, F_OK) != 0) {
-        return true;
+        return plan_work(job);
     }
     return claim(job) && (job->reason || save_record(job, NULL, job->plan.error));
 }
@@ -267,24 +209,23 @@ static bool on_start(void *context) {
     if (!folder_make(&job->plan, job->folder) || (!job->lock.held && !claim(job))) {
         return false;
     }
-    job->report = (RunReport){0};
+
     job->started = true;
     return (job->in_sweep && !job->record) || on_checkpoint(job);
 }
 
 bool job_run(Job *job, Device *device) {
-    const Keeper keeper = {&job->provenance, &job->ledger, &job->lock,       on_start,
-                           on_checkpoint,    job,          &job->supersedes, &job->former_identity};
+    const RunOwner owner = {&job->provenance, &job->manifest, &job->lock, &job->resume, on_start, on_checkpoint, job};
     Error *const error = job->plan.error;
     job->device = device;
-    if (!run_plan(&job->plan, device, &job->options, &keeper, &job->report)) {
+    device->bytes_up = device->bytes_down = 0;
+    if (!run_plan(&job->plan, device, &job->options, &owner, &job->report)) {
         if (job->started) {
             save_record(job, error->status > STATUS_SIGNAL ? "interrupted" : "failed", &(Error){0});
         }
         return false;
     }
-    job->ledger.frames = job->report.frames;
-    ledger_settle(&job->ledger);
+    manifest_end(&job->manifest, job->report.frames);
     return !job->started || save_record(job, NULL, error);
 }
 

@@ -9,17 +9,16 @@ typedef struct {
     Config config;
     Plan plan;
     Provenance provenance;
-    Ledger ledger;
+    Manifest manifest;
     const char *folder;
     bool folder_is_default;
     bool in_sweep; // The sweep's own record says that it is running.
 
     RunOptions options;
     Lock lock;
-    json_t *record;         // As it was found, less its files.
-    bool supersedes;        // That record is another config's.
-    Digest former_identity; // What an earlier release called the same job in this folder, or zero.
-    const char *reason;     // Why it has to run. NULL once it is found to be up to date.
+    json_t *record; // As it was found, less its files.
+    Resume resume;
+    const char *reason; // Why it has to run. NULL once it is found to be up to date.
     const Device *device;
     bool started; // It has begun to write to the folder.
     RunReport report;
@@ -34,7 +33,7 @@ void job_close(Job *job);
 
 // Takes the folder if it is there, and looks at what it holds. A job that is up to date is then done, with no device.
 bool job_assess(Job *job, const RunOptions *options);
-// After job_assess and run_prepare.
+// After job_assess and run_prepare. The device must outlast the job.
 bool job_run(Job *job, Device *device);
 
 // The table whose last row stands for the job, or NULL.

@@ -1,6 +1,6 @@
 #include "pipeline/batch/resources.h"
 
-#include "pipeline/record/ledger.h"
+#include "pipeline/record/manifest.h"
 
 // In bytes. An encoder looks ahead by some dozens of frames, and a reader of the record takes 1 kB for each file.
 enum { PROGRAM = 512 << 20, STAGING = 128 << 20, FILM_PIXEL = 400, FILE_ENTRY = 2048, REPEAT_FRAME = 48 };
@@ -10,10 +10,10 @@ enum { AREA_A_CORE = 1 << 18 };
 static const size_t ENOUGH_BUFFERS = (size_t)2 << 30;
 
 static bool lay_out(Plan *plan, size_t memory) {
-    bool fits = plan_layout(plan, memory ? memory : SIZE_MAX, 1);
+    bool fits = plan_layout(plan, false, memory ? memory : SIZE_MAX, 1);
     const size_t whole = plan->bytes;
     for (size_t budget = ENOUGH_BUFFERS; fits && !memory && budget < whole; budget *= 2) {
-        if (plan_layout(plan, budget, 1)) {
+        if (plan_layout(plan, false, budget, 1)) {
             return true;
         }
         plan->error->status = STATUS_OK;
@@ -27,9 +27,9 @@ static size_t host_bytes_of(const Plan *plan, const Node *node) {
                              ? (size_t)(plan->frames / node->every)
                              : 1;
     // An input is there as a file's bytes, decoded, and converted.
-    return 3 * node->resident_bytes + files * FILE_ENTRY +
-           (node_is_film(node) ? FILM_PIXEL * rect_area(rect_of(node->task.shape.size)) : 0) +
-           (node_stops_on_repeat(node) ? REPEAT_FRAME * (size_t)plan->frames : 0);
+    return (node->role == ROLE_PICTURE ? 3 * node->blocks[BLOCK_RESIDENT].bytes : 0) + files * FILE_ENTRY +
+           (node_is_film(node) ? FILM_PIXEL * rect_area(rect_of(node_size(node))) : 0) +
+           (node->role == ROLE_MONITOR ? REPEAT_FRAME * (size_t)plan->frames : 0);
 }
 
 bool resources_add(Resources *resources, Plan *plan, size_t memory) {
@@ -40,7 +40,7 @@ bool resources_add(Resources *resources, Plan *plan, size_t memory) {
     size_t cores = 1;
     for (int i = 0; i < plan->count; i++) {
         host_bytes += host_bytes_of(plan, plan->order[i]);
-        cores = MAX(cores, rect_area(rect_of(plan->order[i]->task.shape.size)) / AREA_A_CORE);
+        cores = MAX(cores, rect_area(rect_of(node_size(plan->order[i]))) / AREA_A_CORE);
     }
     resources->cores = MAX(resources->cores, (int)MIN(cores, (size_t)MOST_CORES));
     resources->buffer_bytes = MAX(resources->buffer_bytes, plan->bytes);

@@ -1,8 +1,8 @@
 // What a sweep keeps in its own folder: its record, and summary.csv.
 #include "pipeline/batch/batch.h"
 #include "pipeline/batch/table.h"
-#include "pipeline/folder/draft.h"
 #include "pipeline/folder/folder.h"
+#include "pipeline/folder/temp_file.h"
 
 // A job's record counts only if it is that of the job as it now stands.
 static json_t *read_job(const Batch *batch, int number) {
@@ -140,7 +140,7 @@ static bool write_table(Batch *batch, json_t *record, const json_t *old, const j
     const bool is_ours = is_there && (entries_hold_summary(batch->found, found) || entries_hold_summary(old, found) ||
                                       entries_hold_summary(of_shards, found));
     return (is_ours || folder_keep_foreign(path.text, &batch->warnings, batch->error)) &&
-           draft_write(batch->folder, SUMMARY_FILE, table_write, record, batch->error);
+           temp_file_write(batch->folder, SUMMARY_FILE, table_write, record, batch->error);
 }
 
 bool batch_summarize(Batch *batch, bool failed, const char *backend, double seconds) {

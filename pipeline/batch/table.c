@@ -1,6 +1,6 @@
 #include "pipeline/batch/table.h"
 
-#include "pipeline/folder/draft.h"
+#include "pipeline/folder/temp_file.h"
 #include "stages/formats/csv.h"
 
 json_t *table_results(const char *job_folder, const json_t *job_record) {
@@ -55,11 +55,11 @@ bool table_write(Sink *sink, void *record) {
 }
 
 Digest table_digest(json_t *record) {
-    Draft dry = {.sink = {.error = &(Error){0}}};
-    draft_open(&dry, NULL, NULL);
+    TempFile dry = {.sink = {.error = &(Error){0}}};
+    temp_file_open(&dry, NULL, NULL);
     table_write(&dry.sink, record);
-    const Digest digest = draft_digest(&dry);
-    draft_discard(&dry);
+    const Digest digest = temp_file_digest(&dry);
+    temp_file_discard(&dry);
     return digest;
 }
 

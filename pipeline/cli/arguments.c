@@ -25,7 +25,7 @@ const char USAGE[] =
     "\n"
     "Options:\n"
     "  --out FOLDER             by default outputs/, the config's name and each override; {date} is today\n"
-    "  --backend auto|cuda|cpu  auto takes the GPU where one works; the results are the same\n"
+    "  --backend auto|cuda|cpu  auto takes the one that is faster for the work; the results are the same\n"
     "  --device N               which GPU, counted from 0\n"
     "  --threads N              host threads; by default one for each core\n"
     "  --memory SIZE            a cap on buffers, such as 256M; larger pictures are computed in strips\n"

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "pipeline/run/run.h"
+#include "pipeline/runtime/runtime.h"
 
 typedef enum {
     COMMAND_RUN,
@@ -14,7 +14,7 @@ typedef enum {
     COMMAND_HELP,
     COMMAND_VERSION
 } Command;
-typedef enum { BACKEND_AUTO, BACKEND_CUDA, BACKEND_CPU } BackendChoice;
+
 typedef enum { TALK_DEFAULT, TALK_QUIET, TALK_VERBOSE } Talk;
 
 typedef struct {
@@ -34,6 +34,9 @@ typedef struct {
     const char *const *passed_on; // The words after --, for sbatch.
     int passed_on_count;
     Talk talk;
+    // Set by `main`. Checking a config writes nothing, so until a command calls `before_work`, a signal simply ends it.
+    const Cancel *cancel;
+    void (*before_work)(void);
 } Arguments;
 
 extern const char USAGE[];

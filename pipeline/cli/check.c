@@ -1,20 +1,27 @@
 // `gridloom check`: all of a run that can be done without computing or writing.
+#include "pipeline/base/text.h"
 #include "pipeline/batch/batch.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/cli/worker.h"
+#include "pipeline/cli/terminal.h"
 #include "pipeline/folder/folder.h"
-#include "pipeline/text.h"
 #include "stages/registry.h"
 
 static void print_node(const Node *node) {
-    const Shape *const shape = &node->task.shape;
-    printf("  %-14s %-11s %dx%d", node->task.name, node->stage->name, shape->size.width, shape->size.height);
-    if (!node_is_output(node)) {
-        printf(", %s", kind_name(shape->kind));
+    const BufferType *const type = node->task.outputs;
+    printf("  %-14s %-11s", node->task.name, node->stage->name);
+    const char *separator = " ";
+    if (buffer_kind(type) != KIND_ARRAY) {
+        printf(" %dx%d%s%s", type->size.width, type->size.height, node_is_output(node) ? "" : ", ",
+               node_is_output(node) ? "" : kind_name(buffer_kind(type)));
+        separator = ", ";
     }
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        if (node->inputs[slot]) {
-            printf("%s%s", slot ? ", " : ", from ", node->inputs[slot]->task.name);
+        const Node *const input = node->inputs[slot].node;
+        const int port = node->inputs[slot].port;
+        if (input) {
+            const bool is_named = input->stage->ports[1].name && (port > 0 || input->role == ROLE_PICTURE);
+            printf("%s%s%s%s%s", slot ? ", " : separator, slot ? "" : "from ", input->task.name, is_named ? "." : "",
+                   is_named ? input->stage->ports[port].name : "");
         }
     }
     putchar('\n');
@@ -55,17 +62,26 @@ static void print_jobs(const Batch *batch) {
            path_join(batch->folder, SUMMARY_FILE).text, jobs, batch->members[0].name, batch->members[jobs - 1].name);
 }
 
+// No GPU is opened, so with `auto` it is taken that there is one.
+static bool lay_out(const Arguments *arguments, Plan *plan) {
+    Runtime runtime;
+    runtime_open(&runtime, &(RuntimeOptions){arguments->backend, .threads = arguments->threads});
+    const bool on_gpu = runtime_wants_gpu(
+        &runtime, arguments->backend == BACKEND_AUTO ? plan_workload(plan, NULL, runtime.cpu.threads) : (Workload){0});
+    const bool good = run_prepare(plan, runtime.cpu.threads) &&
+                      plan_layout(plan, on_gpu, arguments->memory ? arguments->memory : SIZE_MAX, 1);
+    runtime_close(&runtime);
+    return good;
+}
+
 bool command_check(const Arguments *arguments, Source *source, const char *folder, Error *error) {
-    Device host;
-    device_open_cpu(&host, arguments->threads);
     Batch batch = {0};
     Job job = {0};
     const bool opened =
         source->sweep
             ? batch_open(&batch, source, folder, arguments->memory, error) && batch_open_job(&batch, 0, &job, error)
             : job_open(&job, source, NULL, 0, folder, error) && run_check_shards(&job.plan, arguments->shard.count);
-    const bool good = opened && run_prepare(&job.plan, host.threads) &&
-                      plan_layout(&job.plan, arguments->memory ? arguments->memory : SIZE_MAX, 1);
+    const bool good = opened && lay_out(arguments, &job.plan);
     if (good && source->sweep) {
         print_warnings(arguments, &batch.unread, NULL);
     } else if (good) {

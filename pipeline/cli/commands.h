@@ -5,7 +5,7 @@
 
 // These get the config that the arguments name, and its output folder.
 bool command_run(const Arguments *arguments, Source *source, const char *folder, Error *error);
-bool command_sweep(const Arguments *arguments, Source *source, const char *folder, Error *error);
+
 bool command_check(const Arguments *arguments, Source *source, const char *folder, Error *error);
 bool command_submit(const Arguments *arguments, Source *source, const char *folder, Error *error);
 

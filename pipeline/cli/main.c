@@ -1,12 +1,14 @@
 #include "pipeline/cli/commands.h"
-#include "pipeline/cli/worker.h"
+#include "pipeline/cli/terminal.h"
 #include "pipeline/folder/folder.h"
 #include "pipeline/record/stored.h"
 #include "pipeline/report/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,17 +18,53 @@
 #define BACK_ENDS "CPU only"
 #endif
 
+static Cancel cancel;
+
+void out_of_memory(void) {
+    fputs("gridloom: out of memory\n", stderr);
+    _Exit(STATUS_UNAVAILABLE);
+}
+
+// A second Ctrl-C ends the program at once. Schedulers repeat their signal, and `timeout` sends its own twice in a row,
+// and they mean no more by it.
+static void on_signal(int number) {
+    static _Atomic double first_at;
+    if (!first_at) {
+        first_at = clock_seconds();
+    } else if (number == SIGINT && clock_seconds() - first_at > 0.2) {
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+    cancel_raise(&cancel, number);
+}
+
+// From now on a signal asks the run to stop.
+static void catch_signals(void) {
+    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    for (int i = 0; i < COUNT(stops); i++) {
+        const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+        struct sigaction before;
+        // nohup asks that its signal stay ignored.
+        if (sigaction(stops[i], NULL, &before) == 0 && (stops[i] != SIGHUP || before.sa_handler != SIG_IGN)) {
+            sigaction(stops[i], &action, NULL);
+        }
+    }
+    // These two become failed writes, which are reported.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 static bool with_config(const Arguments *arguments, Error *error) {
     Source source;
     bool good = source_open(&source, arguments->subject, arguments->stands_for, arguments->overrides,
                             arguments->override_count, error);
     if (good) {
         const Command command = arguments->command;
-        good =
-            (command == COMMAND_CHECK    ? command_check
-             : command == COMMAND_SUBMIT ? command_submit
-             : source.sweep              ? command_sweep
-                            : command_run)(arguments, &source, folder_of(&source.pool, &source, arguments->out), error);
+        good = (command == COMMAND_CHECK ? command_check
+                : command == COMMAND_SUBMIT
+                    ? command_submit
+
+                    : command_run)(arguments, &source, folder_of(&source.pool, &source, arguments->out), error);
     }
     source_free(&source);
     return good;
@@ -79,9 +117,14 @@ static void reserve_standard_streams(void) {
 
 int main(int count, char **words) {
     reserve_standard_streams();
+    // Each further queue that the driver sets up adds to its start, and the streams of a sweep overlap even in one.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     Arguments arguments;
     Error error = {0};
-    if (arguments_parse(&arguments, count, words, &error) && dispatch(&arguments, &error) &&
+    const bool parsed = arguments_parse(&arguments, count, words, &error);
+    arguments.cancel = &cancel;
+    arguments.before_work = catch_signals;
+    if (parsed && dispatch(&arguments, &error) &&
         (fflush(stdout) == 0 || FAIL(&error, STATUS_WRITE, "cannot write to standard output: %s", strerror(errno)))) {
         return STATUS_OK;
     }

@@ -1,11 +1,10 @@
 #include "pipeline/cli/progress.h"
 
-#include "pipeline/text.h"
+#include "pipeline/base/text.h"
 
 static const char CLEAR_LINE[] = "\r\033[K";
 
-void progress_show(void *context, const Progress *progress) {
-    ProgressLine *const line = context;
+void progress_show(ProgressLine *line, const Progress *progress) {
     const double now = clock_seconds();
     const double seconds = now - line->began;
     if (seconds < 0.25 && !progress->note) {
@@ -24,9 +23,10 @@ void progress_show(void *context, const Progress *progress) {
     const double pace = gained / (seconds - line->first_seconds);
     char frames[64] = "";
     char rate[64] = "";
-    if (line->frames > 1) {
-        snprintf(frames, sizeof frames, "frame %.0f of %d, ", floor(progress->share * line->frames), line->frames);
-        snprintf(rate, sizeof rate, "%.3g frames/s, ", pace * line->frames);
+    if (progress->frames > 1) {
+        snprintf(frames, sizeof frames, "frame %.0f of %d, ", floor(progress->share * progress->frames),
+                 progress->frames);
+        snprintf(rate, sizeof rate, "%.3g frames/s, ", pace * progress->frames);
     }
     if (progress->cell_updates > 0) {
         snprintf(rate, sizeof rate, "%.3g cells/s, ", progress->cell_updates / seconds);

@@ -4,11 +4,11 @@
 #include "pipeline/run/run.h"
 
 typedef struct {
-    int frames;
+
     double began, shown_at;
     double first_share, first_seconds; // The pace is taken from here, once all that was resumed has been counted.
 } ProgressLine;
 
-// For RunOptions: the context is a ProgressLine. A run that is over in a moment shows nothing.
-void progress_show(void *context, const Progress *progress);
+// A run that is over in a moment shows nothing.
+void progress_show(ProgressLine *line, const Progress *progress);
 void progress_clear(ProgressLine *line);

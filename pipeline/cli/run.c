@@ -1,53 +1,22 @@
-// `gridloom run` for a single job.
+// `gridloom run`.
+#include "pipeline/base/text.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/cli/worker.h"
-#include "pipeline/text.h"
-
-#include <inttypes.h>
-
-static void print_outcome(Job *job) {
-    const RunReport *const report = &job->report;
-    if (report->first_frame > 0) {
-        fprintf(stderr, "Went on from frame %d\n", report->first_frame);
-    }
-    if (report->repeat_frames > 0) {
-        fprintf(stderr, "Stopped at step %" PRIu64 ": the lattice is as it was %d frame%s before\n",
-                report->repeat_step, report->repeat_frames, report->repeat_frames == 1 ? "" : "s");
-    }
-    for (int i = 0; i < job->plan.count; i++) {
-        const Node *const node = job->plan.order[i];
-        const char *const files =
-            node_is_output(node) ? job_files(job, node, job->ledger.frames, job->options.shard) : NULL;
-        if (files) {
-            fprintf(stderr, "%s %s\n", job->device ? "Wrote" : "Up to date:", files);
-        }
-    }
-    if (job->device) {
-        fprintf(stderr, "Done in %s on %s\n", seconds_text(clock_seconds() - job->began).text, job->device->name);
-    }
-}
+#include "pipeline/cli/terminal.h"
+#include "pipeline/folder/folder.h"
 
 bool command_run(const Arguments *arguments, Source *source, const char *folder, Error *error) {
-    Worker worker = worker_new(arguments);
-    Job job;
-    bool good = job_open(&job, source, NULL, 0, folder, error) && run_check_shards(&job.plan, arguments->shard.count);
-    job.folder_is_default = !arguments->out;
-    if (good) {
-        print_unread(arguments, &job.plan);
+    const double began = clock_seconds();
+    Terminal terminal;
+    const RuntimeOptions options = terminal_open(&terminal, arguments);
+    Runtime runtime;
+    Outcome outcome;
+    runtime_open(&runtime, &options);
+    const bool good = runtime_run(&runtime, source, folder, !arguments->out, &outcome, error);
+    runtime_close(&runtime);
+    progress_clear(&terminal.line);
+    if (good && source->sweep && arguments_are_chatty(arguments)) {
+        fprintf(stderr, "Ran %d of %d jobs in %s; see %s\n", outcome.ran, outcome.jobs,
+                seconds_text(clock_seconds() - began).text, path_join(folder, SUMMARY_FILE).text);
     }
-    good = good && job_assess(&job, &worker.options);
-    if (good && job.reason) {
-        if (arguments->talk == TALK_VERBOSE) {
-            fprintf(stderr, "Not up to date: %s\n", job.reason);
-        }
-        workers_prepare();
-        good = worker_prepare(&worker, &job) && worker_run(&worker, &job);
-    }
-    print_warnings(arguments, &job.plan.warnings, folder);
-    if (good && arguments_are_chatty(arguments)) {
-        print_outcome(&job);
-    }
-    job_close(&job);
-    worker_close(&worker);
     return good;
 }

@@ -1,6 +1,6 @@
 #include "pipeline/cli/slurm.h"
 
-#include "pipeline/text.h"
+#include "pipeline/base/text.h"
 #include "stages/program.h"
 
 #include <fcntl.h>

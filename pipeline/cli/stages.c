@@ -25,7 +25,11 @@ static const char *input_accepts(Pool *pool, const Input *input) {
                      ? pool_print(pool, "%s%s%s", phrase, phrase[0] ? " or " : "", kind_name((Kind)kind))
                      : phrase;
     }
-    return pool_print(pool, "the name of a stage that gives %s%s", phrase, input->optional ? "; optional" : "");
+    return pool_print(pool, "a stage or a port that gives %s%s", phrase, input->optional ? "; optional" : "");
+}
+
+static bool has_named_ports(const Stage *stage) {
+    return stage->ports[1].name;
 }
 
 static void print_stage(Pool *pool, const Stage *stage) {
@@ -36,6 +40,10 @@ static void print_stage(Pool *pool, const Stage *stage) {
     for (const Input *input = stage->inputs; input < stage->inputs + MAX_INPUTS && input->name; input++) {
         printf("%s  %-12s %s\n  %-12s Takes %s.\n", input == stage->inputs ? "\nInputs:\n" : "", input->name,
                input_help(input), "", input_accepts(pool, input));
+    }
+    for (int i = 0; has_named_ports(stage) && i < MAX_PORTS && stage->ports[i].name; i++) {
+        printf("%s  %-12s %s. Gives %s.\n", i ? "" : "\nPorts, which a later stage reads as NAME.PORT:\n",
+               stage->ports[i].name, stage->ports[i].help, kind_name((Kind)stage->ports[i].kinds));
     }
     puts("\nOptions:");
     print_options(pool, stage->options);
@@ -71,6 +79,16 @@ static void put_table(Pool *pool, const Input *inputs, const Option *table) {
     }
 }
 
+static void put_ports(const Stage *stage) {
+    puts("\n| Port | Meaning | Gives |\n|---|---|---|");
+    for (const Port *port = stage->ports; port < stage->ports + MAX_PORTS && port->name; port++) {
+        printf("| `%s` |", port->name);
+        put_cell(port->help);
+        put_cell(kind_name((Kind)port->kinds));
+        putchar('\n');
+    }
+}
+
 static void put_reference(Pool *pool) {
     puts("# Stages\n\n`make docs` writes this page from the stages' own tables. [Configs](config.md) tells how values "
          "are written.\n");
@@ -82,11 +100,14 @@ static void put_reference(Pool *pool) {
     for (const Stage *const *each = STAGES; *each; each++) {
         const Stage *const stage = *each;
         printf("\n## %s\n\n%s.", stage->name, stage->summary);
-        if (stage->gives != KIND_NONE && stage->gives != KIND_ANY) {
-            printf(" Gives %s.", kind_name((Kind)stage->gives));
+        if (!stage->output && !has_named_ports(stage) && stage->ports[0].kinds != KIND_ANY) {
+            printf(" Gives %s.", kind_name((Kind)stage->ports[0].kinds));
         }
         printf("\n%s%s%s", stage->notes ? "\n" : "", stage->notes ? stage->notes : "", stage->notes ? "\n" : "");
         put_table(pool, stage->inputs, stage->options);
+        if (has_named_ports(stage)) {
+            put_ports(stage);
+        }
         printf("\n```yaml\n%s```\n", stage->example);
     }
 }

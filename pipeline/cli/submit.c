@@ -3,9 +3,9 @@
 #include "pipeline/batch/resources.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/slurm.h"
-#include "pipeline/cli/worker.h"
-#include "pipeline/folder/draft.h"
+#include "pipeline/cli/terminal.h"
 #include "pipeline/folder/folder.h"
+#include "pipeline/folder/temp_file.h"
 #include "stages/program.h"
 
 #include <errno.h>
@@ -77,7 +77,7 @@ static bool check(const Arguments *arguments, Source *source, const char *folder
 
 static bool copy_file(Sink *sink, void *path) {
     FILE *const file = fopen(path, "rbe");
-    const bool good = file ? sink_copy(sink, file) : file_fail(path, sink->error);
+    const bool good = file ? sink_copy(sink, file, UINT64_MAX) : file_fail(path, sink->error);
     if (file) {
         fclose(file);
     }
@@ -93,7 +93,7 @@ static const char *freeze(Source *source, const char *file, const char *folder, 
     }
     const char *const name = pool_print(&source->pool, "slurm/config-%.16s.%s", digest_text(digest).text,
                                         source->excerpt.output ? "png" : "yaml");
-    return draft_write(folder, name, copy_file, (void *)file, error)
+    return temp_file_write(folder, name, copy_file, (void *)file, error)
                ? pool_print(&source->pool, "%s", path_join(folder, name).text)
                : NULL;
 }

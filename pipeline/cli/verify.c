@@ -2,41 +2,44 @@
 #include "pipeline/batch/batch.h"
 #include "pipeline/batch/table.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/cli/worker.h"
-#include "pipeline/folder/draft.h"
+#include "pipeline/cli/terminal.h"
 #include "pipeline/folder/folder.h"
+#include "pipeline/folder/temp_file.h"
 #include "pipeline/record/stored.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
-    Worker worker;
+    const Arguments *arguments;
+    Runtime runtime;
+    const char *device; // The name of the last that was used.
     int files, differing;
     Error *error;
 } Audit;
 
 // A film's frames cannot be had back, so it must be the file that the record says was made from the same frames.
 static bool film_agrees(const Job *job, const Node *node, json_t *record, const char *path) {
-    Ledger recorded;
-    ledger_open(&recorded, job->ledger.plan, job->folder);
-    recorded.frames = job->ledger.frames;
-    entries_fill_ledger(record, NULL, &recorded, true);
-    const File *const file = ledger_find(&recorded, node, 0);
-    const bool agrees = file && digest_equal(recorded.shelves[node->step].film, job->ledger.shelves[node->step].film) &&
+    Manifest recorded;
+    manifest_open(&recorded, job->manifest.plan, job->folder);
+    recorded.frames = job->manifest.frames;
+    recorded.end_is_known = true;
+    entries_fill_manifest(record, NULL, &recorded, NULL);
+    const File *const file = manifest_find(&recorded, node, 0);
+    const bool agrees = file && digest_equal(recorded.lists[node->index].film, job->manifest.lists[node->index].film) &&
                         digest_matches(path, file->digest);
-    ledger_close(&recorded);
+    manifest_close(&recorded);
     return agrees;
 }
 
 static bool file_agrees(const Node *node, const File *file, const char *path) {
-    if (!node->task.rereads) {
+    if (!node->layout.rereads) {
         return digest_matches(path, file->digest);
     }
-    Draft dry = {.sink = {.error = &(Error){0}}};
-    const bool agrees = draft_open(&dry, NULL, NULL) && node->stage->reread(path, &dry.sink) &&
-                        digest_equal(draft_digest(&dry), file->digest);
-    draft_discard(&dry);
+    TempFile dry = {.sink = {.error = &(Error){0}}};
+    const bool agrees = temp_file_open(&dry, NULL, NULL) && node->stage->output->reread(path, &dry.sink) &&
+                        digest_equal(temp_file_digest(&dry), file->digest);
+    temp_file_discard(&dry);
     return agrees;
 }
 
@@ -52,10 +55,10 @@ static void count_file(Audit *audit, const char *path, bool agrees, const char *
 static void compare(Audit *audit, const Job *job, json_t *record) {
     for (int i = 0; i < job->plan.count; i++) {
         const Node *const node = job->plan.order[i];
-        const Files *const files = &job->ledger.shelves[i].kept;
-        for (size_t j = 0; j < files->count && !interrupt_signal(); j++) {
-            const Path path = record ? file_path(&job->ledger, node, &files->files[j])
-                                     : path_join("", audit->worker.arguments->subject);
+        const Files *const files = &job->manifest.lists[i].kept;
+        for (size_t j = 0; j < files->count && !cancel_signal(audit->arguments->cancel); j++) {
+            const Path path =
+                record ? file_path(&job->manifest, node, &files->files[j]) : path_join("", audit->arguments->subject);
             count_file(audit, path.text,
                        node_is_film(node) ? film_agrees(job, node, record, path.text)
                                           : file_agrees(node, &files->files[j], path.text),
@@ -67,18 +70,18 @@ static void compare(Audit *audit, const Job *job, json_t *record) {
 static bool verify_job(Audit *audit, const Source *source, json_t *record, const char *folder) {
     Job job;
     const bool good = job_open(&job, source, NULL, 0, NULL, audit->error);
-    job.folder = job.ledger.folder = folder;
-    const bool ran = good && job_assess(&job, &audit->worker.options) && worker_prepare(&audit->worker, &job) &&
-                     worker_run(&audit->worker, &job);
+    job.folder = job.manifest.folder = folder;
+    const bool ran = good && runtime_run_job(&audit->runtime, &job);
     if (ran) {
+        audit->device = job.device->name;
         compare(audit, &job, record);
     }
     job_close(&job);
-    return ran && check_signals(audit->error);
+    return ran && check_cancel(audit->arguments->cancel, audit->error);
 }
 
 static bool verify_record(Audit *audit, json_t *record, const char *folder) {
-    const Arguments *const arguments = audit->worker.arguments;
+    const Arguments *const arguments = audit->arguments;
     Source source;
     const bool good =
         source_from_record(&source, record, folder, arguments->overrides, arguments->override_count, audit->error) &&
@@ -141,7 +144,7 @@ static bool verify_folder(Audit *audit, const char *folder) {
 }
 
 static bool verify_picture(Audit *audit) {
-    const Arguments *const arguments = audit->worker.arguments;
+    const Arguments *const arguments = audit->arguments;
     Source source;
     const bool good =
         source_open(&source, arguments->subject, arguments->stands_for, arguments->overrides, arguments->override_count,
@@ -154,18 +157,21 @@ static bool verify_picture(Audit *audit) {
 }
 
 bool command_verify(const Arguments *arguments, Error *error) {
-    Audit audit = {worker_new(arguments), .error = error};
-    audit.worker.options = (RunOptions){.memory = arguments->memory, .dry = true, .timed = arguments->timings};
-    workers_prepare();
+    Terminal terminal;
+    RuntimeOptions options = terminal_open(&terminal, arguments);
+    options.run = (RunOptions){
+        .memory = arguments->memory, .dry = true, .timed = arguments->timings, .cancel = arguments->cancel};
+    Audit audit = {arguments, .device = "no device", .error = error};
+    runtime_open(&audit.runtime, &options);
     struct stat status;
     const bool is_folder = stat(arguments->subject, &status) == 0 && S_ISDIR(status.st_mode);
     const bool good = (is_folder ? verify_folder(&audit, arguments->subject) : verify_picture(&audit)) &&
                       (!audit.differing || FAIL(error, STATUS_DIFFERENT, "%d of %d files are not what the config gives",
                                                 audit.differing, audit.files));
     if (good && arguments_are_chatty(arguments)) {
-        fprintf(stderr, "Verified %d file%s on %s\n", audit.files, audit.files == 1 ? "" : "s",
-                audit.worker.device.name);
+        fprintf(stderr, "Verified %d file%s on %s\n", audit.files, audit.files == 1 ? "" : "s", audit.device);
     }
-    worker_close(&audit.worker);
+    progress_clear(&terminal.line);
+    runtime_close(&audit.runtime);
     return good;
 }

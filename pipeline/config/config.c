@@ -2,7 +2,7 @@
 
 #include "pipeline/config/migrate.h"
 #include "pipeline/config/names.h"
-#include "pipeline/config/option.h"
+
 #include "pipeline/config/phrases.h"
 #include "pipeline/config/scalar.h"
 #include "stages/registry.h"
@@ -288,11 +288,25 @@ static bool apply_overrides(const Loader *loader, const Override *overrides, int
 
 static const StageConfig *nearest_giver(const StageConfig *stages, int index, bool lattice) {
     for (int i = index - 1; i >= 0; i--) {
-        if (lattice ? stages[i].stage->advance != NULL : stages[i].stage->gives != KIND_NONE) {
+        if (lattice ? stages[i].stage->simulation && !stages[i].stage->simulation->is_driven
+                    : !stages[i].stage->output) {
             return &stages[i];
         }
     }
     return lattice ? nearest_giver(stages, index, false) : NULL;
+}
+
+static bool find_port(const Loader *loader, const Value *name, const char *wanted, PortName *port) {
+    Names ports = {0};
+    for (int i = 0; i < MAX_PORTS && port->stage->stage->ports[i].name; i++) {
+        names_add(&ports, port->stage->stage->ports[i].name);
+    }
+    if ((port->port = names_find(&ports, wanted)) >= 0) {
+        return true;
+    }
+    FAIL_AT(name, loader->error, "`%s` has no port `%.80s`", port->stage->name, wanted);
+    names_list(&ports, loader->error);
+    return false;
 }
 
 static bool connect_input(const Loader *loader, int index, int slot) {
@@ -301,22 +315,24 @@ static bool connect_input(const Loader *loader, int index, int slot) {
     const Input *const input = &stage->stage->inputs[slot];
     const Value *const name = stage->input_names[slot];
     if (!name) {
-        stage->inputs[slot] =
-            strcmp(input->name, "in") == 0 ? nearest_giver(stages, index, input->prefers_lattice) : NULL;
-        return stage->inputs[slot] || input->optional ||
+        stage->inputs[slot] = (PortName){
+            strcmp(input->name, "in") == 0 ? nearest_giver(stages, index, input->prefers_lattice) : NULL, -1};
+        return stage->inputs[slot].stage || input->optional ||
                FAIL_AT(stage->place, loader->error, "`%s` needs `%s`: the name of an earlier stage to read",
                        stage->name, input->name);
     }
-    const int found = find_or_suggest(&loader->stage_names, name->text, name, "no stage is named", loader->error);
+    const char *const dot = strchrnul(name->text, '.');
+    const char *const giver = pool_print(&loader->config->pool, "%.*s", (int)(dot - name->text), name->text);
+    const int found = find_or_suggest(&loader->stage_names, giver, name, "no stage is named", loader->error);
     if (found < 0) {
         return false;
     }
-    if (found >= index || !stages[found].stage->gives) {
-        return FAIL_AT(name, loader->error, "`%s` cannot read `%s`, which %s", stage->name, name->text,
+    if (found >= index || stages[found].stage->output) {
+        return FAIL_AT(name, loader->error, "`%s` cannot read `%s`, which %s", stage->name, giver,
                        found >= index ? "does not come before it" : "is an output");
     }
-    stage->inputs[slot] = &stages[found];
-    return true;
+    stage->inputs[slot] = (PortName){&stages[found], -1};
+    return !*dot || find_port(loader, name, dot + 1, &stage->inputs[slot]);
 }
 
 static bool complete_stage(const Loader *loader, int index) {
@@ -345,15 +361,32 @@ bool config_outline(Config *config, const Source *source, Error *error) {
     return outline(&(Loader){.config = config, .error = error}, source);
 }
 
+bool config_read_options(Config *config, StageConfig *stage, Error *error) {
+    const Option *const table = stage->stage->options;
+    stage->random_key = XXH3_64bits_withSeed(stage->name, strlen(stage->name), config->settings.seed);
+    stage->options = options_read(
+        &(OptionReader){&config->pool, (int)config->settings.frames, stage->random_key, error}, table, stage->values);
+    stage->moving = stage->options ? options_moving(table, stage->options) : 0;
+    return stage->options && (!stage->moving || config->settings.frames <= MAX_MOVING_FRAMES ||
+                              FAIL_AT(stage->place, error, "`%s.%s` moves, so `frames` is at most %d", stage->name,
+                                      table[__builtin_ctz(stage->moving)].name, MAX_MOVING_FRAMES));
+}
+
 bool config_load(Config *config, const Source *source, const Override *overrides, int override_count, Error *error) {
     Loader loader = {.config = config, .error = error};
-    const Reading reading = {.pool = &config->pool, .zoom = {1, 1}, .error = error};
-    bool good = outline(&loader, source) && apply_overrides(&loader, overrides, override_count) &&
-                options_read(&reading, SETTINGS, config->values, &(Rows){ALL_ROWS}, &config->settings);
+    bool good =
+        outline(&loader, source) && apply_overrides(&loader, overrides, override_count) &&
+        (config->options =
+             options_read(&(OptionReader){.pool = &config->pool, .error = error}, SETTINGS, config->values)) != NULL &&
+        options_store(SETTINGS, config->options, ALL_ROWS, (Scale){1, 1}, 0, &config->pool, &config->settings, error);
     for (int i = 0; good && i < config->stage_count; i++) {
         good = complete_stage(&loader, i);
     }
-    return good && config_migrate(config, error);
+    good = good && config_migrate(config, error);
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = config_read_options(config, &config->stages[i], error);
+    }
+    return good;
 }
 
 void config_free(Config *config) {

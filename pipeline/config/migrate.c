@@ -1,10 +1,7 @@
 #include "pipeline/config/migrate.h"
 
-#include "pipeline/config/literal.h"
-#include "pipeline/config/motion.h"
-#include "pipeline/config/option.h"
-#include "pipeline/config/pace.h"
-#include "pipeline/config/placeholders.h"
+#include "pipeline/base/placeholders.h"
+#include "pipeline/config/pin.h"
 
 #include <strings.h>
 
@@ -64,96 +61,84 @@ static const Value *without_geometric_ease(const Migration *migration, const Val
     return copy;
 }
 
+// Rewrites a centre, whose frames the pinning's `frame` counts.
+typedef struct {
+    Pinning pinning; // First, so that it leads back here.
+    const Curve *span;
+} Repacing;
+
 // In format 1 a centre had covered the share of its way that the span had of its net change, within 0 and 1.
-static bool share_of_net_change(const Reading *reading, Stretch stretch, Wide *share) {
-    const int frames[] = {stretch.first, stretch.last, reading->frame};
+static bool share_of_net_change(const Curve *span, Position position, int frame, Wide *share, Error *error) {
+    const int frames[] = {position.first, position.last, frame};
     Wide spans[COUNT(frames)];
-    *share = stretch_signed_share(&stretch);
-    if (reading->frame <= stretch.first || reading->frame >= stretch.last) {
+    *share = position_signed_share(&position);
+    if (frame <= position.first || frame >= position.last) {
         return true;
     }
     for (int i = 0; i < COUNT(frames); i++) {
-        if (!pacer_at(reading, frames[i], &spans[i])) {
+        if (!curve_number(span, frames[i], 0, &spans[i], error)) {
             return false;
         }
     }
     const Wide change = wide_subtract(spans[1], spans[0]);
-    stretch.backward = false;
-    stretch.share = wide_of((double)(reading->frame - stretch.first) / (stretch.last - stretch.first));
+    position.backward = false;
+    position.share = wide_of((double)(frame - position.first) / (position.last - position.first));
     if (change.mantissa != 0) {
         const Wide done = wide_divide(wide_subtract(spans[2], spans[0]), change);
         const Wide left = wide_divide(wide_subtract(spans[1], spans[2]), change);
-        stretch.backward = wide_less(left, done);
-        stretch.share = wide_clamp(stretch.backward ? left : done, wide_of(0), wide_of(1));
+        position.backward = wide_less(left, done);
+        position.share = wide_clamp(position.backward ? left : done, wide_of(0), wide_of(1));
     }
-    *share = stretch_signed_share(&stretch);
+    *share = position_signed_share(&position);
     return true;
 }
 
-// Gives the motion a `share` with a key for each frame, unless its pace is the same today in all of them.
-static bool add_shares(const Reading *reading, const Option *option, const Value *motion, Value *copy) {
-    Pool *const pool = reading->pool;
-    const int frames = reading->timeline->frames;
+// Gives a paced curve a `share` with a key for each frame, unless its pace is the same today in all of them.
+static bool add_shares(const Repacing *repacing, const Curve *curve, Value *copy) {
+    Pool *const pool = repacing->pinning.pool;
+    Error *const error = repacing->pinning.error;
+    const int frames = repacing->pinning.frame;
     Wide *const shares = pool_take(pool, (size_t)frames * sizeof *shares);
     bool differ = false;
-    for (Reading now = *reading; now.frame < frames; now.frame++) {
-        Stretch stretch;
-        if (!motion_stretch(&now, option, motion, &stretch) ||
-            !share_of_net_change(&now, stretch, &shares[now.frame])) {
+    for (int frame = 0; frame < frames; frame++) {
+        Position position;
+        if (!curve_position(curve, frame, &position, error) ||
+            !share_of_net_change(repacing->span, position, frame, &shares[frame], error)) {
             return false;
         }
-        differ |= wide_subtract(shares[now.frame], stretch_signed_share(&stretch)).mantissa != 0;
+        differ |= wide_subtract(shares[frame], position_signed_share(&position)).mantissa != 0;
     }
     if (differ) {
-        Value *const keys = tree_empty(pool, motion, VALUE_MAP, frames);
+        Value *const keys = tree_empty(pool, copy, VALUE_MAP, frames);
         for (int frame = 0; frame < frames; frame++) {
-            tree_add(pool, keys, pool_print(pool, "%d", frame),
-                     tree_scalar(pool, motion->origin, literal_number(pool, shares[frame])));
+            tree_add(pool, keys, pool_print(pool, "%d", frame), pin_number(pool, copy, shares[frame]));
         }
-        Value *const share = tree_empty(pool, motion, VALUE_MAP, 1);
+        Value *const share = tree_empty(pool, copy, VALUE_MAP, 1);
         tree_add(pool, share, "keys", keys);
         tree_add(pool, copy, "share", share);
     }
     return true;
 }
 
-// NULL after an error. `is_motion` is false for the mapping of a motion's keys, which may look like one.
-static const Value *with_shares(const Reading *reading, const Option *option, const Value *value, bool is_motion) {
-    Value *const copy = tree_copy(reading->pool, value);
-    for (int i = 0; i < value->count; i++) {
-        const Entry entry = value->entries[i];
-        const char *const key = entry.key ? entry.key->text : "";
-        if (entry.value->count > 0 && strcmp(key, "share") != 0 &&
-            !(copy->entries[i].value = with_shares(reading, option, entry.value,
-                                                   value_is_motion(entry.value) && strcmp(key, "keys") != 0))) {
-            return NULL;
-        }
-    }
-    return !is_motion || !motion_is_paced(value) || add_shares(reading, option, value, copy) ? copy : NULL;
+static const Value *with_shares(const Pinning *pinning, const Curve *curve) {
+    Value *const copy = pin_within(pinning, curve, with_shares);
+    return copy && (!curve->pace || add_shares((const Repacing *)pinning, curve, copy)) ? copy : NULL;
 }
 
 static bool keep_net_pace(const Migration *migration) {
     Config *const config = migration->config;
-    const StageConfig *const stage = migration->stage;
-    const int row = row_of(migration, "center");
     const Value *const center = stated(migration, "center");
     if (!center || center->count == 0 || config->settings.frames > MAX_MOVING_FRAMES) {
         return true;
     }
-    Timeline timeline = {.pool = &config->pool, .frames = (int)config->settings.frames};
-    const Reading all = {.pool = &config->pool,
-                         .zoom = {1, 1},
-                         .timeline = &timeline,
-                         .stage_key = stage_random_key(stage->name, config->settings.seed),
-                         .error = migration->error};
-    const Option *const option = &stage->stage->options[row];
-    const Reading own = option_reading(&all, stage->stage->options, stage->values, row);
-    const Value *const paced = option_read(&own, option, center, &(Complex){0})
-                                   ? with_shares(&own, option, center, value_is_motion(center))
-                                   : NULL;
-    timeline_free(&timeline);
-    put(migration, "center", paced);
-    return paced;
+    if (!config_read_options(config, migration->stage, migration->error)) {
+        return false;
+    }
+    const OptionValue *const options = migration->stage->options;
+    const Repacing repacing = {{&config->pool, (int)config->settings.frames, .error = migration->error},
+                               options[row_of(migration, "span")].curve};
+    put(migration, "center", with_shares(&repacing.pinning, options[row_of(migration, "center")].curve));
+    return stated(migration, "center");
 }
 
 // A line for each default that has changed since format 1.
@@ -167,7 +152,7 @@ static bool migrate_stage(const Migration *migration) {
     if (saves_as(migration, "webm") || saves_as(migration, "gif")) {
         put_default(migration, "background", "black");
     }
-    if (path && path_starts_at_home(path->text) && migration->stage->stage->gives == KIND_NONE) {
+    if (path && path_starts_at_home(path->text) && migration->stage->stage->output) {
         put(migration, "path", scalar(migration, pool_print(&migration->config->pool, "./%s", path->text)));
     }
     if (span) {

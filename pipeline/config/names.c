@@ -1,6 +1,6 @@
 #include "pipeline/config/names.h"
 
-#include "kernels/portable.h"
+#include "kernels/core/portable.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -61,8 +61,12 @@ void names_suggest(const Names *names, const char *wrong, Error *error) {
     }
     if (nearest) {
         error_append(error, "; did you mean `%s`?", nearest);
-        return;
+    } else {
+        names_list(names, error);
     }
+}
+
+void names_list(const Names *names, Error *error) {
     for (int i = 0; i < MIN(names->count, (int)MOST_LISTED); i++) {
         error_append(error, "%s%s", i ? ", " : "; use one of ", names->names[i]);
     }

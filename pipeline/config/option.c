@@ -1,11 +1,9 @@
 #include "pipeline/config/option.h"
 
-#include "pipeline/config/motion.h"
-#include "pipeline/config/numbers.h"
-#include "pipeline/config/placeholders.h"
+#include "pipeline/base/placeholders.h"
+#include "pipeline/base/text.h"
+#include "pipeline/config/phrases.h"
 #include "pipeline/config/scalar.h"
-
-#include "pipeline/text.h"
 
 #include <strings.h>
 
@@ -29,7 +27,7 @@ bool option_names_file(const Option *option, const Value *value) {
     return palette || (option->type == OPTION_INPUT_PATH && value && value->text[0]);
 }
 
-bool option_names_sequence(const Option *option, const Value *value) {
+static bool option_names_sequence(const Option *option, const Value *value) {
     return option->type == OPTION_INPUT_PATH && !(option->flags & OPTION_FIXED) && strstr(value->text, PLACE_FRAME);
 }
 
@@ -39,13 +37,17 @@ const char *option_file_name(Pool *pool, const Option *option, const Value *valu
     return pool_print(pool, "%s%s", loses_frame ? PLACE_FRAME "-" : "", name);
 }
 
-const char *option_file(Pool *pool, const Option *option, const Value *value, int frame) {
-    const char *path = value->origin->is_stored ? option_file_name(pool, option, value) : value->text;
+const char *option_path(Pool *pool, const OptionValue *value, int frame) {
+    return pool_print(pool, "%s%s", value->folder,
+                      frame >= 0 && value->is_sequence ? path_expand(value->text, frame, NULL).text : value->text);
+}
+
+static void read_input_path(Pool *pool, const Option *option, const Value *value, OptionValue *typed) {
+    const char *const path = value->origin->is_stored ? option_file_name(pool, option, value) : value->text;
     const bool at_home = starts_with(path, "~/");
-    const char *const folder = path[0] == '/' ? "" : at_home ? home_folder() : value->origin->folder;
-    path += at_home;
-    return pool_print(pool, "%s%s", folder,
-                      frame >= 0 && option_names_sequence(option, value) ? path_expand(path, frame, NULL).text : path);
+    typed->folder = path[0] == '/' ? "" : at_home ? pool_print(pool, "%s", home_folder()) : value->origin->folder;
+    typed->text = path + at_home;
+    typed->is_sequence = option_names_sequence(option, value);
 }
 
 static int find_choice(const Option *option, const Value *value) {
@@ -57,67 +59,10 @@ static int find_choice(const Option *option, const Value *value) {
     return -1;
 }
 
-static bool read_choice(const Reading *reading, const Option *option, const Value *value, int *choice) {
-    *choice = find_choice(option, value);
-    return *choice >= 0 || reading_refuse(reading, option, value);
-}
-
-static bool mix_color(const Reading *reading, const Option *option, const Stretch *stretch, void *from,
-                      const void *to) {
-    if (stretch->share.mantissa > 0) {
-        *(Pixel *)from = pixel_mix(*(Pixel *)from, *(const Pixel *)to, wide_real(stretch->share));
-    }
-    return !stretch->geometric ||
-           FAIL_AT(stretch->place, reading->error, "`%s` is a colour, and cannot ease geometrically", option->name);
-}
-
-static bool read_color(const Reading *reading, const Option *option, const Value *value, void *color) {
-    if (value_is_motion(value)) {
-        return motion_read(reading, option, value, &(Mover){read_color, mix_color}, color);
-    }
-    const Option one = {.name = option->name, .type = OPTION_COLOR};
-    return scalar_color(value->text, color) || reading_refuse(reading, &one, value);
-}
-
-static bool mix_colors(const Reading *reading, const Option *option, const Stretch *stretch, void *from,
-                       const void *to) {
-    Ramp *const ramp = &((Colors *)from)->list;
-    const Ramp *const other = &((const Colors *)to)->list;
-    bool good =
-        (ramp->count > 0 && ramp->count == other->count) ||
-        FAIL_AT(stretch->place, reading->error, "`%s` can move only between lists of as many colours", option->name);
-    for (int i = 0; good && i < ramp->count; i++) {
-        good = mix_color(reading, option, stretch, &ramp->colors[i], &other->colors[i]);
-    }
-    return good;
-}
-
-static bool read_colors(const Reading *reading, const Option *option, const Value *value, void *result) {
-    if (value_is_motion(value)) {
-        return motion_read(reading, option, value, &(Mover){read_colors, mix_colors}, result);
-    }
-    Colors *const colors = result;
-    *colors = (Colors){.choice = -1};
-    if (option_names_file(option, value)) {
-        colors->path = option_file(reading->pool, option, value, 0);
-        return true;
-    }
-    if (value->kind != VALUE_LIST) {
-        return read_choice(reading, option, value, &colors->choice);
-    }
-    bool good = (value->count >= 1 && value->count <= RAMP_MAX_COLORS) || reading_refuse(reading, option, value);
-    for (; good && colors->list.count < value->count; colors->list.count++) {
-        const int index = colors->list.count;
-        const Reading part = reading_of_part(reading, index);
-        good = read_color(&part, option, value->entries[index].value, &colors->list.colors[index]);
-    }
-    return good;
-}
-
 // Without `.` or doubled slashes, so that two paths to one file are equal.
-static bool read_output_path(const Reading *reading, const Option *option, const Value *value, const char **path) {
+static bool read_output_path(const OptionReader *reader, const Option *option, const Value *value, const char **path) {
     const char *at = value->text;
-    char *const tidy = pool_take(reading->pool, strlen(at) + 1);
+    char *const tidy = pool_take(reader->pool, strlen(at) + 1);
     char *end = tidy;
     bool leaves = *at == '/';
     size_t length = 0;
@@ -125,7 +70,7 @@ static bool read_output_path(const Reading *reading, const Option *option, const
         length = strcspn(at, "/");
         leaves |= length == 2 && strncmp(at, "..", 2) == 0;
         if (length > LONGEST_FILE_NAME) {
-            return FAIL_AT(value, reading->error, "a name in `%s` is longer than %d bytes", option->name,
+            return FAIL_AT(value, reader->error, "a name in `%s` is longer than %d bytes", option->name,
                            LONGEST_FILE_NAME);
         }
         if (length != 1 || *at != '.') {
@@ -133,89 +78,88 @@ static bool read_output_path(const Reading *reading, const Option *option, const
         }
     }
     if (leaves) {
-        return FAIL_AT(value, reading->error, "`%.200s` leaves the output folder; choose that folder with --out",
+        return FAIL_AT(value, reader->error, "`%.200s` leaves the output folder; choose that folder with --out",
                        value->text);
     }
     if (path_starts_at_home(value->text)) {
         return FAIL_AT(
-            value, reading->error,
+            value, reader->error,
             "`%.200s` lies within the output folder, where ~ is not the home folder; choose that folder with --out",
             value->text);
     }
     // A file that is named - must not pass for standard output.
     *path = strcmp(tidy, "-") == 0 && value->text[0] != '-' ? "./-" : tidy;
-    return (end > tidy && end[-1] != '/') || reading_refuse(reading, option, value);
+    return (end > tidy && end[-1] != '/') || option_refuse(option, value, reader->error);
 }
 
-static bool read_text(const Reading *reading, const Option *option, const Value *value, const char **text) {
+static bool read_text(const OptionReader *reader, const Option *option, const Value *value, OptionValue *typed) {
     if (!value->text[0]) {
-        return reading_refuse(reading, option, value);
+        return option_refuse(option, value, reader->error);
     }
     if (option->type != OPTION_TEXT && strlen(value->text) >= PATH_MAX) {
-        return FAIL_AT(value, reading->error, "`%s` is longer than %d bytes", option->name, PATH_MAX - 1);
+        return FAIL_AT(value, reader->error, "`%s` is longer than %d bytes", option->name, PATH_MAX - 1);
     }
-    if (option->type == OPTION_OUTPUT_PATH) {
-        return read_output_path(reading, option, value, text);
+    typed->text = value->text;
+    if (option_names_file(option, value)) {
+        read_input_path(reader->pool, option, value, typed);
     }
-    if (option_names_sequence(option, value)) {
-        reading->timeline->moved = true;
-    }
-    *text = option->type == OPTION_TEXT ? value->text : option_file(reading->pool, option, value, reading->frame);
-    return true;
+    return option->type != OPTION_OUTPUT_PATH || read_output_path(reader, option, value, &typed->text);
 }
 
-bool option_read(const Reading *reading, const Option *option, const Value *value, void *member) {
-    switch (option->type) {
-    case OPTION_SEED:
-        return scalar_whole(value->text, member) || reading_refuse(reading, option, value);
-    case OPTION_BOOLEAN:
-        return scalar_boolean(value->text, member) || reading_refuse(reading, option, value);
-    case OPTION_CHOICE:
-        return read_choice(reading, option, value, member);
-    case OPTION_COLOR:
-        return read_color(reading, option, value, member);
-    case OPTION_COLORS:
-        return read_colors(reading, option, value, member);
-    case OPTION_TEXT:
-    case OPTION_INPUT_PATH:
-    case OPTION_OUTPUT_PATH:
-        return read_text(reading, option, value, member);
-    case OPTION_INTEGER:
-        *(int64_t *)member = -1 - find_choice(option, value);
-        return *(int64_t *)member < 0 || numbers_read(reading, option, value, member);
-    default:
-        return numbers_read(reading, option, value, member);
+static bool read_option(const OptionReader *reader, const Option *option, const Value *value, const Curve *pacer,
+                        OptionValue *typed) {
+    const int choice = find_choice(option, value);
+    *typed = (OptionValue){.present = true, .word = (uint64_t)MAX(choice, 0)};
+    if (choice >= 0) {
+        return true;
     }
+    if (option_is_text(option) || option_names_file(option, value)) {
+        return read_text(reader, option, value, typed);
+    }
+    bool flag = false;
+    if (option->type == OPTION_BOOLEAN && scalar_boolean(value->text, &flag)) {
+        typed->word = flag;
+        return true;
+    }
+    if (option->type == OPTION_SEED || option->type == OPTION_BOOLEAN || option->type == OPTION_CHOICE ||
+        (option->type == OPTION_COLORS && value->kind == VALUE_SCALAR)) {
+        return (option->type == OPTION_SEED && scalar_whole(value->text, &typed->word)) ||
+               option_refuse(option, value, reader->error);
+    }
+    const uint64_t key = XXH3_64bits_withSeed(option->name, strlen(option->name), reader->random_key);
+    typed->curve = curve_read(&(CurveReader){reader->pool, option, reader->frames, key, pacer, reader->error}, value);
+    return typed->curve;
 }
 
-Reading option_reading(const Reading *reading, const Option *table, const Value *const *values, int row) {
-    Reading own = reading_of_option(reading, &table[row]);
-    if (table[row].paced_by) {
-        const int pacer = option_row(table, table[row].paced_by);
-        own.pacer = (Stated){&table[pacer], values[pacer]};
-    }
-    return own;
-}
-
-bool options_read(const Reading *reading, const Option *table, const Value *const *values, Rows *rows, void *options) {
+const OptionValue *options_read(const OptionReader *reader, const Option *table, const Value *const *stated) {
     static const Origin defaults = {.name = "the default", .folder = ""};
-    const Rows wanted = *rows;
-    *rows = 0;
-    for (int i = 0; table[i].name; i++) {
-        const char *const fallback = table[i].fallback;
-        if (!(wanted >> i & 1) || !(values[i] || fallback)) {
+    int count = 0;
+    while (table[count].name) {
+        count++;
+    }
+    OptionValue *const values = pool_take(reader->pool, (size_t)count * sizeof *values);
+    // An option that is paced comes after its pacer.
+    for (int i = 0; i < 2 * count; i++) {
+        const int row = i % count;
+        const Option *const option = &table[row];
+        if ((option->paced_by != NULL) != (i >= count) || !(stated[row] || option->fallback)) {
             continue;
         }
-        const Value *const value =
-            values[i] ? values[i] : tree_parse(reading->pool, &defaults, fallback, strlen(fallback), reading->error);
-        const Reading own = option_reading(reading, table, values, i);
-        if (!value || !option_read(&own, &table[i], value, (char *)options + table[i].offset)) {
-            return false;
-        }
-        if (reading->timeline) {
-            *rows |= (Rows)reading->timeline->moved << i;
-            reading->timeline->moved = false;
+        const Value *const value = stated[row] ? stated[row]
+                                               : tree_parse(reader->pool, &defaults, option->fallback,
+                                                            strlen(option->fallback), reader->error);
+        const Curve *const pacer = option->paced_by ? values[option_row(table, option->paced_by)].curve : NULL;
+        if (!value || !read_option(reader, option, value, pacer, &values[row])) {
+            return NULL;
         }
     }
-    return true;
+    return values;
+}
+
+Rows options_moving(const Option *table, const OptionValue *values) {
+    Rows rows = 0;
+    for (int row = 0; table[row].name; row++) {
+        rows |= (Rows)(values[row].is_sequence || (values[row].curve && values[row].curve->moves)) << row;
+    }
+    return rows;
 }

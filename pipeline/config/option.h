@@ -1,30 +1,61 @@
-// Reads the values of a config as the types that an option table names.
+// Options as typed values: read once from the config's tree, and then stored in a stage's struct for any frame and
+// scale.
 #pragma once
 
-#include "pipeline/config/reading.h"
+#include "pipeline/base/digest.h"
+#include "pipeline/config/curve.h"
 
 // A set of rows of an option table.
 typedef uint32_t Rows;
 #define ALL_ROWS UINT32_MAX
 
-// Fills those members of `options` that are among *rows, from one value for each row of the table, or from the row's
-// default where that is NULL. Leaves in *rows those that move.
-bool options_read(const Reading *reading, const Option *table, const Value *const *values, Rows *rows, void *options);
-// One value, into a member of the option's type.
-bool option_read(const Reading *reading, const Option *option, const Value *value, void *member);
-// How options_read reads one of those rows.
-Reading option_reading(const Reading *reading, const Option *table, const Value *const *values, int row);
+// `samples` is more than 1 where an image is computed to be antialiased.
+typedef struct {
+    double factor;
+    int samples;
+} Scale;
+
+// Which members count depends on the option's type.
+typedef struct {
+    bool present;       // It is stated, or has a default.
+    const Curve *curve; // Numbers and colours.
+    uint64_t word;      // A choice, a boolean or a seed.
+    const char *text;
+    const char *folder; // What the text is relative to, if it names an input file.
+    bool is_sequence;   // Each frame has a file of its own.
+} OptionValue;
+
+// What the options of one stage are read under.
+typedef struct {
+    Pool *pool;
+    int frames; // Zero where nothing may move or be drawn.
+    uint64_t random_key;
+    Error *error;
+} OptionReader;
+
+// One for each row of the table, from its stated value, or from its default where that is NULL. NULL after an error.
+const OptionValue *options_read(const OptionReader *reader, const Option *table, const Value *const *stated);
+Rows options_moving(const Option *table, const OptionValue *values);
+// Fills those members of `options` that are among `rows`. A path goes to the pool.
+bool options_store(const Option *table, const OptionValue *values, Rows rows, Scale scale, int frame, Pool *pool,
+                   void *options, Error *error);
+// The same for two values that are the same in every frame, however they are spelled. A file's name does not count.
+Digest option_digest(const Option *option, const OptionValue *value);
+// From the working directory. {frame} stays if the frame is -1.
+const char *option_path(Pool *pool, const OptionValue *value, int frame);
 
 // -1 if the table has no option of this name.
 int option_row(const Option *table, const char *name);
-
 // Whether a value is its own text, so that an override needs no YAML quoting.
 bool option_is_text(const Option *option);
 // Whether the value, given to this option, names an input file.
 bool option_names_file(const Option *option, const Value *value);
-// That file's path from the working directory. Unless the option is fixed or the frame is -1, {frame} is replaced.
-const char *option_file(Pool *pool, const Option *option, const Value *value, int frame);
-// The same with no folder, as a stored config holds it.
+// That file's name with no folder, as a stored config holds it.
 const char *option_file_name(Pool *pool, const Option *option, const Value *value);
-// Whether each frame has a file of its own.
-bool option_names_sequence(const Option *option, const Value *value);
+
+// A side of `length` pixels at scale 1.
+double scale_side(Scale scale, int length);
+
+static inline double scale_total(Scale scale) {
+    return scale.factor * scale.samples;
+}

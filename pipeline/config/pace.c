@@ -1,8 +1,5 @@
 #include "pipeline/config/pace.h"
 
-#include "pipeline/config/numbers.h"
-#include "pipeline/config/scalar.h"
-
 #include <stdlib.h>
 
 // Frames through which the pacer is monotonic, with the distances that it travels between the two keys around them.
@@ -13,6 +10,7 @@ typedef struct {
 } Leg;
 
 struct Pace {
+    const Curve *pacer;
     Leg *legs;
     int count;
 };
@@ -21,15 +19,6 @@ typedef struct {
     int *frames;
     int count;
 } Frames;
-
-bool pacer_at(const Reading *reading, int frame, Wide *value) {
-    Reading then = reading_of_option(reading, reading->pacer.option);
-    then.frame = frame;
-    Extent extent;
-    const bool read = numbers_read(&then, reading->pacer.option, reading->pacer.value, &extent);
-    *value = extent.x;
-    return read;
-}
 
 static Wide distance(Wide from, Wide to) {
     const Wide way = wide_subtract(to, from);
@@ -41,21 +30,16 @@ static void add_frame(Pool *pool, Frames *list, int frame) {
     list->frames[list->count++] = frame;
 }
 
-// The frames at which a value may turn.
-static void add_key_frames(Pool *pool, Frames *list, const Value *value, int frames) {
-    const Value *const keys = map_value(value, "keys");
-    for (int i = 0; keys && keys->kind == VALUE_MAP && i < keys->count; i++) {
-        uint64_t frame = 0;
-        if (scalar_whole(keys->entries[i].key->text, &frame) && frame <= INT32_MAX) {
-            add_frame(pool, list, (int)frame);
+// The frames at which a curve may turn.
+static void add_key_frames(Pool *pool, Frames *list, const Curve *curve) {
+    for (int i = 0; i < curve->count; i++) {
+        if (curve->kind == CURVE_KEYS) {
+            add_frame(pool, list, curve->keys[i].frame);
         }
+        add_key_frames(pool, list, curve->keys[i].curve);
     }
-    if (map_value(value, "to") || map_value(value, "loop")) {
-        add_frame(pool, list, frames - 1);
-        add_frame(pool, list, frames);
-    }
-    for (int i = 0; i < value->count; i++) {
-        add_key_frames(pool, list, value->entries[i].value, frames);
+    if (curve->share) {
+        add_key_frames(pool, list, curve->share);
     }
 }
 
@@ -78,14 +62,14 @@ static void add_up(Leg *legs, int count) {
 }
 
 // Adds the legs up to the frame `last`, from *at among the sorted frames, which it leaves at `last`.
-static bool add_legs(const Reading *reading, Pace *pace, const int **at, int last) {
+static bool add_legs(Pace *pace, const int **at, int last, Error *error) {
     Leg *const first = &pace->legs[pace->count];
     Leg *leg = first;
     leg->first = **at;
-    bool good = pacer_at(reading, **at, &leg->from);
+    bool good = curve_number(pace->pacer, **at, 0, &leg->from, error);
     for (leg->to = leg->from; good && **at < last; ++*at) {
-        Wide next;
-        good = pacer_at(reading, (*at)[1], &next);
+        Wide next = {0};
+        good = curve_number(pace->pacer, (*at)[1], 0, &next, error);
         if (wide_subtract(next, leg->to).mantissa * wide_subtract(leg->to, leg->from).mantissa < 0) {
             leg[1] = (Leg){.first = **at, .from = leg->to};
             leg++;
@@ -98,38 +82,38 @@ static bool add_legs(const Reading *reading, Pace *pace, const int **at, int las
     return good;
 }
 
-const Pace *pace_measure(const Reading *reading, const int *frames, int count) {
+const Pace *pace_measure(Pool *pool, const Curve *pacer, const Curve *paced, Error *error) {
     Pool brief = {0};
     Frames all = {0};
-    add_frame(&brief, &all, frames[0]);
-    for (int i = 1; i < count; i++) {
-        add_frame(&brief, &all, frames[i]);
+    add_frame(&brief, &all, paced->keys[0].frame);
+    for (int i = 1; i < paced->count; i++) {
+        add_frame(&brief, &all, paced->keys[i].frame);
     }
-    add_key_frames(&brief, &all, reading->pacer.value, reading->timeline->frames);
+    add_key_frames(&brief, &all, pacer);
     qsort(all.frames, (size_t)all.count, sizeof(int), compare_frames);
-    Pace *const pace = pool_take(reading->timeline->pool, sizeof *pace);
-    pace->legs = pool_take(reading->timeline->pool, (size_t)all.count * sizeof(Leg));
     const int *at = all.frames;
-    while (*at < frames[0]) {
+    while (*at < paced->keys[0].frame) {
         at++;
     }
+    Pace *const pace = pool_take(pool, sizeof *pace);
+    *pace = (Pace){pacer, pool_take(pool, (size_t)all.count * sizeof(Leg)), 0};
     bool good = true;
-    for (int i = 1; good && i < count; i++) {
-        good = add_legs(reading, pace, &at, frames[i]);
+    for (int i = 1; good && i < paced->count; i++) {
+        good = add_legs(pace, &at, paced->keys[i].frame, error);
     }
     pool_free(&brief);
     return good ? pace : NULL;
 }
 
-bool pace_shares(const Reading *reading, const Pace *pace, Wide *done, Wide *left) {
+bool pace_shares(const Pace *pace, int frame, Wide *done, Wide *left, Error *error) {
     int index = 0;
     for (int after = pace->count; after - index > 1;) {
         const int middle = (index + after) / 2;
-        *(pace->legs[middle].first <= reading->frame ? &index : &after) = middle;
+        *(pace->legs[middle].first <= frame ? &index : &after) = middle;
     }
     const Leg *const leg = &pace->legs[index];
     Wide now;
-    const bool read = pacer_at(reading, reading->frame, &now);
+    const bool read = curve_number(pace->pacer, frame, 0, &now, error);
     *done = *left = wide_of(0);
     if (read && leg->total.mantissa != 0) {
         now = wide_clamp(now, leg->from, leg->to);

@@ -59,6 +59,23 @@ const char *option_accepts(Pool *pool, const Option *option) {
     return "";
 }
 
+bool option_refuse(const Option *option, const Value *value, Error *error) {
+    Pool pool = {0};
+    const char *const accepts = option_accepts(&pool, option);
+    if (value->kind == VALUE_SCALAR && !value->text[0]) {
+        const bool color = option->type == OPTION_COLOR || option->type == OPTION_COLORS;
+        FAIL_AT(value, error, "`%s` is empty%s; it must be %s", option->name,
+                color ? " (# begins a comment, unless the colour is quoted)" : "", accepts);
+    } else if (value->kind == VALUE_SCALAR) {
+        FAIL_AT(value, error, "`%s` must be %s, not `%.80s`", option->name, accepts, value->text);
+    } else {
+        FAIL_AT(value, error, "`%s` must be %s, not a %s of %d", option->name, accepts,
+                value->kind == VALUE_LIST ? "list" : "mapping", value->count);
+    }
+    pool_free(&pool);
+    return false;
+}
+
 const char *wide_text(Pool *pool, Wide number, int digits) {
     char text[48];
     mpfr_t exact;

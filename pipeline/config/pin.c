@@ -1,162 +1,161 @@
 #include "pipeline/config/pin.h"
 
-#include "pipeline/config/literal.h"
-#include "pipeline/config/motion.h"
-#include "pipeline/config/numbers.h"
+#include "pipeline/config/phrases.h"
 #include "pipeline/config/scalar.h"
 
-// What is being rewritten: a whole option, or one number or colour within it.
-typedef struct {
-    Option option;
-    int exact_bits;
-} Form;
+#include <float.h>
 
-typedef const Value *(*Rewrite)(const Reading *reading, Form form, const Value *value);
+typedef const Value *(*Rewrite)(const Pinning *pinning, const Curve *curve);
 
-static Form form_of(const Option *option, int exact_bits) {
-    Form form = {*option, option->type == OPTION_COMPLEX ? exact_bits : 0};
-    form.option.flags &= ~(unsigned)OPTION_PIXELS;
-    return form;
-}
-
-static Form part_of(Form form) {
-    const OptionType type = form.option.type;
-    if (type == OPTION_POINT) {
-        form.option = (Option){form.option.name, OPTION_INTEGER, RANGE(-MAX_SIDE, MAX_SIDE)};
-    } else if (type != OPTION_EXTENT) {
-        form.option.type = type == OPTION_COLORS ? OPTION_COLOR : OPTION_NUMBER;
+const Value *pin_number(Pool *pool, const Value *place, Wide number) {
+    for (int digits = DBL_DIG;; digits++) {
+        const char *const text = wide_text(pool, number, digits);
+        Wide back;
+        if (digits == DBL_DECIMAL_DIG || (scalar_wide(text, &back) && wide_subtract(back, number).mantissa == 0)) {
+            return tree_scalar(pool, place->origin, text);
+        }
     }
-    return form;
 }
 
-static const Value *rewrite_entries(const Reading *reading, Form form, const Value *value, Rewrite rewrite) {
-    Value *const copy = tree_copy(reading->pool, value);
-    for (int i = 0; i < value->count; i++) {
-        const Reading part = reading_of_entry(reading, value, i);
-        if (!(copy->entries[i].value = rewrite(&part, form, value->entries[i].value))) {
+static const char *exact_part(const Pinning *pinning, const Curve *curve, int part) {
+    const int digits = (int)mpfr_get_str_ndigits(10, pinning->exact_bits);
+    const size_t room = (size_t)digits + 32;
+    char *const text = pool_take(pinning->pool, room);
+    Exact exact;
+    mpfr_inits2(pinning->exact_bits, exact.re, exact.im, NULL);
+    const bool good = curve_exact(curve, pinning->frame, &exact, pinning->error);
+    mpfr_snprintf(text, room, "%.*Rg", digits, part ? exact.im : exact.re);
+    mpfr_clears(exact.re, exact.im, NULL);
+    return good ? text : NULL;
+}
+
+static const char *part_text(const Pinning *pinning, const Curve *curve, int part) {
+    Wide number;
+    Pixel color;
+    if (curve->yield != YIELDS_NUMBERS) {
+        return curve_color(curve, pinning->frame, part, &color, pinning->error)
+                   ? pool_print(pinning->pool, "#%04x%04x%04x%04x", color.red, color.green, color.blue, color.alpha)
+                   : NULL;
+    }
+    if (pinning->is_complex && pinning->exact_bits > 0) {
+        return exact_part(pinning, curve, part);
+    }
+    return curve_number(curve, pinning->frame, part, &number, pinning->error)
+               ? pin_number(pinning->pool, curve->value, number)->text
+               : NULL;
+}
+
+// What the curve is at the frame, as a plain value.
+static const Value *literal(const Pinning *pinning, const Curve *curve) {
+    Pool *const pool = pinning->pool;
+    Value *const list = tree_empty(pool, curve->value, VALUE_LIST, curve->width);
+    for (int part = 0; part < curve->width; part++) {
+        const char *const text = part_text(pinning, curve, part);
+        if (!text) {
+            return NULL;
+        }
+        tree_add(pool, list, NULL, tree_scalar(pool, list->origin, text));
+    }
+    if (pinning->is_complex && curve->width == 2) {
+        const char *const im = list->entries[1].value->text;
+        return tree_scalar(pool, list->origin,
+                           pool_print(pool, "%s%s%si", list->entries[0].value->text, im[0] == '-' ? "" : "+", im));
+    }
+    return curve->width == 1 && curve->yield != YIELDS_COLORS ? list->entries[0].value : list;
+}
+
+// The first `count` keys, as a list or a mapping like `written`.
+static const Value *rewrite_keys(const Pinning *pinning, const Curve *curve, const Value *written, int count,
+                                 Rewrite rewrite) {
+    Pool *const pool = pinning->pool;
+    Value *const keys = tree_empty(pool, written, written->kind, count + 1);
+    for (const Key *key = curve->keys; key < curve->keys + count; key++) {
+        const Value *const value = rewrite(pinning, key->curve);
+        if (!value) {
+            return NULL;
+        }
+        tree_add(pool, keys, written->kind == VALUE_MAP ? pool_print(pool, "%d", key->frame) : NULL, value);
+    }
+    return keys;
+}
+
+static const Value *rewrite_entry(const Pinning *pinning, const Curve *curve, Entry entry, int most_keys,
+                                  Rewrite rewrite) {
+    const char *const key = entry.key->text;
+    if (strcmp(key, "keys") == 0 || strcmp(key, "random") == 0) {
+        return rewrite_keys(pinning, curve, entry.value, MIN(entry.value->count, most_keys), rewrite);
+    }
+    if (strcmp(key, "share") == 0) {
+        return rewrite(&(Pinning){pinning->pool, pinning->frame, .error = pinning->error}, curve->share);
+    }
+    const bool first = strcmp(key, "from") == 0 || strcmp(key, "abs") == 0;
+    return first || strcmp(key, "to") == 0 || strcmp(key, "arg") == 0 ? rewrite(pinning, curve->keys[!first].curve)
+                                                                      : entry.value;
+}
+
+static Value *rewrite_within(const Pinning *pinning, const Curve *curve, int most_keys, Rewrite rewrite) {
+    Value *const copy = tree_copy(pinning->pool, curve->value);
+    for (int i = 0; i < copy->count; i++) {
+        Entry *const entry = &copy->entries[i];
+        entry->value = curve->kind == CURVE_LIST ? rewrite(pinning, curve->keys[i].curve)
+                                                 : rewrite_entry(pinning, curve, *entry, most_keys, rewrite);
+        if (!entry->value) {
             return NULL;
         }
     }
     return copy;
 }
 
-static bool moves(const Value *value) {
-    return tree_has_key(value, "keys") || tree_has_key(value, "to");
+Value *pin_within(const Pinning *pinning, const Curve *curve, Rewrite rewrite) {
+    return rewrite_within(pinning, curve, curve->count, rewrite);
 }
 
-static const Value *draws(const Reading *reading, Form form, const Value *value) {
-    if (!tree_has_key(value, "random")) {
-        return value;
-    }
-    if (!moves(value)) {
-        return literal_of(reading, &form.option, value, form.exact_bits);
-    }
-    if (!value_is_motion(value)) {
-        return rewrite_entries(reading, part_of(form), value, draws);
-    }
-    Value *const copy = tree_copy(reading->pool, value);
-    for (int i = 0; i < value->count; i++) {
-        const Entry entry = value->entries[i];
-        const Reading part = reading_of_entry(reading, value, i);
-        // A draw between two values that move is no one value, and stays.
-        const bool is_list = strcmp(entry.key->text, "keys") == 0 || strcmp(entry.key->text, "random") == 0;
-        const Form own = strcmp(entry.key->text, "share") == 0 ? form_of(&SHARE_OPTION, 0) : form;
-        copy->entries[i].value =
-            is_list ? rewrite_entries(&part, own, entry.value, draws) : draws(&part, own, entry.value);
-        if (!copy->entries[i].value) {
-            return NULL;
-        }
-    }
-    return copy;
-}
-
-const Value *pin_draws(const Reading *reading, const Option *option, const Value *value, int exact_bits) {
-    return draws(reading, form_of(option, exact_bits), value);
+// A draw between two values that move is no one value, and stays.
+const Value *pin_draws(const Pinning *pinning, const Curve *curve) {
+    return !curve->draws  ? curve->value
+           : curve->moves ? pin_within(pinning, curve, pin_draws)
+                          : literal(pinning, curve);
 }
 
 static const Value *between(Pool *pool, const Value *from, const Value *to, Wide share, bool geometric) {
     Value *const motion = tree_empty(pool, from, VALUE_MAP, 4);
     tree_add(pool, motion, "from", from);
     tree_add(pool, motion, "to", to);
-    tree_add(pool, motion, "share", tree_scalar(pool, from->origin, literal_number(pool, share)));
+    tree_add(pool, motion, "share", pin_number(pool, from, share));
     tree_add(pool, motion, "geometric", tree_scalar(pool, from->origin, geometric ? "true" : "false"));
     return motion;
 }
 
 // The two keys stay, and not what lies between them, because each precision rounds that in its own way.
-static const Value *frame(const Reading *reading, Form form, const Value *value) {
-    if (value->kind == VALUE_SCALAR) {
-        return value;
+const Value *pin_frame(const Pinning *pinning, const Curve *curve) {
+    if (curve->kind != CURVE_KEYS) {
+        return curve->kind == CURVE_DRAW ? literal(pinning, curve) : pin_within(pinning, curve, pin_frame);
     }
-    if (!value_is_motion(value)) {
-        return rewrite_entries(reading, part_of(form), value, frame);
-    }
-    if (map_value(value, "random")) {
-        return literal_of(reading, &form.option, value, form.exact_bits);
-    }
-    Stretch stretch;
-    if (!motion_stretch(reading, &form.option, value, &stretch)) {
-        return NULL;
-    }
-    const Reading first = reading_of_part(reading, stretch.from.index);
-    const Reading second = reading_of_part(reading, stretch.to.index);
-    const Value *const from = frame(&first, form, stretch.from.value);
-    if (!from || stretch.share.mantissa == 0) {
+    Position position;
+    const Value *const from =
+        curve_position(curve, pinning->frame, &position, pinning->error) ? pin_frame(pinning, position.from) : NULL;
+    if (!from || position.share.mantissa == 0) {
         return from;
     }
-    const Value *const to = frame(&second, form, stretch.to.value);
-    return to ? between(reading->pool, from, to, stretch.share, stretch.geometric) : NULL;
+    const Value *const to = pin_frame(pinning, position.to);
+    return to ? between(pinning->pool, from, to, position.share, curve->geometric) : NULL;
 }
 
-const Value *pin_frame(const Reading *reading, const Option *option, const Value *value, int exact_bits) {
-    Pool *const pool = reading->pool;
-    const Value *const pinned = frame(reading, form_of(option, exact_bits), value);
-    if (!pinned || option->type != OPTION_EXTENT || value->kind == VALUE_SCALAR) {
-        return pinned;
-    }
-    // The least number in an extent decides the digits of a deep zoom, so it stays, at no distance along the way.
-    Extent extent;
-    if (!numbers_read(reading, option, value, &extent)) {
-        return NULL;
-    }
-    const Value *const least = tree_scalar(pool, value->origin, literal_number(pool, numbers_least(value)));
-    Value *const both = tree_empty(pool, value, VALUE_LIST, 2);
+// Its least number decides the digits of a deep zoom, so that stays, at no distance along the way.
+const Value *pin_extent(const Pinning *pinning, const Curve *curve) {
+    Pool *const pool = pinning->pool;
+    const Value *const pinned = pin_frame(pinning, curve);
+    const Value *const least = pin_number(pool, curve->value, curve_least(curve));
+    Value *const both = tree_empty(pool, curve->value, VALUE_LIST, 2);
     tree_add(pool, both, NULL, least);
     tree_add(pool, both, NULL, least);
-    return between(pool, pinned, extent.single ? least : both, wide_of(0), false);
+    return pinned ? between(pool, pinned, curve->width == 1 ? least : both, wide_of(0), false) : NULL;
 }
 
-static uint64_t frame_of(Entry key) {
-    uint64_t frame = 0;
-    scalar_whole(key.key->text, &frame);
-    return frame;
-}
-
-static const Value *keys_until(Pool *pool, const Value *keys, uint64_t frame) {
-    uint64_t next = UINT64_MAX;
-    for (int i = 0; i < keys->count; i++) {
-        const uint64_t own = frame_of(keys->entries[i]);
-        next = own > frame ? MIN(next, own) : next;
+const Value *pin_until(const Pinning *pinning, const Curve *curve) {
+    int kept = curve->kind == CURVE_KEYS ? 2 : curve->count;
+    while (kept < curve->count && curve->keys[kept - 1].frame <= pinning->frame) {
+        kept++;
     }
-    Value *const kept = tree_empty(pool, keys, VALUE_MAP, keys->count);
-    for (int i = 0; i < keys->count; i++) {
-        kept->entries[kept->count] = keys->entries[i];
-        kept->count += frame_of(keys->entries[i]) <= next;
-    }
-    return kept;
-}
-
-const Value *pin_until(Pool *pool, const Value *value, int frame) {
-    if (value->count == 0) {
-        return value;
-    }
-    Value *const copy = tree_copy(pool, value);
-    for (int i = 0; i < value->count; i++) {
-        const Entry entry = value->entries[i];
-        // With a `share`, frames before the first key lie between the first two.
-        const bool is_keys = entry.key && strcmp(entry.key->text, "keys") == 0 && !map_value(value, "share");
-        copy->entries[i].value =
-            pin_until(pool, is_keys ? keys_until(pool, entry.value, (uint64_t)frame) : entry.value, frame);
-    }
-    return copy;
+    return rewrite_within(pinning, curve, kept, pin_until);
 }

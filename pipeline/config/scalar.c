@@ -1,6 +1,6 @@
 #include "pipeline/config/scalar.h"
 
-#include "pipeline/pool.h"
+#include "pipeline/base/pool.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -218,6 +218,30 @@ void scalar_exact(const char *text, Exact *number) {
     if (read_hex(text, &whole)) {
         mpfr_set_ui(number->re, whole, MPFR_RNDN);
     }
+}
+
+char *scalar_digits(const char *text, int part) {
+    char decimal[24];
+    uint64_t whole = 0;
+    if (read_hex(text, &whole)) {
+        snprintf(decimal, sizeof decimal, "%llu", (unsigned long long)whole);
+        text = decimal;
+    }
+    Decimal parts[2];
+    take_complex(text, parts);
+    const Decimal *const own = &parts[part];
+    char *const digits = pool_require(malloc((size_t)(own->end - own->start) + 32));
+    char *to = digits;
+    for (const char *at = own->start; at < own->end; at++) {
+        *to = *at;
+        to += isdigit((unsigned char)*at) && (to > digits || *at != '0');
+    }
+    while (to > digits && to[-1] == '0') {
+        to--;
+    }
+    sprintf(to, "%ce%lld", to > digits && own->negative ? '-' : '+',
+            to > digits ? (long long)(own->count + own->exponent) : 0);
+    return digits;
 }
 
 bool scalar_size(const char *text, double *width, double *height) {

@@ -7,11 +7,9 @@
 #include <strings.h>
 #include <time.h>
 
-const char *today(Pool *pool, const char *separator) {
-    static time_t now;
-    now = now ? now : time(NULL);
+const char *source_date(const Source *source, Pool *pool, const char *separator) {
     struct tm date = {0};
-    localtime_r(&now, &date);
+    localtime_r(&source->opened, &date);
     return pool_print(pool, "%04d%s%02d%s%02d", 1900 + date.tm_year, separator, 1 + date.tm_mon, separator,
                       date.tm_mday);
 }
@@ -55,13 +53,15 @@ const char *source_extract(const Source *source, const char *key, const Option *
 bool source_take_overrides(Source *source, const char *const *words, int count, Error *error) {
     static const Origin sweep_override = {.name = "override `sweep`", .folder = ""};
     Pool *const pool = &source->pool;
+    source->opened = time(NULL);
     source->sweep = map_value(source->root, "sweep");
     source->overrides = pool_take(pool, (size_t)(count + 1) * sizeof(Override));
     for (int i = 0; i < count; i++) {
         const char *const text = strchr(words[i], '=') + 1;
         const char *const key = pool_print(pool, "%.*s", (int)(text - 1 - words[i]), words[i]);
         const bool dated = strcmp(key, "seed") == 0 && strcasecmp(text, "date") == 0;
-        source->overrides[source->override_count++] = (Override){.key = key, .text = dated ? today(pool, "") : text};
+        source->overrides[source->override_count++] =
+            (Override){.key = key, .text = dated ? source_date(source, pool, "") : text};
         if (strcmp(key, "sweep") == 0 &&
             !(source->sweep = tree_parse(pool, &sweep_override, text, strlen(text), error))) {
             return false;
@@ -73,7 +73,7 @@ bool source_take_overrides(Source *source, const char *const *words, int count, 
     const Value *const seed = map_value(source->root, "seed");
     if (seed && strcasecmp(seed->text, "date") == 0 && !source_overrides(source, "seed") &&
         !(source->sweep && map_value(source->sweep, "seed"))) {
-        source->overrides[source->override_count++] = (Override){.key = "seed", .text = today(pool, "")};
+        source->overrides[source->override_count++] = (Override){.key = "seed", .text = source_date(source, pool, "")};
     }
     return true;
 }

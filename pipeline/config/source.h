@@ -4,6 +4,8 @@
 #include "pipeline/config/tree.h"
 #include "stages/option.h"
 
+#include <time.h>
+
 typedef struct {
     const char *key;
     const char *text;   // As typed on the command line; or else
@@ -20,6 +22,7 @@ typedef struct {
 typedef struct {
     Pool pool;
     const char *path;
+    time_t opened; // Its date is the one that the whole command goes by.
     const Value *root;
     const Value *sweep; // NULL if there is none.
     Override *overrides;
@@ -44,5 +47,5 @@ const char *source_extract(const Source *source, const char *key, const Option *
 Origin *source_origin(Source *source);
 void source_free(Source *source);
 
-// Today's local date, as year, month and day. It is the same throughout a process.
-const char *today(Pool *pool, const char *separator);
+// The local date on which it was opened, as year, month and day.
+const char *source_date(const Source *source, Pool *pool, const char *separator);

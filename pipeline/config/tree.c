@@ -1,6 +1,6 @@
 #include "pipeline/config/tree.h"
 
-#include "kernels/portable.h"
+#include "kernels/core/portable.h"
 
 #include <ctype.h>
 #include <search.h>

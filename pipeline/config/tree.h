@@ -1,7 +1,7 @@
 // YAML text as a tree of values that know their place. Aliases and `<<` are resolved, and keys are distinct.
 #pragma once
 
-#include "pipeline/pool.h"
+#include "pipeline/base/pool.h"
 
 enum { TREE_MAX_BYTES = 64 << 20, TREE_MAX_DEPTH = 32, TREE_MAX_VALUES = 1000000 };
 

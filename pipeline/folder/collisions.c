@@ -137,9 +137,10 @@ static bool outputs_collide(const Plan *plan, const Node *one, const Node *other
     return collide;
 }
 
-// The names of drafts are taken too.
+// The names of temporary files are taken too.
 static bool is_reserved(const char *path) {
-    static const char *const names[] = {RECORD_FILE, STATE_FILE, LOCK_FILE, JOURNAL_FILE, REPORT_FILE};
+    static const char *const names[] = {RECORD_FILE, STATE_FILE,   OLD_STATE_FILE, OLDEST_STATE_FILE,
+                                        LOCK_FILE,   JOURNAL_FILE, REPORT_FILE};
     const char *const ending = strrchr(path, '.');
     bool reserved = basename(path)[0] == '.' && ending && strcmp(ending, ".part") == 0;
     for (int i = 0; i < COUNT(names); i++) {
@@ -154,7 +155,7 @@ static bool check_output(const Plan *plan, const Node *node, const Originals *or
         return TASK_FAIL(&node->task, member, "gridloom keeps the name %s for itself; choose another",
                          node_output(node)->path);
     }
-    for (int i = 0; i < node->step; i++) {
+    for (int i = 0; i < node->index; i++) {
         const Node *const earlier = plan->order[i];
         if (node_is_output(earlier) && outputs_collide(plan, earlier, node)) {
             return TASK_FAIL(&node->task, member, "`%s` already writes %s", earlier->task.name,

@@ -1,6 +1,6 @@
 #include "pipeline/folder/folder.h"
 
-#include "pipeline/text.h"
+#include "pipeline/base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -46,7 +46,7 @@ const char *folder_of(Pool *pool, const Source *source, const char *out) {
         const char *folder = at_home ? home_folder() : "";
         out += at_home;
         for (const char *date = NULL; (date = strstr(out, DATE)); out = date + strlen(DATE)) {
-            folder = pool_print(pool, "%s%.*s%s", folder, (int)(date - out), out, today(pool, "-"));
+            folder = pool_print(pool, "%s%.*s%s", folder, (int)(date - out), out, source_date(source, pool, "-"));
         }
         return pool_print(pool, "%s%s", folder, out);
     }

@@ -6,6 +6,8 @@
 // The files that the runner keeps there.
 #define RECORD_FILE "run.json"
 #define STATE_FILE "run.state"
+#define OLD_STATE_FILE "run.state.old"
+#define OLDEST_STATE_FILE "run.state.older"
 #define LOCK_FILE ".lock"
 #define JOURNAL_FILE ".journal"
 #define SUMMARY_FILE "summary.csv"

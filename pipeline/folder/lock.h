@@ -2,8 +2,8 @@
 // file, and belong to its open description, so they die with their process.
 #pragma once
 
-#include "pipeline/digest.h"
-#include "pipeline/shard.h"
+#include "pipeline/base/digest.h"
+#include "pipeline/base/shard.h"
 #include "stages/error.h"
 
 typedef struct {

@@ -1,27 +1,8 @@
-// From a config to nodes with shapes, in the order in which they run.
-#include "pipeline/config/motion.h"
+// From a config to a graph of typed ports, and the order in which its nodes run.
 #include "pipeline/plan/path.h"
 #include "stages/registry.h"
 
-#include <stdlib.h>
-
-static const Zoom UNSCALED = {1, 1};
-
-// Stored in *slot at once, so that it is released whether or not its options are good.
-static bool new_node(Plan *plan, const StageConfig *config, const Stage *stage, Zoom zoom, Node **slot) {
-    *slot = pool_take(&plan->pool, sizeof **slot);
-    **slot = (Node){.config = config,
-                    .stage = stage,
-                    .plan = plan,
-                    .zoom = zoom,
-                    .task = {.name = config->name,
-                             .options = pool_take(&plan->pool, stage->options_size),
-                             .state = pool_take(&plan->pool, stage->state_size),
-                             .scale = zoom_factor(zoom),
-                             .random_key = stage_random_key(config->name, plan->config->settings.seed),
-                             .error = plan->error}};
-    return node_read_options(*slot);
-}
+static const Scale UNSCALED = {1, 1};
 
 static bool is_source(const Node *node) {
     return !node->stage->inputs[0].name;
@@ -31,12 +12,17 @@ static Size stated_size(const Node *source) {
     return ((const SourceOptions *)source->task.options)->size;
 }
 
+static const BufferType *type_of(Link link) {
+    return &link.node->task.outputs[link.port];
+}
+
 static bool find_canvas(Plan *plan) {
     plan->canvas = plan->config->settings.size;
     for (int i = 0; i < plan->config->stage_count && plan->canvas.width == 0; i++) {
         Node *const node = plan->stages[i];
+        const PictureOps *const picture = node->stage->picture;
         plan->canvas = is_source(node) ? stated_size(node) : plan->canvas;
-        if (plan->canvas.width == 0 && node->stage->own_size && !node->stage->own_size(&node->task, &plan->canvas)) {
+        if (plan->canvas.width == 0 && picture && picture->own_size && !picture->own_size(&node->task, &plan->canvas)) {
             return false;
         }
     }
@@ -44,154 +30,203 @@ static bool find_canvas(Plan *plan) {
                                              "the canvas has no size: add a line such as `size: [1920, 1080]`");
 }
 
-static bool scale_size(const Plan *plan, Node *node, Size size) {
-    const double width = zoom_side(node->zoom, size.width);
-    const double height = zoom_side(node->zoom, size.height);
+static bool scale_size(const Node *node, Size size, Size *scaled) {
+    const double width = scale_side(node->scale, size.width);
+    const double height = scale_side(node->scale, size.height);
     if (MAX(width, height) > MAX_SIDE) {
-        return FAIL_AT(node->config->place, plan->error, "at a scale of %g `%s` is %.0fx%.0f, and a side is at most %d",
-                       node->task.scale, node->task.name, width, height, MAX_SIDE);
+        return FAIL_AT(node->config->place, node->plan->error,
+                       "at a scale of %g `%s` is %.0fx%.0f, and a side is at most %d", node->task.scale,
+                       node->task.name, width, height, MAX_SIDE);
     }
-    node->task.shape.size = (Size){(int)width, (int)height};
+    *scaled = (Size){(int)width, (int)height};
     return true;
 }
 
-static bool size_source(const Plan *plan, Node *node) {
-    node->task.shape.size = stated_size(node);
-    return node->task.shape.size.width > 0 || scale_size(plan, node, plan->canvas);
-}
-
-static bool take_input(const Plan *plan, Node *node, int slot) {
-    const Input *const input = &node->stage->inputs[slot];
-    const Task *const given = &node->inputs[slot]->task;
-    const Size size = node->task.shape.size;
-    const Value *const place = node->config->input_names[slot] ? node->config->input_names[slot] : node->config->place;
-    if (!(input->kinds & given->shape.kind)) {
-        return FAIL_AT(place, plan->error, "`%s` cannot take %s from `%s` as its `%s`: insert %s", node->task.name,
-                       kind_name(given->shape.kind), given->name, input->name,
-                       registry_converter(given->shape.kind, input->kinds));
-    }
-    if (slot > 0 && !size_equal(given->shape.size, size)) {
-        return FAIL_AT(place, plan->error, "`%s` is %dx%d but the `%s` beside it is %dx%d: %s", given->name,
-                       given->shape.size.width, given->shape.size.height, node->stage->inputs[0].name, size.width,
-                       size.height, registry_resizer());
-    }
-    node->task.inputs[slot] = given->shape;
-    node->task.shape.size = given->shape.size;
-    node->task.shape.endless &= given->shape.endless;
-    return true;
-}
-
-static bool describe_every_frame(Node *node) {
-    node->undescribed = node->task.shape;
-    const bool good = !node->stage->describe || node->stage->describe(&node->task);
-    node->resident_bytes = node->task.upload_bytes;
-    return good && node_survey(node, NULL);
-}
-
-static Node *node_at(Plan *plan, const StageConfig *config, Zoom zoom, const Input *reader);
-
-static bool describe(Plan *plan, Node *node) {
-    const Stage *const stage = node->stage;
-    node->task.shape = (Shape){.kind = (Kind)stage->gives,
-                               .endless = !is_source(node),
-                               .on_grid = node_is_lattice(node) || node_is_table(node),
-                               .levels = {.high = 1},
-                               .states = 2};
-    node->task.shape.endless &= !node_has_state(node);
-    node->task.one_file = node_is_table(node);
+// An output has no port, but the type of what it packs.
+static bool describe_outputs(Node *node, Size size) {
+    Task *const task = &node->task;
+    bool endless = !is_source(node) && node->role != ROLE_SIMULATION;
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        const StageConfig *const input = node->config->inputs[slot];
-        if (input) {
-            plan->stages[input - plan->config->stages]->read = true;
-        }
-        if (input && !((node->inputs[slot] = node_at(plan, input, node->zoom, &stage->inputs[slot])) &&
-                       take_input(plan, node, slot))) {
-            return false;
+        if (node->inputs[slot].node) {
+            task->inputs[slot] = *type_of(node->inputs[slot]);
+            endless &= task->inputs[slot].endless;
         }
     }
-    return (!is_source(node) || size_source(plan, node)) && describe_every_frame(node);
-}
-
-// A node of the runner's own, which brings another node of the same stage to its size.
-static bool describe_adapter(const Plan *plan, Node *node, Node *source) {
-    if (!source) {
-        return false;
+    for (int port = 0; port < MAX_PORTS && (port == 0 || node->stage->ports[port].name); port++) {
+        BufferType *const type = &task->outputs[port];
+        *type = buffer_following(task->inputs,
+                                 node->stage->output ? KIND_ANY | KIND_ARRAY : node->stage->ports[port].kinds);
+        type->size = size;
+        type->endless = endless;
+        type->on_grid = node_reads_rows(node);
     }
-    node->inputs[0] = source;
-    node->task.inputs[0] = source->task.shape;
-    const Size fine = source->task.shape.size;
-    const int samples = source->zoom.samples;
-    node->task.shape.size = (Size){fine.width / samples, fine.height / samples};
-    return (samples > 1 || scale_size(plan, node, fine)) && describe_every_frame(node);
+    return node_describe(node);
 }
 
-// A stage at a scale, as `reader` will see it. What belongs to a lattice is computed at scale 1, and then resized. An
+// The node of this stage and scale that follows the same stage of the config and reads `source`, or else the slot for
+// it.
+static Node **find_node(Node *first, const Stage *stage, Scale scale, Link source) {
+    Node **slot = &first->next;
+    for (const Node *node = NULL; (node = *slot); slot = &(*slot)->next) {
+        if (node->stage == stage && node->scale.factor == scale.factor && node->scale.samples == scale.samples &&
+            (!source.node || (node->inputs[0].node == source.node && node->inputs[0].port == source.port))) {
+            break;
+        }
+    }
+    return slot;
+}
+
+// Inserts a stage of the runner's own after a port. A picture is brought to `scale`. No node stands for a failure.
+static Link adapt(Plan *plan, const Stage *stage, Scale scale, Link source) {
+    if (!source.node) {
+        return source;
+    }
+    const StageConfig *const config = source.node->config;
+    Node **const slot = find_node(plan->stages[config - plan->config->stages], stage, scale, source);
+    if (*slot) {
+        return (Link){*slot, 0};
+    }
+    const Size fine = type_of(source)->size;
+    const int samples = source.node->scale.samples;
+    Size size = {fine.width / samples, fine.height / samples};
+    bool good = node_new(plan, config, stage, scale, slot);
+    (*slot)->inputs[0] = source;
+    good = good && (samples > 1 || scale_size(*slot, fine, &size)) && describe_outputs(*slot, size);
+    return (Link){good ? *slot : NULL, 0};
+}
+
+static Link reduce(Plan *plan, const Stage *reduction, Link source) {
+    const Port *const ports = source.node->stage->ports;
+    for (int port = 0; port < MAX_PORTS && ports[port].name; port++) {
+        if (strcmp(ports[port].name, reduction->ports[0].name) == 0) {
+            return (Link){source.node, port};
+        }
+    }
+    return adapt(plan, reduction, UNSCALED, source);
+}
+
+static bool describe(Plan *plan, Node *node);
+
+// A port at a scale, as `reader` will see it. What belongs to a lattice is computed at scale 1, and then resized. An
 // image that is antialiased is computed with more samples, and then averaged.
-static Node *node_at(Plan *plan, const StageConfig *config, Zoom zoom, const Input *reader) {
-    Node *const unscaled = plan->stages[config - plan->config->stages];
-    const bool on_grid = unscaled->task.shape.on_grid;
-    const Zoom fine = {zoom.scale, (int)plan->config->settings.antialias};
-    const bool averaged = reader && reader->antialiased && fine.samples > 1 && unscaled->task.shape.kind == KIND_IMAGE;
-    if (!averaged && ((zoom.scale == 1 && zoom.samples == 1) || (on_grid && (!reader || reader->takes_grid)))) {
+static Link port_at(Plan *plan, PortName name, Scale scale, const Input *reader) {
+    Node *const first = plan->stages[name.stage - plan->config->stages];
+    const Link unscaled = {first, name.port < 0 ? first->task.default_port : name.port};
+    const BufferType *const type = type_of(unscaled);
+    const Scale fine = {scale.factor, (int)plan->config->settings.antialias};
+    if (reader && reader->antialiased && fine.samples > 1 && buffer_kind(type) == KIND_IMAGE) {
+        return adapt(plan, registry_averager(), scale, port_at(plan, name, fine, NULL));
+    }
+    if ((scale.factor == 1 && scale.samples == 1) || (type->on_grid && (!reader || reader->takes_grid))) {
         return unscaled;
     }
-    const Stage *const stage = averaged  ? registry_averager()
-                               : on_grid ? registry_rescaler(reader->kinds)
-                                         : config->stage;
-    Node **slot = &unscaled->other_scale;
-    for (; *slot; slot = &(*slot)->other_scale) {
-        if ((*slot)->zoom.scale == zoom.scale && (*slot)->zoom.samples == zoom.samples && (*slot)->stage == stage) {
-            return *slot;
-        }
+    if (type->on_grid) {
+        return adapt(plan, registry_rescaler(reader->kinds), scale, unscaled);
     }
-    if (!new_node(plan, config, stage, zoom, slot)) {
-        return NULL;
+    Node **const slot = find_node(first, name.stage->stage, scale, (Link){0});
+    bool good = *slot;
+    if (!good && node_new(plan, name.stage, name.stage->stage, scale, slot)) {
+        (*slot)->task.unscaled = first->task.outputs;
+        good = describe(plan, *slot);
     }
-    Node *const node = *slot;
-    node->task.unscaled = &unscaled->task.shape;
-    const bool described = stage == config->stage
-                               ? describe(plan, node)
-                               : describe_adapter(plan, node, averaged ? node_at(plan, config, fine, NULL) : unscaled);
-    return described ? node : NULL;
+    return (Link){good ? *slot : NULL, unscaled.port};
+}
+
+static bool connect(Plan *plan, Node *node, int slot) {
+    const Input *const input = &node->stage->inputs[slot];
+    const PortName name = node->config->inputs[slot];
+    const Value *const place = node->config->input_names[slot] ? node->config->input_names[slot] : node->config->place;
+    const Link link = port_at(plan, name, node->scale, input);
+    plan->stages[name.stage - plan->config->stages]->read = true;
+    if (!link.node) {
+        return false;
+    }
+    const Kind kind = buffer_kind(type_of(link));
+    if (!(input->kinds & kind) && !(input->reduction && kind == KIND_ARRAY)) {
+        return FAIL_AT(place, plan->error, "`%s` cannot take %s from `%s` as its `%s`: %s", node->task.name,
+                       kind_name(kind), name.stage->name, input->name,
+                       kind == KIND_ARRAY
+                           ? "name another port"
+                           : pool_print(&plan->pool, "insert %s", registry_converter(kind, input->kinds)));
+    }
+    const Size given = type_of(link)->size;
+    const Size size = slot > 0 && !input->reduction ? type_of(node->inputs[0])->size : given;
+    if (!size_equal(given, size)) {
+        return FAIL_AT(place, plan->error, "`%s` is %dx%d but the `%s` beside it is %dx%d: %s", name.stage->name,
+                       given.width, given.height, node->stage->inputs[0].name, size.width, size.height,
+                       registry_resizer());
+    }
+    node->inputs[slot] = input->reduction ? reduce(plan, input->reduction, link) : link;
+    return node->inputs[slot].node;
+}
+
+static bool describe(Plan *plan, Node *node) {
+    if (is_source(node)) {
+        Size size = stated_size(node);
+        return (size.width > 0 || scale_size(node, plan->canvas, &size)) && describe_outputs(node, size);
+    }
+    bool good = connect(plan, node, 0);
+    for (int slot = 1; good && slot < MAX_INPUTS; slot++) {
+        good = !node->config->inputs[slot].stage || connect(plan, node, slot);
+    }
+    return good && describe_outputs(node, type_of(node->inputs[0])->size);
 }
 
 // Depth first, so that a buffer is made just before it is read and its memory is soon free again.
-static void schedule(Plan *plan, Node *node) {
-    if (!node || node->scheduled) {
+static void schedule(Plan *plan, Link link) {
+    Node *const node = link.node;
+    node->task.ports_read |= 1U << link.port;
+    if (node->scheduled) {
         return;
     }
     node->scheduled = true;
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        schedule(plan, node->inputs[slot]);
+        if (node->inputs[slot].node) {
+            schedule(plan, node->inputs[slot]);
+        }
     }
-    node->step = plan->count;
+    node->index = plan->count;
     plan->order = pool_grow(&plan->pool, plan->order, plan->count, sizeof(Node *));
     plan->order[plan->count++] = node;
 }
 
-// The outputs are what is wanted. A config with none is run to be timed, and then it is the last stage. A lattice that
-// can end the run must run too.
+// A run from a PNG makes one frame, and so has no use for one.
+static const Stage *monitor_of(const Plan *plan, int index) {
+    const Node *const node = plan->stages[index];
+    const bool has_schedule =
+        node->role == ROLE_SIMULATION && !node_is_driven(node) && !plan->config->source->excerpt.output;
+    return has_schedule ? node->stage->simulation->schedule(&node->task).monitor : NULL;
+}
+
+// The outputs are what is wanted. A config with none is run to be timed, and then it is the last stage.
 static bool is_root(const Plan *plan, int index) {
     const Node *const node = plan->stages[index];
     const char *const only = plan->config->source->excerpt.output;
     if (only) {
         return node_is_output(node) && strcmp(node->task.name, only) == 0;
     }
-    return node_is_output(node) || node_stops_on_repeat(node) ||
-           (index == plan->config->stage_count - 1 && !plan->has_outputs);
+    return node_is_output(node) || (index == plan->config->stage_count - 1 && !plan->has_outputs);
+}
+
+static bool add_root(Plan *plan, Link root) {
+    if (root.node) {
+        root.node->root = true;
+        schedule(plan, root);
+    }
+    return root.node;
 }
 
 static bool schedule_roots(Plan *plan) {
     const Config *const config = plan->config;
     for (int i = 0; i < config->stage_count; i++) {
+        const Stage *const monitor = monitor_of(plan, i);
         plan->has_outputs |= node_is_output(plan->stages[i]);
-        if (is_root(plan, i)) {
-            Node *const root = node_at(plan, &config->stages[i], (Zoom){config->settings.scale, 1}, NULL);
-            if (!root) {
-                return false;
-            }
-            root->root = true;
-            schedule(plan, root);
+        if ((monitor &&
+             !add_root(plan, adapt(plan, monitor, UNSCALED,
+                                   reduce(plan, monitor->inputs[0].reduction, (Link){plan->stages[i], 0})))) ||
+            (is_root(plan, i) && !add_root(plan, port_at(plan, (PortName){&config->stages[i], -1},
+                                                         (Scale){config->settings.scale, 1}, NULL)))) {
+            return false;
         }
     }
     return plan->count > 0 || FAIL_AT(config->source->root, plan->error, "its config has no output named `%.80s`",
@@ -200,29 +235,28 @@ static bool schedule_roots(Plan *plan) {
 
 // At each scale at which the stage runs. One that does not run is still checked, at scale 1.
 static bool check_stage(Node *first) {
-    bool (*const check)(Task * task) = first->stage->check;
     bool runs = false;
-    for (Node *node = first; node; node = node->other_scale) {
+    for (Node *node = first; node; node = node->next) {
         runs |= node->scheduled;
-        if (node->scheduled && node->stage->check && !node_survey(node, node->stage->check)) {
+        if (node->scheduled && !node_check(node)) {
             return false;
         }
     }
-    return runs || node_survey(first, check);
+    return runs || node_check(first);
 }
 
 bool plan_build(Plan *plan, const Config *config, Error *error) {
     *plan = (Plan){.config = config, .frames = (int)config->settings.frames, .strips = 1, .error = error};
     plan->stages = pool_take(&plan->pool, (size_t)config->stage_count * sizeof(Node *));
     const Excerpt excerpt = config->source->excerpt;
-    bool good = excerpt.frame < plan->frames ||
-                FAIL_AT(config->source->root, error, "this is frame %d, so `frames` must be above that", excerpt.frame);
-    plan->frames = excerpt.output ? excerpt.frame + 1 : plan->frames;
-    for (int i = 0; good && i < config->stage_count; i++) {
-        good = new_node(plan, &config->stages[i], config->stages[i].stage, UNSCALED, &plan->stages[i]);
+    if (excerpt.frame >= plan->frames) {
+        return FAIL_AT(config->source->root, error, "this is frame %d, so `frames` must be above that", excerpt.frame);
     }
-    if (good) {
-        inputs_list(&plan->inputs, &plan->pool, config, plan->frames);
+    plan->frames = excerpt.output ? excerpt.frame + 1 : plan->frames;
+    inputs_list(&plan->inputs, &plan->pool, config, plan->frames);
+    bool good = true;
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = node_new(plan, &config->stages[i], config->stages[i].stage, UNSCALED, &plan->stages[i]);
     }
     good = good && find_canvas(plan);
     for (int i = 0; good && i < config->stage_count; i++) {
@@ -233,13 +267,14 @@ bool plan_build(Plan *plan, const Config *config, Error *error) {
         good = !node_is_output(plan->order[i]) || output_check_path(plan, plan->order[i]);
     }
     for (int i = 0; good && i < config->stage_count; i++) {
-        good = !plan->stages[i]->stage->check || check_stage(plan->stages[i]);
+        good = check_stage(plan->stages[i]);
     }
     return good;
 }
 
 bool plan_leaves_unread(const Plan *plan, int index) {
-    return !plan->stages[index]->read && !is_root(plan, index) && !plan->config->source->digests;
+    return !plan->stages[index]->read && !is_root(plan, index) && !monitor_of(plan, index) &&
+           !plan->config->source->digests;
 }
 
 void plan_warn_unread(const Plan *plan, int index, Warnings *warnings) {
@@ -252,7 +287,7 @@ void plan_warn_unread(const Plan *plan, int index, Warnings *warnings) {
 
 int plan_exact_bits(const Plan *plan, int index) {
     int bits = 0;
-    for (const Node *node = plan->stages[index]; node; node = node->other_scale) {
+    for (const Node *node = plan->stages[index]; node; node = node->next) {
         bits = MAX(bits, node->scheduled ? node->task.exact_bits : 0);
     }
     return bits;
@@ -261,12 +296,10 @@ int plan_exact_bits(const Plan *plan, int index) {
 void plan_free(Plan *plan) {
     warnings_free(&plan->warnings);
     for (int i = 0; plan->stages && i < plan->config->stage_count; i++) {
-        for (Node *node = plan->stages[i]; node; node = node->other_scale) {
+        for (Node *node = plan->stages[i]; node; node = node->next) {
             if (node->stage->release) {
                 node->stage->release(&node->task);
             }
-            free(node->task.upload);
-            timeline_free(&node->timeline);
             pool_free(&node->frame_pool);
         }
     }

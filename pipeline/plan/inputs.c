@@ -1,20 +1,22 @@
 #include "pipeline/plan/inputs.h"
 
-#include "pipeline/config/option.h"
-
 #include <stdlib.h>
 
 static bool is_known(Digest digest) {
     return digest.low64 || digest.high64;
 }
 
-static InputFile describe(Pool *pool, const Source *source, const StageConfig *stage, int row, int frames) {
+static InputFile describe(Pool *pool, const Config *config, const StageConfig *stage, int row, int frames) {
+    const Source *const source = config->source;
+    const OptionValue *const typed = &stage->options[row];
     const Option *const option = &stage->stage->options[row];
     const Value *const value = stage->values[row];
-    const int count = option_names_sequence(option, value) ? frames : 1;
+    const int count = typed->is_sequence ? frames : 1;
     InputFile input = {.key = pool_print(pool, "%s.%s", stage->name, option->name),
                        .name = option_file_name(pool, option, value),
-                       .path = option_file(pool, option, value, -1),
+                       .path = option_path(pool, typed, -1),
+                       .typed = typed,
+                       .stage = (int)(stage - config->stages),
                        .option = option,
                        .value = value,
                        .own = pool_take(pool, (size_t)count * sizeof(Digest)),
@@ -29,16 +31,24 @@ static InputFile describe(Pool *pool, const Source *source, const StageConfig *s
 void inputs_list(Inputs *inputs, Pool *pool, const Config *config, int frames) {
     for (const StageConfig *stage = config->stages; stage < config->stages + config->stage_count; stage++) {
         for (int row = 0; stage->stage->options[row].name; row++) {
-            if (option_names_file(&stage->stage->options[row], stage->values[row])) {
+            if (stage->options[row].folder) {
                 inputs->files = pool_grow(pool, inputs->files, inputs->count, sizeof(InputFile));
-                inputs->files[inputs->count++] = describe(pool, config->source, stage, row, frames);
+                inputs->files[inputs->count++] = describe(pool, config, stage, row, frames);
             }
         }
     }
 }
 
+const InputFile *inputs_find(const Inputs *inputs, const OptionValue *typed) {
+    const InputFile *input = inputs->files;
+    while (input->typed != typed) {
+        input++;
+    }
+    return input;
+}
+
 const char *input_path(Pool *pool, const InputFile *input, int frame) {
-    return option_file(pool, input->option, input->value, frame);
+    return option_path(pool, input->typed, frame);
 }
 
 bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error) {

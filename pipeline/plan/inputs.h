@@ -1,8 +1,8 @@
 // The files that a config names. Each has one digest throughout a run, which is that of the bytes that are decoded.
 #pragma once
 
+#include "pipeline/base/digest.h"
 #include "pipeline/config/config.h"
-#include "pipeline/digest.h"
 
 // The file that an option names, or the sequence of files.
 typedef struct {
@@ -10,6 +10,8 @@ typedef struct {
     const char *path; // With any {frame}.
     const Option *option;
     const Value *value;
+    const OptionValue *typed;
+    int stage;           // Its index in the config.
     const char *extract; // What a stored config holds in the file's place, or NULL.
     Digest *own;         // By frame. Zero until the file has been read.
     Digest *joined;      // Each covers the frames up to its own.
@@ -26,6 +28,8 @@ void inputs_list(Inputs *inputs, Pool *pool, const Config *config, int frames);
 // Digests those that have not been read. After it, any thread may read them.
 bool inputs_digest(const Inputs *inputs, Error *error);
 
+// That of an option which names a file.
+const InputFile *inputs_find(const Inputs *inputs, const OptionValue *typed);
 // Within the pool.
 const char *input_path(Pool *pool, const InputFile *input, int frame);
 // The caller frees file->data even after a failure.

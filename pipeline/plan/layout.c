@@ -1,6 +1,6 @@
-// Fits all buffers into one allocation. Blocks that are never in use at the same step share their memory.
+// Fits all buffers into one allocation. Blocks that are never in use at the same time share their memory.
+#include "pipeline/base/text.h"
 #include "pipeline/plan/plan.h"
-#include "pipeline/text.h"
 
 #include <stdlib.h>
 
@@ -10,30 +10,56 @@ static const size_t LARGEST_BLOCK = (size_t)1 << 48;
 
 // Whether the node's inputs are read in more than one frame.
 static bool reads_again(const Plan *plan, const Node *node) {
-    if (node_is_lattice(node) || node_is_table(node) || plan->frames == 1) {
+    if ((node->role == ROLE_SIMULATION && !node_is_driven(node)) || node_reads_rows(node) || plan->frames == 1) {
         return false;
     }
-    return node_is_output(node) ? node->every != EVERY_LAST && node->every < plan->frames : node->moves;
+    return node_is_output(node) ? node->every != EVERY_LAST && node->every < plan->frames : !node->kept;
+}
+
+// A node that is not kept is computed again whenever its readers are, so the last nodes are decided first.
+static void choose_kept(const Plan *plan, bool may_keep) {
+    for (int i = 0; i < plan->count; i++) {
+        plan->order[i]->kept = plan->order[i]->recomputed = false;
+    }
+    for (int i = plan->count - 1; i >= 0; i--) {
+        Node *const node = plan->order[i];
+        node->kept = may_keep && node->recomputed && !node->moves && node->worth_keeping;
+        const bool again = reads_again(plan, node) && (node->moves || node->recomputed || node_is_output(node));
+        for (int slot = 0; again && slot < MAX_INPUTS; slot++) {
+            if (node->inputs[slot].node) {
+                node->inputs[slot].node->recomputed = true;
+            }
+        }
+    }
+}
+
+static size_t resident_bytes(const Node *node) {
+    const Stage *const stage = node->stage;
+    size_t (*const bytes)(const Task *) = stage->picture      ? stage->picture->resident_bytes
+                                          : stage->simulation ? stage->simulation->resident_bytes
+                                                              : NULL;
+    return bytes ? MIN(bytes(&node->task), LARGEST_BLOCK) : 0;
 }
 
 static void set_lifetimes(const Plan *plan) {
     const Block forever = {.last = plan->count};
-    for (int step = 0; step < plan->count; step++) {
-        Node *const node = plan->order[step];
-        node->blocks[BLOCK_OUTPUT] = node->blocks[BLOCK_SCRATCH] =
-            node_has_state(node) ? forever : (Block){.first = step, .last = step};
-        node->blocks[BLOCK_RESIDENT] = node->blocks[BLOCK_TALLIES] = forever;
-        node->blocks[BLOCK_TALLIES].bytes =
-            node_is_tallied(node) ? (size_t)MIN(plan->frames, (int)TALLY_SLOTS) * sizeof(Tally) : 0;
-        node->kept = false;
-        node->due = node->root && !node_is_table(node);
+    for (int index = 0; index < plan->count; index++) {
+        Node *const node = plan->order[index];
+        for (int i = 0; i < NODE_BLOCKS; i++) {
+            const bool lasts = i == BLOCK_RESIDENT || i == node->gathered_port || (i < MAX_PORTS && node->kept);
+            node->blocks[i] = lasts ? forever : (Block){.first = index, .last = index};
+        }
+        node->blocks[BLOCK_RESIDENT].bytes = resident_bytes(node);
+        if (node->gathered_port >= 0) {
+            node->blocks[node->gathered_port].bytes =
+                (size_t)MIN(plan->frames, (int)GATHERED_FRAMES) * node_port_bytes(node, node->gathered_port, (Rect){0});
+        }
         node->extent = (Rect){0};
+        node->demand = 0;
         for (int slot = 0; slot < MAX_INPUTS; slot++) {
-            Node *const input = node->inputs[slot];
-            if (input) {
-                input->kept |= plan->strips == 1 && !input->moves && reads_again(plan, node);
-                Block *const block = &input->blocks[BLOCK_OUTPUT];
-                *block = input->kept ? forever : (Block){.first = block->first, .last = MAX(block->last, step)};
+            const Link link = node->inputs[slot];
+            if (link.node) {
+                link.node->blocks[link.port].last = MAX(link.node->blocks[link.port].last, index);
             }
         }
     }
@@ -43,46 +69,96 @@ static void require(Block *block, size_t bytes) {
     block->bytes = MAX(block->bytes, MIN(bytes, LARGEST_BLOCK));
 }
 
-static bool measure_pass(Plan *plan, const Pass *pass) {
-    if (!plan_regions(plan, pass)) {
+// The pass is expected to be run `times` over.
+static bool measure_pass(Plan *plan, int frame, int strip, double times) {
+    if (!plan_regions(plan, frame, strip)) {
         return false;
     }
     for (int i = 0; i < plan->count; i++) {
         Node *const node = plan->order[i];
-        const Stage *const stage = node->stage;
-        require(&node->blocks[BLOCK_RESIDENT], node->resident_bytes);
-        if (!rect_empty(node->rect)) {
-            require(&node->blocks[BLOCK_OUTPUT], node_output_bytes(node));
-            require(&node->blocks[BLOCK_SCRATCH], stage->needs_spare     ? node_output_bytes(node)
-                                                  : stage->scratch_bytes ? stage->scratch_bytes(&node->task, node->rect)
-                                                                         : 0);
+        const PictureOps *const picture = node->stage->picture;
+        if (rect_empty(node->rect)) {
+            continue;
         }
+        for (int port = 0; port < MAX_PORTS; port++) {
+            require(&node->blocks[port], node->wanted >> port & 1 && !node->stage->ports[port].in_state
+                                             ? node_port_bytes(node, port, node->rect)
+                                             : 0);
+        }
+        require(&node->blocks[BLOCK_SCRATCH],
+                picture && picture->scratch_bytes ? picture->scratch_bytes(&node->task, node->rect) : 0);
+        node->extent = rect_around(node->extent, node->rect);
+        node->demand += times * (double)rect_area(node->rect);
     }
     return true;
 }
 
-// Every pass that a frame can have. Unless `thorough` it looks only at two strips, which may give too little.
+// Every pass that a frame can have: one for the simulations, one for each gathered array, and one for each strip.
+// Unless `thorough` it looks only at two strips, which may give too little.
 static bool measure_frame(Plan *plan, int frame, bool thorough) {
-    bool good = measure_pass(plan, &(Pass){.kind = PASS_STATE, .frame = frame});
+    double pictures_due = 0;
+    for (int i = 0; i < plan->count; i++) {
+        Node *const node = plan->order[i];
+        node->ready = node->role == ROLE_SIMULATION && !node_is_driven(node) && frame > 0;
+        node->due = node->role == ROLE_SIMULATION && !node->ready;
+        pictures_due =
+            node_root_ports(node) && every_is_due(node->every, frame, frame == plan->frames - 1) ? 1 : pictures_due;
+    }
+    bool good = measure_pass(plan, frame, 0, 1);
+    for (int i = 0; i < plan->count; i++) {
+        plan->order[i]->ready = plan->order[i]->role == ROLE_SIMULATION;
+        plan->order[i]->due = 0;
+    }
     for (int i = 0; good && i < plan->count; i++) {
-        good = !node_is_tallied(plan->order[i]) ||
-               measure_pass(plan, &(Pass){PASS_TALLY, frame, .tallied = plan->order[i]});
+        Node *const node = plan->order[i];
+        if (node->gathered_port >= 0 && node->role == ROLE_PICTURE) {
+            node->due = 1U << node->gathered_port;
+            good = measure_pass(plan, frame, 0, 1);
+            node->due = 0;
+        }
+    }
+    for (int i = 0; i < plan->count; i++) {
+        plan->order[i]->due = node_root_ports(plan->order[i]);
     }
     for (int strip = plan->strips - 1; good && strip >= 0; strip -= thorough ? 1 : plan->strips / 2 + 1) {
-        good = measure_pass(plan, &(Pass){PASS_PICTURES, frame, strip, NULL});
+        good = measure_pass(plan, frame, strip, pictures_due);
     }
     return good;
 }
 
 // Frames differ only where an option that moves may change a rectangle or a scratch block.
-static bool measure_frames(Plan *plan, bool thorough) {
+static bool frames_differ(const Plan *plan) {
     bool differ = false;
     for (int i = 0; i < plan->count; i++) {
-        differ |= plan->order[i]->moving && (plan->order[i]->stage->needs || plan->order[i]->stage->scratch_bytes);
+        const PictureOps *const picture = plan->order[i]->stage->picture;
+        differ |= plan->order[i]->moving && picture && (picture->needs || picture->scratch_bytes);
     }
+    return differ;
+}
+
+static bool measure_frames(Plan *plan, bool thorough) {
+    set_lifetimes(plan);
     bool good = true;
-    for (int frame = differ ? plan->frames - 1 : 0; good && frame >= 0; frame -= thorough ? 1 : plan->frames / 8 + 1) {
+    for (int frame = frames_differ(plan) ? plan->frames - 1 : 0; good && frame > 0;
+         frame -= thorough ? 1 : plan->frames / 8 + 1) {
         good = measure_frame(plan, frame, thorough);
+    }
+    return good && measure_frame(plan, 0, thorough);
+}
+
+// A window that pans across a large picture is cheaper to compute in each frame than the box around its whole way.
+static bool weigh_keeping(Plan *plan) {
+    bool may_pan = false;
+    for (int i = 0; i < plan->count; i++) {
+        const PictureOps *const picture = plan->order[i]->stage->picture;
+        may_pan |= plan->order[i]->moving && picture && picture->needs;
+        plan->order[i]->worth_keeping = true;
+    }
+    plan->strips = 1;
+    choose_kept(plan, false);
+    const bool good = !may_pan || measure_frames(plan, true);
+    for (int i = 0; may_pan && i < plan->count; i++) {
+        plan->order[i]->worth_keeping = (double)rect_area(plan->order[i]->extent) <= plan->order[i]->demand;
     }
     return good;
 }
@@ -120,7 +196,7 @@ static size_t place_blocks(Block **blocks, int count) {
 // Sets plan->bytes.
 static bool measure(Plan *plan, Block **blocks, int strips, bool thorough) {
     plan->strips = strips;
-    set_lifetimes(plan);
+    choose_kept(plan, strips == 1);
     if (!measure_frames(plan, thorough)) {
         return false;
     }
@@ -133,13 +209,16 @@ static bool measure(Plan *plan, Block **blocks, int strips, bool thorough) {
     return true;
 }
 
-bool plan_layout(Plan *plan, size_t budget, int least_strips) {
+bool plan_layout(Plan *plan, bool on_gpu, size_t budget, int least_strips) {
     Block **const blocks = pool_take(&plan->pool, (size_t)plan->count * NODE_BLOCKS * sizeof(Block *));
     int tallest = 1;
     for (int i = 0; i < plan->count; i++) {
-        tallest =
-            MAX(tallest,
-                plan->order[i]->root && plan->order[i]->stage->compute ? plan->order[i]->task.shape.size.height : 1);
+        Node *const node = plan->order[i];
+        node->task.on_gpu = on_gpu;
+        tallest = MAX(tallest, node_root_ports(node) && node->role != ROLE_SIMULATION ? node_size(node).height : 1);
+    }
+    if (!weigh_keeping(plan)) {
+        return false;
     }
     for (int strips = clamp_int(least_strips, 1, tallest);; strips = MIN(tallest, strips + 1 + strips / 8)) {
         if (!measure(plan, blocks, strips, false) || (plan->bytes <= budget && !measure(plan, blocks, strips, true))) {

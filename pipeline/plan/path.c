@@ -1,6 +1,6 @@
 #include "pipeline/plan/path.h"
 
-#include "pipeline/text.h"
+#include "pipeline/base/text.h"
 
 #include <ctype.h>
 
@@ -48,7 +48,7 @@ bool output_check_path(const Plan *plan, const Node *node) {
                              (int)strcspn(at, "}"), at);
         }
     }
-    if (node->task.one_file || output_is_piped(options)) {
+    if (node->layout.one_file || output_is_piped(options)) {
         return !path_varies(options->path) ||
                TASK_FAIL(&node->task, &options->path,
                          "this is one file for all frames, so its path cannot hold {frame} or {step}");

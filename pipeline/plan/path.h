@@ -1,7 +1,7 @@
 // The files that outputs write.
 #pragma once
 
-#include "pipeline/config/placeholders.h"
+#include "pipeline/base/placeholders.h"
 #include "pipeline/plan/plan.h"
 
 // An output's file at a frame, within the output folder.

@@ -1,31 +1,28 @@
 // What will be computed, in what order and in which memory. All of it is known before a kernel runs.
 #pragma once
 
+#include "pipeline/base/warnings.h"
 #include "pipeline/config/config.h"
-#include "pipeline/config/option.h"
 #include "pipeline/plan/inputs.h"
-#include "pipeline/warnings.h"
 
-// Tallies gather on the device until there are this many.
-enum { TALLY_SLOTS = 4096 };
+// An array that tables read gathers on the device for up to so many frames.
+enum { GATHERED_FRAMES = 4096 };
 
-// A stretch of device memory, and the steps during which it is in use.
+// A stretch of device memory, and the first and the last node that use it.
 typedef struct {
     size_t bytes, offset;
     int first, last;
     void *data;
 } Block;
 
-// A lattice's spare buffer is its scratch.
-typedef enum { BLOCK_OUTPUT, BLOCK_SCRATCH, BLOCK_RESIDENT, BLOCK_TALLIES, NODE_BLOCKS } BlockRole;
+// A node has one for each port, and then these.
+enum { BLOCK_SCRATCH = MAX_PORTS, BLOCK_RESIDENT, NODE_BLOCKS };
 
-// The step that a lattice has reached at each frame.
-typedef struct {
-    uint64_t warmup, steps;
-} Clock;
+typedef enum { ROLE_PICTURE, ROLE_SIMULATION, ROLE_PICTURE_OUTPUT, ROLE_TABLE, ROLE_MONITOR } Role;
 
 typedef struct {
     double share; // Of the whole run.
+    int frames;   // That it has.
     double cell_updates;
     const char *note; // If not NULL, the share is that of this work of a stage's on the host.
 } Progress;
@@ -33,42 +30,62 @@ typedef struct {
 typedef struct Node Node;
 typedef struct Plan Plan;
 
-// A stage at a scale.
+typedef struct {
+    Node *node; // NULL for an input that is absent.
+    int port;
+} Link;
+
+// A stage at a scale, or one that the runner has inserted after it.
 struct Node {
-    Task task; // First, so that a stage's Task leads back to its node.
+    Task task;
     const StageConfig *config;
     const Stage *stage;
     Plan *plan;
-    Zoom zoom;
-    Node *inputs[MAX_INPUTS];
-    Node *other_scale; // The next node of the same stage.
-    int step;          // Its index in the order.
+    Role role;
+    Scale scale;
+    Link inputs[MAX_INPUTS];
+    Node *next; // Of the same stage in the config.
+    int index;  // In the order.
 
-    // Options that move are read again for each frame, and the stage then describes itself again from `undescribed`.
+    // Options that move are stored again for each frame, and the stage then describes itself again from `undescribed`.
     Rows moving;
-    Timeline timeline;
     Pool frame_pool;
-    Shape undescribed;
-    size_t resident_bytes; // The most that any frame uploads.
+    BufferType *undescribed;
 
-    int64_t every; // A root is wanted every so many frames, or at EVERY_LAST.
-    Clock clock;
-    int64_t tally_every; // Outputs read its sums every so many frames, if this is not zero.
-    Rect extent;         // All that will ever be asked of a kept node.
+    FileLayout layout; // Of an output.
+    int64_t every;     // A root is wanted every so many frames, or at EVERY_LAST.
+    Clock clock;       // Of the lattice that it is or shows.
+    int gathered_port; // The array that tables read, or -1.
+    // Digests of all that decides it: of its own part, and of the whole in the first frame and in all frames.
+    Digest own_key, first_key, key;
+
     Block blocks[NODE_BLOCKS];
-    Rect rect; // What is wanted of it in the current pass.
+    Rect extent;   // All that will ever be asked of it.
+    double demand; // The pixels that it would compute over the run, if it kept none.
     double seconds, host_seconds;
 
+    // A pass begins from `due` and `ready`, and plan_regions sets the rest.
+    unsigned due, wanted; // Ports.
+    bool ready;           // It needs no input: a kept picture is computed, or a simulation has had what it takes.
+    Rect rect;
+
     bool scheduled;
-    bool read;       // Another stage names it as an input.
-    bool root;       // An output, or the last stage of a config that has none.
-    bool has_clock;  // It is a lattice, or shows one.
-    bool moves;      // From frame to frame.
-    bool tally_last; // Outputs read its sums at the last frame.
-    bool kept;       // It does not move but is read again and again, so it is computed once.
-    bool due;        // A root is wanted in the current frame.
-    bool ready;      // A kept node has been computed, or a lattice has its first state.
+    bool read; // Another stage names it as an input.
+    bool root; // An output, a monitor, or the last stage of a config that has no output.
+    bool has_clock;
+    bool moves;          // From frame to frame.
+    bool reads_sequence; // It depends on a file for each frame.
+    bool recomputed;     // It is read in more than one frame.
+    bool worth_keeping;  // Its extent is no more than its demand.
+    bool kept;           // It is also still and worth keeping, so it is computed once.
 };
+
+// Where the stages' calls go while the plan runs.
+typedef struct {
+    bool (*progress)(void *context, const Progress *progress); // False, with the error set, once the run is to stop.
+    void (*end_run)(void *context, const Node *monitor, int period);
+    void *context;
+} PlanHooks;
 
 struct Plan {
     Pool pool;
@@ -83,84 +100,80 @@ struct Plan {
     size_t bytes;
     Inputs inputs;
     Warnings warnings;
-    void (*on_progress)(void *context, const Progress *progress);
-    void *progress_context;
+    PlanHooks hooks;
     Error *error;
 };
-
-// A frame is computed in passes, each of which runs the nodes that its roots need.
-typedef enum {
-    PASS_STATE,   // The stages with state that cannot put this frame off.
-    PASS_TALLY,   // One node that is not a lattice, whole.
-    PASS_PICTURES // One strip of each picture that is due.
-} PassKind;
-
-typedef struct {
-    PassKind kind;
-    int frame;
-    int strip;
-    const Node *tallied;
-} Pass;
 
 // graph.c. The plan must be freed whether or not this succeeds.
 bool plan_build(Plan *plan, const Config *config, Error *error);
 void plan_free(Plan *plan);
-// Whether the stage of this index is computed for nothing: no stage reads it, and it is no root. That of a stored
-// config is past mending, and does not count.
+// Whether no stage reads the one of this index, and it is no root. In a stored config that is past mending, and does
+// not count.
 bool plan_leaves_unread(const Plan *plan, int index);
 // The warning begins with the stage's place.
 void plan_warn_unread(const Plan *plan, int index, Warnings *warnings);
 // The precision at which that stage reads its complex options, or zero for doubles.
 int plan_exact_bits(const Plan *plan, int index);
 
-// moving.c
-// Reads all of a new node's options, for frame 0.
-bool node_read_options(Node *node);
-// How they are read for a frame. What that allocates goes to the pool.
-Reading node_reading(Node *node, Pool *pool, int frame);
-// Makes the node's options and shape those of a frame.
+// node.c
+// Stored in *slot at once, so that it is released whether or not its options are good at this scale.
+bool node_new(Plan *plan, const StageConfig *config, const Stage *stage, Scale scale, Node **slot);
+// Lets the stage describe itself, in every frame in which its options differ.
+bool node_describe(Node *node);
+// The same for its `check`.
+bool node_check(Node *node);
+// Makes the node's options and types those of a frame.
 bool node_seek(Node *node, int frame);
-// Seeks every frame in which the options differ, and there calls `check` unless it is NULL.
-bool node_survey(Node *node, bool (*check)(Task *task));
+
+// runner.c
+extern const Runner PLAN_RUNNER;
 
 // timing.c: fills in what depends on the frames, once the order is known.
 bool plan_time(Plan *plan);
 bool every_is_due(int64_t every, int frame, bool last);
-// Whether the node has work of its own in every frame, read or not.
-bool node_is_restless(const Node *node);
+// The clock by which a simulation takes its own steps.
+Clock node_own_clock(const Node *node);
 
-// regions.c: sets every node's `rect` for one pass.
-bool plan_regions(Plan *plan, const Pass *pass);
-View node_view(const Node *node);
-size_t node_output_bytes(const Node *node);
+// keys.c. After the inputs are digested.
+void plan_make_keys(Plan *plan);
+// The same for two nodes if they give the same in the first so many frames. For a simulation, the same states in turn.
+Digest node_key(const Node *node, int frames);
+// The same for all that the roots give.
+Digest plan_identity(const Plan *plan);
+
+// regions.c: sets every node's `rect` and `wanted`, from those that are due, for one strip of the pictures.
+bool plan_regions(Plan *plan, int frame, int strip);
+size_t node_port_bytes(const Node *node, int port, Rect rect);
 
 // layout.c: chooses the fewest strips, from `least_strips`, that fit the budget, and gives every block its offset.
-bool plan_layout(Plan *plan, size_t budget, int least_strips);
+bool plan_layout(Plan *plan, bool on_gpu, size_t budget, int least_strips);
 
+// It has a path.
 static inline bool node_is_output(const Node *node) {
-    return node->stage->gives == KIND_NONE;
+    return node->role == ROLE_PICTURE_OUTPUT || node->role == ROLE_TABLE;
 }
 
-// An output of sums, which writes one file for the whole run.
-static inline bool node_is_table(const Node *node) {
-    return node->stage->record;
+// It reads an array, on the host.
+static inline bool node_reads_rows(const Node *node) {
+    return node->role == ROLE_TABLE || node->role == ROLE_MONITOR;
 }
 
-static inline bool node_is_lattice(const Node *node) {
-    return node->stage->advance;
+static inline bool node_is_driven(const Node *node) {
+    return node->role == ROLE_SIMULATION && node->stage->simulation->is_driven;
 }
 
-static inline bool node_has_state(const Node *node) {
-    return node_is_lattice(node) || node->stage->remembers;
+// The runner has inserted it.
+static inline bool node_is_adapter(const Node *node) {
+    return node->stage != node->config->stage;
 }
 
-static inline bool node_is_tallied(const Node *node) {
-    return node->tally_every > 0 || node->tally_last;
+// Of a root that is computed in strips.
+static inline unsigned node_root_ports(const Node *node) {
+    return node->root && !node_reads_rows(node) ? 1U << node->task.default_port : 0;
 }
 
-static inline bool node_stops_on_repeat(const Node *node) {
-    return node_is_lattice(node) && !node->plan->config->source->excerpt.output &&
-           ((const LatticeOptions *)node->task.options)->stop == STOP_REPEAT;
+static inline Size node_size(const Node *node) {
+    return node->task.outputs[0].size;
 }
 
 static inline const OutputOptions *node_output(const Node *node) {

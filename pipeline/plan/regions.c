@@ -12,65 +12,58 @@ static Rect strip_of(Size size, int strip, int strips) {
 
 static bool ask_inputs(const Plan *plan, const Node *node) {
     Rect wanted[MAX_INPUTS] = {node->rect, node->rect, node->rect, node->rect};
-    if (node->stage->needs) {
-        node->stage->needs(&node->task, node->rect, wanted);
+    if (node->stage->picture && node->stage->picture->needs) {
+        node->stage->picture->needs(&node->task, node->rect, wanted);
     }
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        Node *const input = node->inputs[slot];
+        Node *const input = node->inputs[slot].node;
         if (!input) {
             continue;
         }
-        const Shape *const shape = &input->task.shape;
-        const Rect rect = shape->endless ? wanted[slot] : rect_overlap(wanted[slot], rect_of(shape->size));
+        const BufferType *const type = &node->task.inputs[slot];
+        const Rect rect = type->endless ? wanted[slot] : rect_overlap(wanted[slot], rect_of(type->size));
         if (MIN(rect.x, rect.y) < -FARTHEST || MAX(rect.x + rect.width, rect.y + rect.height) > FARTHEST) {
             return FAIL_AT(node->config->place, plan->error, "`%s` reads more than %d pixels from the canvas's corner",
                            node->task.name, FARTHEST);
         }
         input->rect = rect_around(input->rect, rect);
+        input->wanted |= 1U << node->inputs[slot].port;
     }
     return true;
 }
 
-static Rect wanted_of(const Plan *plan, const Pass *pass, const Node *node) {
-    const Size size = node->task.shape.size;
-    if (pass->kind == PASS_PICTURES) {
-        return node->due ? strip_of(size, pass->strip, plan->strips) : (Rect){0};
-    }
-    const bool wanted = pass->kind == PASS_TALLY ? node == pass->tallied
-                                                 : node_is_restless(node) || (node_is_lattice(node) && !node->ready);
-    return wanted ? rect_of(size) : (Rect){0};
-}
-
-bool plan_regions(Plan *plan, const Pass *pass) {
+bool plan_regions(Plan *plan, int frame, int strip) {
     for (int i = 0; i < plan->count; i++) {
-        plan->order[i]->rect = wanted_of(plan, pass, plan->order[i]);
+        Node *const node = plan->order[i];
+        const bool in_strips = node->role != ROLE_SIMULATION && node->due == node_root_ports(node);
+        node->wanted = node->due;
+        node->rect = !node->due  ? (Rect){0}
+                     : in_strips ? strip_of(node_size(node), strip, plan->strips)
+                                 : rect_of(node_size(node));
     }
     for (int i = plan->count - 1; i >= 0; i--) {
         Node *const node = plan->order[i];
         if (rect_empty(node->rect)) {
             continue;
         }
-        if (node_has_state(node)) {
-            node->rect = rect_of(node->task.shape.size);
+        if (node->role == ROLE_SIMULATION) {
+            node->rect = rect_of(node_size(node));
         } else if (node->kept) {
             node->rect = node->extent = rect_around(node->extent, node->rect);
+            node->wanted = node->task.ports_read;
         }
-        // A lattice that has begun seeks its own frames.
-        const bool reads = !node->ready && (pass->kind == PASS_STATE || !node_has_state(node));
-        if (reads && !(node_seek(node, pass->frame) && ask_inputs(plan, node))) {
+        // A simulation that has begun seeks its own frames.
+        if (!node->ready && !(node_seek(node, frame) && ask_inputs(plan, node))) {
             return false;
         }
     }
     return true;
 }
 
-View node_view(const Node *node) {
-    return (View){node->blocks[BLOCK_OUTPUT].data, node->rect, node->task.shape.kind, node->task.shape.states};
-}
-
-size_t node_output_bytes(const Node *node) {
-    if (node_is_output(node)) {
-        return node->task.row_bytes * (size_t)node->rect.height;
+size_t node_port_bytes(const Node *node, int port, Rect rect) {
+    const BufferType *const type = &node->task.outputs[port];
+    if (node->role == ROLE_PICTURE_OUTPUT) {
+        return node->layout.row_bytes * (size_t)rect.height;
     }
-    return view_bytes(node_view(node));
+    return buffer_bytes(type, buffer_kind(type) == KIND_ARRAY ? rect_of(type->size) : rect);
 }

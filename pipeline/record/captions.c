@@ -1,6 +1,5 @@
 #include "pipeline/record/captions.h"
 
-#include "pipeline/config/motion.h"
 #include "pipeline/config/pin.h"
 
 #include <stdlib.h>
@@ -72,14 +71,13 @@ bool captions_open(Captions *captions, const Provenance *provenance, Error *erro
     const Plan *const plan = provenance->plan;
     const Config *const config = plan->config;
     *captions = (Captions){.provenance = provenance};
-    captions->timelines = pool_take(&captions->pool, (size_t)config->stage_count * sizeof(Timeline));
+    captions->has_many_keys = pool_take(&captions->pool, (size_t)config->stage_count * sizeof(bool));
     captions->exact_bits = pool_take(&captions->pool, (size_t)config->stage_count * sizeof(int));
     bool varies = false;
     for (int i = 0; i < config->stage_count; i++) {
         for (int row = 0; row < MAX_OPTIONS; row++) {
             if (config->stages[i].values[row] && has_many_keys(config->stages[i].values[row])) {
-                captions->timelines[i] = (Timeline){.pool = &captions->pool, .frames = (int)config->settings.frames};
-                varies = true;
+                captions->has_many_keys[i] = varies = true;
             }
         }
         captions->exact_bits[i] = plan_exact_bits(plan, i);
@@ -92,27 +90,25 @@ bool captions_open(Captions *captions, const Provenance *provenance, Error *erro
 }
 
 void captions_close(Captions *captions) {
-    for (int i = 0; captions->provenance && i < captions->provenance->plan->config->stage_count; i++) {
-        timeline_free(&captions->timelines[i]);
-    }
+
     pool_free(&captions->pool);
 }
 
-typedef enum { NEEDS_NOTHING, NEEDS_THE_FRAME, NEEDS_EARLIER_FRAMES } Need;
+typedef enum { USES_NOTHING, USES_THE_FRAME, USES_EARLIER_FRAMES } Use;
 
 // By stage. What has state, and what leads to that, is computed in earlier frames too.
-static const Need *find_needs(Pool *pool, const Config *config, const StageConfig *output) {
-    Need *const needs = pool_take(pool, (size_t)config->stage_count * sizeof *needs);
-    needs[output - config->stages] = NEEDS_THE_FRAME;
+static const Use *find_uses(Pool *pool, const Config *config, const StageConfig *output) {
+    Use *const uses = pool_take(pool, (size_t)config->stage_count * sizeof *uses);
+    uses[output - config->stages] = USES_THE_FRAME;
     for (const StageConfig *stage = output; stage > config->stages; stage--) {
-        Need *const own = &needs[stage - config->stages];
-        *own = *own && (stage->stage->advance || stage->stage->remembers) ? NEEDS_EARLIER_FRAMES : *own;
+        Use *const own = &uses[stage - config->stages];
+        *own = *own && stage->stage->simulation ? USES_EARLIER_FRAMES : *own;
         for (int slot = 0; slot < MAX_INPUTS; slot++) {
-            Need *const input = stage->inputs[slot] ? &needs[stage->inputs[slot] - config->stages] : own;
+            Use *const input = stage->inputs[slot].stage ? &uses[stage->inputs[slot].stage - config->stages] : own;
             *input = MAX(*input, *own);
         }
     }
-    return needs;
+    return uses;
 }
 
 // A pace is measured over all of the pacer's keys, so neither option can lose any.
@@ -125,39 +121,34 @@ static bool takes_part_in_pace(const Option *table, int row) {
 }
 
 // Every option that moves is pinned, so that the frames before are as valid as this one.
-static bool pin_stage(const Reading *reading, const Node *node, Need need, int exact_bits, StageConfig *pinned) {
-    const Option *const table = node->stage->options;
-    const Value *const *const values = node->config->values;
-    bool good = options_read(reading, table, values, &(Rows){node->moving},
-                             pool_take(reading->pool, node->stage->options_size));
-    for (int row = 0; good && table[row].name; row++) {
-        if (node->moving >> row & 1) {
-            const Reading own = option_reading(reading, table, values, row);
-            pinned->values[row] = need != NEEDS_EARLIER_FRAMES ? pin_frame(&own, &table[row], values[row], exact_bits)
-                                  : takes_part_in_pace(table, row)
-                                      ? values[row]
-                                      : pin_until(reading->pool, values[row], reading->frame);
-            good = pinned->values[row];
+static bool pin_stage(Pinning pinning, Use use, StageConfig *stage) {
+    const Option *const table = stage->stage->options;
+    for (int row = 0; table[row].name; row++) {
+        const Curve *const curve = stage->options[row].curve;
+        if (!curve || !curve->moves || (use == USES_EARLIER_FRAMES && takes_part_in_pace(table, row))) {
+            continue;
+        }
+        pinning.is_complex = table[row].type == OPTION_COMPLEX;
+        stage->values[row] = (use == USES_EARLIER_FRAMES         ? pin_until
+                              : table[row].type == OPTION_EXTENT ? pin_extent
+                                                                 : pin_frame)(&pinning, curve);
+        if (!stage->values[row]) {
+            return false;
         }
     }
-    return good;
+    return true;
 }
 
-static const char *config_at(Captions *captions, Pool *pool, const Node *output, int frame, Error *error) {
+static const char *config_at(const Captions *captions, Pool *pool, const Node *output, int frame, Error *error) {
     const Plan *const plan = captions->provenance->plan;
-    const Need *const needs = find_needs(pool, plan->config, output->config);
+    const Use *const uses = find_uses(pool, plan->config, output->config);
     Config config = *plan->config;
     const size_t bytes = (size_t)config.stage_count * sizeof(StageConfig);
     config.stages = memcpy(pool_take(pool, bytes), config.stages, bytes);
     for (int i = 0; i < config.stage_count; i++) {
-        const Reading reading = {.pool = pool,
-                                 .zoom = {1, 1},
-                                 .timeline = &captions->timelines[i],
-                                 .frame = frame,
-                                 .stage_key = plan->stages[i]->task.random_key,
-                                 .error = error};
-        if (reading.timeline->pool &&
-            !pin_stage(&reading, plan->stages[i], needs[i], captions->exact_bits[i], &config.stages[i])) {
+        if (captions->has_many_keys[i] &&
+            !pin_stage((Pinning){pool, frame, .exact_bits = captions->exact_bits[i], .error = error}, uses[i],
+                       &config.stages[i])) {
             return NULL;
         }
     }
@@ -167,7 +158,7 @@ static const char *config_at(Captions *captions, Pool *pool, const Node *output,
     return text;
 }
 
-const Caption *captions_for(Captions *captions, Pool *pool, const Node *output, int frame, Error *error) {
+const Caption *captions_for(const Captions *captions, Pool *pool, const Node *output, int frame, Error *error) {
     const char *const own = captions->config.key ? "" : config_at(captions, pool, output, frame, error);
     if (!own) {
         return NULL;

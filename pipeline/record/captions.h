@@ -7,12 +7,12 @@
 #define CAPTION_PREFIX "gridloom."
 enum { CAPTION_FORMAT = 2 };
 
-// One thread at a time may use it. Starts as zeros.
+// Starts as zeros.
 typedef struct {
     const Provenance *provenance;
     Pool pool;
     Caption config, extracts; // The first has no key if each frame has a config of its own.
-    Timeline *timelines;      // By stage. The plan's belong to the thread that computes.
+    bool *has_many_keys;      // By stage, as is the next.
     int *exact_bits;
 } Captions;
 
@@ -20,4 +20,4 @@ typedef struct {
 bool captions_open(Captions *captions, const Provenance *provenance, Error *error);
 void captions_close(Captions *captions);
 // Ends with one that has no key. NULL after an error.
-const Caption *captions_for(Captions *captions, Pool *pool, const Node *output, int frame, Error *error);
+const Caption *captions_for(const Captions *captions, Pool *pool, const Node *output, int frame, Error *error);

@@ -34,7 +34,7 @@ static json_t *entry_of(const Node *node, const File *file, const Digest *film) 
                                   path_varies(pattern) ? pattern : NULL, "frame", file->frame, "step",
                                   (json_int_t)file->step, "digest", digest_text(file->digest).text, "frames_digest",
                                   film ? digest_text(*film).text : NULL, "table",
-                                  node_is_table(node) ? json_true() : NULL, "source", file->source));
+                                  node->role == ROLE_TABLE ? json_true() : NULL, "source", file->source));
 }
 
 // Takes the entry.
@@ -48,30 +48,30 @@ static bool write_entry(Sink *sink, json_t *entry, bool *first) {
 }
 
 // A line for each file, made as it is written, because there may be millions.
-static bool write_list(Sink *sink, const Ledger *ledger, bool earlier) {
+static bool write_list(Sink *sink, const Manifest *manifest, bool earlier) {
     bool written = sink_print(sink, ",\n  \"%s\": [", LISTS[earlier]);
     bool first = true;
-    for (int i = 0; i < ledger->plan->count; i++) {
-        const Node *const node = ledger->plan->order[i];
-        const Shelf *const shelf = &ledger->shelves[i];
-        const Files *const files = earlier ? &shelf->earlier : &shelf->kept;
+    for (int i = 0; i < manifest->plan->count; i++) {
+        const Node *const node = manifest->plan->order[i];
+        const OutputList *const list = &manifest->lists[i];
+        const Files *const files = earlier ? &list->earlier : &list->kept;
         for (size_t j = 0; written && j < files->count; j++) {
-            if (!earlier || !ledger_holds(ledger, file_name(node, &files->files[j]).text)) {
+            if (!earlier || !manifest_holds(manifest, file_name(node, &files->files[j]).text)) {
                 written = write_entry(
-                    sink, entry_of(node, &files->files[j], node_is_film(node) && !earlier ? &shelf->film : NULL),
+                    sink, entry_of(node, &files->files[j], node_is_film(node) && !earlier ? &list->film : NULL),
                     &first);
             }
         }
     }
-    for (size_t i = 0; written && earlier && i < json_array_size(ledger->others); i++) {
-        json_t *const entry = json_array_get(ledger->others, i);
-        written = ledger_holds(ledger, record_text(entry, "path")) || write_entry(sink, json_incref(entry), &first);
+    for (size_t i = 0; written && earlier && i < json_array_size(manifest->others); i++) {
+        json_t *const entry = json_array_get(manifest->others, i);
+        written = manifest_holds(manifest, record_text(entry, "path")) || write_entry(sink, json_incref(entry), &first);
     }
     return written && sink_print(sink, first ? "]" : "\n  ]");
 }
 
-bool entries_write(Sink *sink, const Ledger *ledger) {
-    return write_list(sink, ledger, false) && write_list(sink, ledger, true);
+bool entries_write(Sink *sink, const Manifest *manifest) {
+    return write_list(sink, manifest, false) && write_list(sink, manifest, true);
 }
 
 static json_t *source_of(const json_t *entry, const json_t *record) {
@@ -89,39 +89,65 @@ static void keep_entry(json_t *kept, json_t *entry, json_t *source, const char *
     }
 }
 
-static void add_entry(Ledger *ledger, json_t *entry, json_t *source, bool same) {
+json_t *entries_keys(const Plan *plan) {
+    json_t *const keys = pool_require(json_object());
+    for (int i = 0; i < plan->count; i++) {
+        if (node_writes_files(plan->order[i])) {
+            json_object_set_new(keys, node_output(plan->order[i])->path,
+                                json_string(digest_text(plan->order[i]->key).text));
+        }
+    }
+    return keys;
+}
+
+bool *entries_match(const json_t *record, const Plan *plan) {
+    bool *const matches = pool_require(calloc((size_t)plan->count, sizeof *matches));
+    for (int i = 0; i < plan->count; i++) {
+        const Node *const node = plan->order[i];
+        matches[i] = node_writes_files(node) &&
+                     strcmp(record_text(json_object_get(record, "output_keys"), node_output(node)->path),
+                            digest_text(node_key(node, record_count(record, "frames"))).text) == 0;
+    }
+    return matches;
+}
+
+static bool is_current(const Manifest *manifest, const Node *node, const File *file) {
+    return manifest_wants(manifest, node, file->frame) && file->step == clock_step(node->clock, file->frame) &&
+           (manifest->end_is_known || !node_writes_last_alone(node));
+}
+
+static void add_entry(Manifest *manifest, json_t *entry, json_t *source, bool is_output, const bool *matches) {
     const char *const pattern = record_text(entry, json_object_get(entry, "pattern") ? "pattern" : "path");
     File file;
     read_file(entry, &file);
-    if (source && !record_same_place(source, ledger->source)) {
-        json_array_append(ledger->places, file.source = source);
+    if (source && !record_same_place(source, manifest->source)) {
+        json_array_append(manifest->places, file.source = source);
     }
-    for (int i = 0; i < ledger->plan->count; i++) {
-        const Node *const node = ledger->plan->order[i];
-        Shelf *const shelf = &ledger->shelves[i];
+    for (int i = 0; i < manifest->plan->count; i++) {
+        const Node *const node = manifest->plan->order[i];
+        OutputList *const list = &manifest->lists[i];
         if (node_writes_files(node) && strcmp(node_output(node)->path, pattern) == 0) {
-            const bool kept =
-                same && ledger_wants(ledger, node, file.frame) && file.step == clock_step(node->clock, file.frame);
-            files_add(kept ? &shelf->kept : &shelf->earlier, file);
-            digest_parse(record_text(entry, "frames_digest"), &shelf->film);
+            const bool kept = is_output && (!matches || matches[i]) && is_current(manifest, node, &file);
+            files_add(kept ? &list->kept : &list->earlier, file);
+            digest_parse(record_text(entry, "frames_digest"), &list->film);
             return;
         }
     }
-    keep_entry(ledger->others, entry, file.source, ledger->folder);
+    keep_entry(manifest->others, entry, file.source, manifest->folder);
 }
 
-void entries_fill_ledger(const json_t *record, const json_t *journal, Ledger *ledger, bool same) {
+void entries_fill_manifest(const json_t *record, const json_t *journal, Manifest *manifest, const bool *matches) {
     const json_t *const lists[] = {json_object_get(record, LISTS[0]), json_object_get(record, LISTS[1]), journal};
-    if (!ledger->source) {
-        ledger->source = record_place(ledger->folder, ledger->plan->config->source->path);
+    if (!manifest->source) {
+        manifest->source = record_place(manifest->folder, manifest->plan->config->source->path);
     }
     for (int list = 0; list < COUNT(lists); list++) {
         for (size_t i = 0; i < json_array_size(lists[list]); i++) {
             json_t *const entry = json_array_get(lists[list], i);
-            add_entry(ledger, entry, source_of(entry, record), same && list == 0);
+            add_entry(manifest, entry, source_of(entry, record), list == 0, matches);
         }
     }
-    ledger_settle(ledger);
+    manifest_settle(manifest);
 }
 
 json_t *entries_left(const json_t *record, const json_t *journal, const char *folder) {
@@ -154,23 +180,23 @@ bool entries_hold_summary(const json_t *record, Digest digest) {
     return held;
 }
 
-void entries_remove_summary(Ledger *ledger, const Provenance *provenance) {
-    for (size_t i = json_array_size(ledger->others); i-- > 0;) {
-        const json_t *const entry = json_array_get(ledger->others, i);
+void entries_remove_summary(Manifest *manifest, const Provenance *provenance) {
+    for (size_t i = json_array_size(manifest->others); i-- > 0;) {
+        const json_t *const entry = json_array_get(manifest->others, i);
         File file;
         if (json_object_get(entry, "summary") && !json_object_get(entry, "source") && read_file(entry, &file)) {
-            ledger_remove(ledger, provenance, SUMMARY_FILE, file.digest);
-            json_array_remove(ledger->others, i);
+            manifest_remove(manifest, provenance, SUMMARY_FILE, file.digest);
+            json_array_remove(manifest->others, i);
         }
     }
 }
 
 // An entry begins with a line break, so that one which a full disk has cut short spoils no other.
-bool journal_add(const Ledger *ledger, const Lock *lock, const Node *node, const File *file, Error *error) {
+bool journal_add(const Manifest *manifest, const Lock *lock, const Node *node, const File *file, Error *error) {
     Pool pool = {0};
-    json_t *const entry = entry_of(node, &(File){file->frame, file->step, file->digest, ledger->source}, NULL);
+    json_t *const entry = entry_of(node, &(File){file->frame, file->step, file->digest, manifest->source}, NULL);
     const char *const line = pool_print(&pool, "\n%s", resolved_text(&pool, entry, JSON_COMPACT));
-    const Path path = path_join(ledger->folder, JOURNAL_FILE);
+    const Path path = path_join(manifest->folder, JOURNAL_FILE);
     lock_records(lock);
     const int journal = open(path.text, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     errno = journal < 0 ? errno : ENOSPC;

@@ -29,11 +29,19 @@ bool provenance_reads(const Provenance *provenance, const char *path) {
            bsearch(&inode, provenance->inodes, (size_t)provenance->inode_count, sizeof inode, compare_inodes);
 }
 
-// A stored config must get the inputs that it was made from, unless the user gives it others.
+static bool is_used(const Plan *plan, const InputFile *input) {
+    bool used = false;
+    for (const Node *node = plan->stages[input->stage]; node; node = node->next) {
+        used |= node->scheduled;
+    }
+    return used;
+}
+
+// A stored config must get the inputs that its outputs were made from, unless the user gives it others.
 static bool check_stored(Plan *plan, const InputFile *input) {
     const Source *const source = plan->config->source;
     const Value *const stored = source->digests ? map_value(source->digests, input->key) : NULL;
-    if (!source->digests ||
+    if (!source->digests || !is_used(plan, input) ||
         (stored && strcmp(stored->text, digest_text(input_digest(input, plan->frames)).text) == 0)) {
         return true;
     }
@@ -55,46 +63,26 @@ static bool add_input(Provenance *provenance, const InputFile *input) {
         add_inode(provenance, input_path(&brief, input, frame));
         pool_free(&brief);
     }
-    if (input->extract) {
-        provenance->config_digest =
-            digest_join(provenance->config_digest, XXH3_128bits(input->extract, strlen(input->extract)));
-    }
     return check_stored(provenance->plan, input);
 }
 
 static bool add_draws(Provenance *provenance, int index) {
     Plan *const plan = provenance->plan;
-    Node *const node = plan->stages[index];
-    const Option *const table = node->stage->options;
-    const Value *const *const values = node->config->values;
-    const Reading all = node_reading(node, &plan->pool, 0);
+    const StageConfig *const stage = &plan->config->stages[index];
+    const Option *const table = stage->stage->options;
     bool good = true;
     for (int row = 0; good && table[row].name; row++) {
-        if (values[row] && tree_has_key(values[row], "random")) {
-            const Reading own = option_reading(&all, table, values, row);
-            const Value *const drawn = pin_draws(&own, &table[row], values[row], plan_exact_bits(plan, index));
+        const Curve *const curve = stage->options[row].curve;
+        if (curve && curve->draws) {
+            const Pinning pinning = {&plan->pool, 0, table[row].type == OPTION_COMPLEX, plan_exact_bits(plan, index),
+                                     plan->error};
+            const Value *const drawn = pin_draws(&pinning, curve);
             good = drawn && json_object_set_new(provenance->drawn,
-                                                pool_print(&plan->pool, "%s.%s", node->task.name, table[row].name),
+                                                pool_print(&plan->pool, "%s.%s", stage->name, table[row].name),
                                                 resolved_value(drawn, plan->error)) == 0;
         }
     }
     return good;
-}
-
-// Whether a file has alpha depends on all of the frames, and so on how many there are.
-static Digest digest_config(const Provenance *provenance) {
-    Plan *const plan = provenance->plan;
-    const char *const only = plan->config->source->excerpt.output;
-    json_t *const endless = pool_require(json_copy(provenance->config));
-    json_object_del(endless, "frames");
-    const char *const text =
-        pool_print(&plan->pool, "%s%s", resolved_text(&plan->pool, endless, JSON_SORT_KEYS), only ? only : "");
-    json_decref(endless);
-    Digest digest = XXH3_128bits(text, strlen(text));
-    for (int i = 0; i < plan->count; i++) {
-        digest = digest_join(digest, (Digest){.low64 = plan->order[i]->task.row_bytes});
-    }
-    return digest;
 }
 
 bool provenance_open(Provenance *provenance, Plan *plan) {
@@ -104,7 +92,7 @@ bool provenance_open(Provenance *provenance, Plan *plan) {
     if (!provenance->config || !inputs_digest(&plan->inputs, plan->error)) {
         return false;
     }
-    provenance->config_digest = digest_config(provenance);
+    plan_make_keys(plan);
     add_inode(provenance, config->source->path);
     bool good = true;
     for (int i = 0; good && i < plan->inputs.count; i++) {
@@ -120,18 +108,4 @@ bool provenance_open(Provenance *provenance, Plan *plan) {
 void provenance_close(Provenance *provenance) {
     json_decref(provenance->config);
     json_decref(provenance->drawn);
-}
-
-Digest provenance_identity(const Provenance *provenance, int frames) {
-    const Plan *const plan = provenance->plan;
-    bool stretches = false;
-    for (int i = 0; i < plan->config->stage_count; i++) {
-        stretches |= plan->stages[i]->timeline.stretches;
-    }
-    const Digest length = {.low64 = stretches ? (uint64_t)plan->config->settings.frames : 0};
-    Digest identity = digest_join(provenance->config_digest, length);
-    for (int i = 0; i < plan->inputs.count; i++) {
-        identity = digest_join(identity, input_digest(&plan->inputs.files[i], frames));
-    }
-    return identity;
 }

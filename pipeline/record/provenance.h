@@ -1,4 +1,4 @@
-// All that decides a job's results: its resolved config and the content of its inputs.
+// Where a job's results come from: its resolved config, what it has drawn, and its input files.
 #pragma once
 
 #include "pipeline/plan/plan.h"
@@ -15,19 +15,14 @@ typedef struct {
 typedef struct {
     Plan *plan;
     json_t *config;
-    json_t *drawn;        // By key, each option that holds a {random}, as an override that gives the same without it.
-    Digest config_digest; // Without `frames`.
+    json_t *drawn; // By key, each option that holds a {random}, as an override that gives the same without it.
 
     Inode *inodes; // Of all input files, in order.
     int inode_count;
 } Provenance;
 
-// Reads every input. It must be closed whether or not this succeeds.
+// Digests every input, and makes the plan's keys. It must be closed whether or not this succeeds.
 bool provenance_open(Provenance *provenance, Plan *plan);
 void provenance_close(Provenance *provenance);
-
-// The same for two jobs if they give the same first `frames` frames, and this one is `frames` long or could follow one
-// that is.
-Digest provenance_identity(const Provenance *provenance, int frames);
 
 bool provenance_reads(const Provenance *provenance, const char *path);

@@ -107,30 +107,3 @@ static const Value *tree_at(Pool *pool, const Origin *origin, json_t *json, int 
 const Value *resolved_tree(Pool *pool, const Origin *origin, json_t *json) {
     return tree_at(pool, origin, json, 0);
 }
-
-static const char *differing_key(json_t *one, json_t *other) {
-    json_t *const both[] = {one, other};
-    for (int side = 0; side < COUNT(both); side++) {
-        for (void *member = json_object_iter(both[side]); member; member = json_object_iter_next(both[side], member)) {
-            const char *const key = json_object_iter_key(member);
-            if (strcmp(key, "frames") != 0 &&
-                !json_equal(json_object_iter_value(member), json_object_get(both[!side], key))) {
-                return key;
-            }
-        }
-    }
-    return NULL;
-}
-
-const char *resolved_difference(Pool *pool, json_t *one, json_t *other) {
-    json_t *const stages = json_object_get(one, "stages");
-    json_t *const others = json_object_get(other, "stages");
-    for (size_t i = 0; json_array_size(stages) == json_array_size(others) && i < json_array_size(stages); i++) {
-        json_t *const stage = json_array_get(stages, i);
-        const char *const key = differing_key(stage, json_array_get(others, i));
-        if (key) {
-            return pool_print(pool, "%s.%s", json_string_value(json_object_get(stage, "name")), key);
-        }
-    }
-    return differing_key(one, other);
-}

@@ -12,8 +12,6 @@ json_t *resolved_value(const Value *value, Error *error);
 const char *resolved_text(Pool *pool, const json_t *json, size_t flags);
 // NULL if it is nested too deep.
 const Value *resolved_tree(Pool *pool, const Origin *origin, json_t *json);
-// The first key in which two configs differ, other than `frames`, or NULL.
-const char *resolved_difference(Pool *pool, json_t *one, json_t *other);
 
 // Also for numbers in other JSON. It is as many digits as a double always keeps.
 #define JSON_DIGITS JSON_REAL_PRECISION(15)

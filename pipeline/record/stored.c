@@ -1,9 +1,9 @@
 #include "pipeline/record/stored.h"
 
+#include "pipeline/base/text.h"
 #include "pipeline/config/scalar.h"
 #include "pipeline/folder/folder.h"
 #include "pipeline/record/captions.h"
-#include "pipeline/text.h"
 #include "stages/formats/pictures/picture.h"
 
 #include <sys/stat.h>

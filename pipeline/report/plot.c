@@ -67,21 +67,21 @@ static void pool_marks(Plot *plot) {
 typedef struct {
     double low, high;
     int start, end; // In the drawing.
-} Scale;
+} Ruler;
 
-static double place_on(Scale scale, double value) {
+static double place_on(Ruler scale, double value) {
     return scale.start + (scale.end - scale.start) * (value - scale.low) / (scale.high - scale.low);
 }
 
-static Scale with_margin(Scale scale) {
+static Ruler with_margin(Ruler scale) {
     const double size = MAX(fabs(scale.low), fabs(scale.high));
     const double margin =
         scale.high - scale.low > 1e-9 * size && size > 1e-150 ? 0.03 * (scale.high - scale.low) : MAX(0.1 * size, 0.1);
-    return (Scale){scale.low - margin, scale.high + margin, scale.start, scale.end};
+    return (Ruler){scale.low - margin, scale.high + margin, scale.start, scale.end};
 }
 
 // About five, at round numbers.
-static void put_ticks(FILE *page, Scale scale, bool upright) {
+static void put_ticks(FILE *page, Ruler scale, bool upright) {
     const double rough = (scale.high - scale.low) / 6;
     const double decade = pow(10, floor(log10(rough)));
     const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
@@ -104,7 +104,7 @@ static const char *color_of(Pool *pool, int curve) {
     return curve < COUNT(first) ? first[curve] : pool_print(pool, "hsl(%d,45%%,50%%)", curve * 137 % 360);
 }
 
-static void put_curve(FILE *page, const Figure *figure, const Mark *marks, int count, Scale across, Scale up) {
+static void put_curve(FILE *page, const Figure *figure, const Mark *marks, int count, Ruler across, Ruler up) {
     fprintf(page, "<g class=curve stroke=\"%s\"><path d=\"", color_of(figure->pool, marks->curve));
     for (int i = 0; i < count; i++) {
         fprintf(page, "%c%.1f %.1f", i ? 'L' : 'M', place_on(across, marks[i].x), place_on(up, marks[i].y));
@@ -124,13 +124,13 @@ static void put_curve(FILE *page, const Figure *figure, const Mark *marks, int c
 
 static void put_plot(FILE *page, const Figure *figure, Plot *plot) {
     pool_marks(plot);
-    Scale across = {plot->marks->x, plot->marks->x, LEFT, RIGHT};
-    Scale up = {plot->marks->y, plot->marks->y, BOTTOM, TOP};
+    Ruler across = {plot->marks->x, plot->marks->x, LEFT, RIGHT};
+    Ruler up = {plot->marks->y, plot->marks->y, BOTTOM, TOP};
     for (int i = 0; i < plot->count; i++) {
         const Mark mark = plot->marks[i];
         const double reach = figure->over_time ? 0 : mark.error;
-        across = (Scale){MIN(across.low, mark.x), MAX(across.high, mark.x), LEFT, RIGHT};
-        up = (Scale){MIN(up.low, mark.y - reach), MAX(up.high, mark.y + reach), BOTTOM, TOP};
+        across = (Ruler){MIN(across.low, mark.x), MAX(across.high, mark.x), LEFT, RIGHT};
+        up = (Ruler){MIN(up.low, mark.y - reach), MAX(up.high, mark.y + reach), BOTTOM, TOP};
     }
     across = with_margin(across);
     up = with_margin(up);

@@ -1,10 +1,10 @@
 #include "pipeline/report/report.h"
 
+#include "pipeline/base/text.h"
 #include "pipeline/config/scalar.h"
-#include "pipeline/folder/draft.h"
 #include "pipeline/folder/folder.h"
+#include "pipeline/folder/temp_file.h"
 #include "pipeline/report/page.h"
-#include "pipeline/text.h"
 #include "stages/formats/csv.h"
 
 #include <stdlib.h>
@@ -294,7 +294,7 @@ bool report_write(const char *folder, Warnings *warnings, Error *error) {
     const bool whole = !ferror(report.page);
     const bool written = fclose(report.page) == 0 && whole
                              ? (is_a_report(path.text) || folder_keep_foreign(path.text, warnings, error)) &&
-                                   draft_write(folder, REPORT_FILE, write_text, text, error)
+                                   temp_file_write(folder, REPORT_FILE, write_text, text, error)
                              : FAIL(error, STATUS_UNAVAILABLE, "too little memory for the report");
     free(text);
     pool_free(&report.pool);

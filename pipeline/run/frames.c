@@ -1,138 +1,172 @@
-// Goes through the frames, and runs the passes of those that have work.
+// Goes through the frames that have work, and runs their passes. A pass runs the nodes that are due and all that they
+// read.
 #include "pipeline/run/state.h"
 
-static bool compute(Run *run, Node *node) {
-    Task *const task = &node->task;
+static void set_inputs(Node *node) {
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        task->in[slot] = node->inputs[slot] ? node_view(node->inputs[slot]) : (View){0};
+        const Link link = node->inputs[slot];
+        const bool is_there = link.node && !rect_empty(link.node->rect);
+        node->task.in[slot] =
+            is_there ? link.node->task.out[link.port] : buffer_view(&node->task.inputs[slot], NULL, (Rect){0});
     }
-    task->out = node_view(node);
-    task->scratch = node->blocks[BLOCK_SCRATCH].data;
-    task->resident = node->blocks[BLOCK_RESIDENT].data;
+}
+
+static void set_outputs(Node *node) {
+    for (int port = 0; port < MAX_PORTS; port++) {
+        node->task.out[port] = buffer_view(&node->task.outputs[port],
+                                           node->wanted >> port & 1 ? node->blocks[port].data : NULL, node->rect);
+    }
+}
+
+static bool run_picture(Run *run, Node *node, int frame) {
+    const PictureOps *const picture = node->stage->picture;
+    Task *const task = &node->task;
+    set_inputs(node);
+    set_outputs(node);
     const double began = clock_seconds();
-    if (node->stage->refresh && !node->stage->refresh(task)) {
+    if (picture && picture->upload && !picture->upload(task)) {
         return false;
     }
     node->host_seconds += clock_seconds() - began;
-    // State must never be left half updated.
-    run->device->steadfast = node->stage->remembers;
-    run_start_timer(run);
-    node->stage->compute(task);
-    run_stop_timer(run, node);
-    run->device->steadfast = false;
-    run->tracks[node->step].frame = task->frame;
-    node->ready = node->kept;
-    return true;
-}
-
-static bool run_pass(Run *run, const Pass *pass) {
-    bool good = plan_regions(run->plan, pass);
-    for (int i = 0; good && i < run->plan->count; i++) {
-        Node *const node = run->plan->order[i];
-        if (rect_empty(node->rect)) {
-            continue;
-        }
-        if (node_is_lattice(node)) {
-            good = lattice_reach(run, node, pass->frame);
-        } else if (node->stage->remembers ? run->tracks[i].frame < pass->frame : !node->ready) {
-            good = compute(run, node) && (!node_is_output(node) || courier_send(&run->courier, node, pass->frame)) &&
-                   run_may_go_on(run);
-        }
-        if (good && pass->kind == PASS_PICTURES) {
-            const double strips = pass->strip + (i + 1.0) / run->plan->count;
-            run_progress(run, (pass->frame + strips / run->plan->strips) / run->plan->frames);
-        }
-    }
-    return good;
-}
-
-static bool check_repeat(Run *run, const Node *node, int frame, bool *last) {
-    Track *const track = &run->tracks[node->step];
-    int earlier = -1;
-    if (track->repeats.count > (uint32_t)frame) {
-        *last |= run->report->repeat_frames > 0;
-        return true;
-    }
-    if (!tallies_drain(&track->tallies)) {
+    if (node->gathered_port >= 0 &&
+        !(task->out[node->gathered_port].data = gather_reserve(run, node, frame, 1, &(int){1}))) {
         return false;
     }
-    if (!repeats_add(&track->repeats, track->tallies.latest.tally.hash, &earlier)) {
-        return FAIL(run->plan->error, STATUS_UNAVAILABLE, "too little memory for `stop: repeat` to remember %d frames",
-                    frame);
+    run_start_timer(run);
+    (picture ? picture->compute : node->stage->output->pack)(task);
+    run_stop_timer(run, node);
+    node->ready = node->kept;
+    return (picture || writer_send(&run->writer, node, frame)) && run_may_go_on(run);
+}
+
+static bool run_simulation(Run *run, Node *node, int frame) {
+    set_inputs(node);
+    if ((!run->states[node->index].started && !simulation_start(run, node)) || !simulation_reach(run, node, frame)) {
+        return false;
     }
-    if (earlier >= 0 && run->report->repeat_frames == 0) {
-        run->report->repeat_step = track->step;
-        run->report->repeat_frames = frame - earlier;
-        *last = true;
+    node->ready = true;
+    set_outputs(node);
+    for (int port = 0; port < MAX_PORTS; port++) {
+        if (node->wanted >> port & 1 && port != node->gathered_port) {
+            node->stage->simulation->view(&node->task, port);
+        }
     }
     return true;
 }
 
-static bool take_tally(Run *run, Node *node, int frame, bool last) {
-    const bool wanted = (node->tally_every > 0 && frame % node->tally_every == 0) || (last && node->tally_last);
-    if (!wanted && !(last && node_is_lattice(node))) {
-        return true;
-    }
-    return run_pass(run, &(Pass){PASS_TALLY, frame, .tallied = node}) &&
-           (!wanted || tallies_take(&run->tracks[node->step].tallies, frame));
-}
-
-static bool is_wanted(const Run *run, const Node *node, int frame) {
-    return node_writes_files(node) ? !ledger_find(run->outbox.ledger, node, frame) : !run->options->dry;
-}
-
-static bool run_frame(Run *run, int frame, bool *last) {
-    const Plan *const plan = run->plan;
-    bool good = run_pass(run, &(Pass){.kind = PASS_STATE, .frame = frame});
+static bool run_pass(Run *run, int frame, int strip, bool shows_progress) {
+    Plan *const plan = run->plan;
+    bool good = plan_regions(plan, frame, strip);
     for (int i = 0; good && i < plan->count; i++) {
-        good = !node_stops_on_repeat(plan->order[i]) || check_repeat(run, plan->order[i], frame, last);
-    }
-    for (int i = 0; good && i < plan->count; i++) {
-        good = !node_is_tallied(plan->order[i]) || take_tally(run, plan->order[i], frame, *last);
-    }
-    for (int i = 0; i < plan->count; i++) {
         Node *const node = plan->order[i];
-        node->due = node->root && !node_is_table(node) && every_is_due(node->every, frame, *last) &&
-                    shard_holds(run->options->shard, frame) && is_wanted(run, node, frame);
-    }
-    for (int strip = 0; good && strip < plan->strips; strip++) {
-        good = run_pass(run, &(Pass){PASS_PICTURES, frame, strip, NULL});
-    }
-    if (good) {
-        run_progress(run, (frame + 1.0) / plan->frames);
+        if (!rect_empty(node->rect)) {
+            good = node->role == ROLE_SIMULATION ? run_simulation(run, node, frame)
+                                                 : node->ready || run_picture(run, node, frame);
+        }
+        if (good && shows_progress && !rect_empty(node->rect)) {
+            run_progress(run, (frame + (strip + (i + 1.0) / plan->count) / plan->strips) / plan->frames);
+        }
     }
     return good;
 }
 
-// The first frame after this one that has work which a lattice cannot do on its own.
-static int next_frame(const Plan *plan, int frame) {
-    int64_t next = plan->frames - 1;
+static bool is_behind(const NodeState *state, int frame) {
+    return state->step <= (uint64_t)frame && frame <= state->need.last;
+}
+
+// Starts those that have no state yet, which is in frame 0, and gives those that are driven their step.
+static bool run_inputs_of_simulations(Run *run, int frame) {
+    bool any = false;
+    for (int i = 0; i < run->plan->count; i++) {
+        Node *const node = run->plan->order[i];
+        const NodeState *const state = &run->states[i];
+        node->due = node->role == ROLE_SIMULATION && need_is_any(state->need) &&
+                    (node_is_driven(node) ? is_behind(state, frame) : !state->started);
+        node->ready = node->role == ROLE_SIMULATION ? !node->due : node->ready;
+        any |= node->due;
+    }
+    return !any || run_pass(run, frame, 0, false);
+}
+
+static void clear_due(const Plan *plan) {
     for (int i = 0; i < plan->count; i++) {
-        const Node *const node = plan->order[i];
-        const int64_t periods[] = {node_is_restless(node), node->root && !node_is_table(node) ? node->every : 0,
-                                   node_is_lattice(node) ? 0 : node->tally_every};
-        for (int p = 0; p < COUNT(periods); p++) {
-            next = periods[p] > 0 ? MIN(next, (frame / periods[p] + 1) * periods[p]) : next;
+        plan->order[i]->due = 0;
+    }
+}
+
+// A simulation gathers its own rows on its way, so it is pressed only in the last frame.
+static bool run_array(Run *run, Node *node, int frame) {
+    const NodeState *const state = &run->states[node->index];
+    const Gathering *const gathering = &state->gathering;
+    const bool last = frame == run->frames - 1;
+    if (node->role == ROLE_SIMULATION) {
+        return !last || state->need.last < frame ||
+               (simulation_reach(run, node, frame) &&
+                (!gathering->at_last || (node_seek(node, frame) && simulation_gather(run, node, frame))));
+    }
+    if (gather_next(gathering, frame - 1) != frame && !(last && gathering->at_last)) {
+        return true;
+    }
+    clear_due(run->plan);
+    node->due = 1U << node->gathered_port;
+    return run_pass(run, frame, 0, false);
+}
+
+static bool is_due(const Run *run, const Node *node, int frame) {
+    const Need need = run->states[node->index].need;
+    return frame >= need.first && frame <= need.last && every_is_due(node->every, frame, frame == run->frames - 1) &&
+           shard_holds(run->options->shard, frame) &&
+           !(node_writes_files(node) && manifest_find(run->files.manifest, node, frame));
+}
+
+static bool run_frame(Run *run, int frame) {
+    const Plan *const plan = run->plan;
+    bool good = run_inputs_of_simulations(run, frame);
+    for (int i = 0; good && i < plan->count; i++) {
+        good = run_array(run, plan->order[i], frame);
+    }
+    bool any = false;
+    for (int i = 0; i < plan->count; i++) {
+        Node *const node = plan->order[i];
+        node->due = node_root_ports(node) && is_due(run, node, frame) ? node_root_ports(node) : 0;
+        any |= node->due;
+    }
+    for (int strip = 0; good && any && strip < plan->strips; strip++) {
+        good = run_pass(run, frame, strip, true);
+    }
+    run_progress(run, (frame + 1.0) / plan->frames);
+    return good && run_may_go_on(run);
+}
+
+// The first frame after this one that has work which a simulation cannot do on its own.
+static int next_frame(const Run *run, int frame) {
+    int64_t next = run->frames - 1;
+    for (int i = 0; i < run->plan->count; i++) {
+        const Node *const node = run->plan->order[i];
+        const NodeState *const state = &run->states[i];
+        int64_t own = node->role == ROLE_PICTURE ? gather_next(&state->gathering, frame) : INT32_MAX;
+        if (node_is_driven(node)) {
+            own = MAX(frame + 1, (int64_t)state->step);
+        } else if (node_root_ports(node) && node->every != EVERY_LAST) {
+            own = (divide_down(MAX(frame, state->need.first - 1), node->every) + 1) * node->every;
         }
+        next = own <= state->need.last ? MIN(next, own) : next;
     }
     return (int)next;
 }
 
 bool run_frames(Run *run) {
     const Plan *const plan = run->plan;
-    for (;; run->frame = next_frame(plan, run->frame)) {
-        bool last = run->frame == plan->frames - 1;
-        if (!run_frame(run, run->frame, &last) || !run_may_go_on(run)) {
-            return false;
-        }
-        if (last) {
-            break;
-        }
+    bool good = run_inputs_of_simulations(run, 0);
+    for (int frame = -1; good && frame < run->frames - 1;) {
+        const int next = next_frame(run, frame);
+        good = monitors_watch(run, next);
+        frame = MIN(next, run->frames - 1);
+        good = good && run_frame(run, frame);
     }
-    run->report->frames = run->frame + 1;
-    bool good = true;
     for (int i = 0; good && i < plan->count; i++) {
-        good = !node_is_tallied(plan->order[i]) || tallies_drain(&run->tracks[i].tallies);
+        good = gather_drain(run, plan->order[i]);
     }
+    run->report->frames = good ? run->frames : 0;
     return good;
 }

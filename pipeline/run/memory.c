@@ -1,6 +1,6 @@
 #include "pipeline/run/memory.h"
 
-#include "pipeline/text.h"
+#include "pipeline/base/text.h"
 
 enum { RUBBISH = 0xa5 };
 

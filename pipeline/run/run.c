@@ -8,8 +8,8 @@
 bool run_check_shards(const Plan *plan, int count) {
     for (int i = 0; count > 1 && i < plan->count; i++) {
         const Node *const node = plan->order[i];
-        const bool gathers = node_is_output(node) && (node->task.one_file || output_is_piped(node_output(node)));
-        if (gathers || node_has_state(node)) {
+        const bool gathers = node_is_output(node) && (node->layout.one_file || output_is_piped(node_output(node)));
+        if (gathers || node->role == ROLE_SIMULATION) {
             return FAIL(plan->error, STATUS_USAGE, "%s: these frames cannot be split into shards, because `%s` %s",
                         plan->config->source->path, node->task.name,
                         gathers ? "writes all of them to one file" : "carries its state from one to the next");
@@ -42,23 +42,27 @@ bool run_prepare(Plan *plan, int threads) {
     return prepared;
 }
 
+// The record comes first. If it lacked files that the state is past, the state could not be used.
 static bool save_midway(Run *run) {
-    bool good = courier_flush(&run->courier);
+    bool good = writer_flush(&run->writer);
     for (int i = 0; good && i < run->plan->count; i++) {
-        good = tallies_drain(&run->tracks[i].tallies);
+        good = gather_drain(run, run->plan->order[i]);
     }
-    return good && checkpoint_save(run, true);
+    return good && run->owner->on_checkpoint(run->owner->context) && checkpoint_save(run, true);
 }
 
 bool run_may_go_on(Run *run) {
     const double period = run->options->checkpoint_seconds;
-    if (run->device->failure[0] || !check_signals(run->plan->error)) {
+    if (run->device->failure[0] || run->looking_ahead) {
+        return !run->device->failure[0];
+    }
+    if (!check_cancel(run->options->cancel, run->plan->error)) {
         return false;
     }
     if (period == 0 || clock_seconds() - run->saved_at < period) {
         return true;
     }
-    const bool saved = save_midway(run) && run->keeper->on_checkpoint(run->keeper->context);
+    const bool saved = save_midway(run);
     run->saved_at = clock_seconds();
     return saved;
 }
@@ -82,67 +86,72 @@ void run_stop_timer(const Run *run, Node *node) {
     }
 }
 
-static bool open_node(Run *run, Node *node) {
+static bool on_stage_progress(void *context, const Progress *progress) {
+    const Run *const run = context;
+    if (run->options->on_progress) {
+        run->options->on_progress(run->options->context, progress);
+    }
+    return check_cancel(run->options->cancel, run->plan->error);
+}
+
+static void on_end(void *context, const Node *monitor, int period) {
+    Run *const run = context;
+    const int frame = monitor->task.frame;
+    run->states[monitor->index].period = period;
+    if (frame + 1 < run->frames || run->report->ending.period == 0) {
+        run->report->ending = (Ending){clock_step(monitor->clock, frame), period};
+    }
+    run->frames = frame + 1;
+}
+
+static void open_node(Run *run, Node *node) {
     Plan *const plan = run->plan;
     Task *const task = &node->task;
     task->device = run->device;
-    if (!node_seek(node, 0)) {
-        return false;
-    }
-    if (task->upload) {
-        device_upload(run->device, node->blocks[BLOCK_RESIDENT].data, task->upload, task->upload_bytes);
-        free(task->upload);
-        task->upload = NULL;
-    }
-    run->tracks[node->step].frame = -1;
-    if (node_is_tallied(node)) {
-        tallies_open(&run->tracks[node->step].tallies, plan, run->device, &run->outbox, node);
-    }
+    task->scratch = node->blocks[BLOCK_SCRATCH].data;
+    task->resident = node->blocks[BLOCK_RESIDENT].data;
+    node->ready = false;
+    run->states[node->index] = (NodeState){.need = run->owner->resume->needs[node->index], .frame = -1};
     if (node_is_output(node)) {
-        Tray *const tray = run->outbox.trays[node->step] = pool_take(&plan->pool, sizeof *tray);
-        tray->draft.sink =
-            (Sink){.threads = run->device->threads, .error = node_is_table(node) ? plan->error : &run->courier.error};
+        OpenFile *const open = run->files.open[node->index] = pool_take(&plan->pool, sizeof *open);
+        task->sink = &open->temp.sink;
+        *task->sink = (Sink){.threads = run->device->threads,
+                             .cancel = run->options->cancel,
+                             .error = node->role == ROLE_TABLE ? plan->error : &run->writer.error};
     }
-    return true;
-}
-
-static bool is_open(const Run *run, const Node *node) {
-    return node_is_output(node) && outbox_draft(&run->outbox, node)->sink.hasher;
 }
 
 static bool begin(Run *run) {
     Plan *const plan = run->plan;
-    bool good = true;
     bool captioned = false;
-    for (int i = 0; good && i < plan->count; i++) {
-        good = open_node(run, plan->order[i]);
-        captioned |= plan->order[i]->task.captioned;
+    for (int i = 0; i < plan->count; i++) {
+        open_node(run, plan->order[i]);
+        captioned |= plan->order[i]->layout.captioned;
     }
-    good = good &&
-           (!captioned || run->options->dry ||
-            captions_open(run->outbox.captions, run->keeper->provenance, plan->error)) &&
-           checkpoint_load(run);
-    for (int i = 0; good && i < plan->count; i++) {
-        const Node *const node = plan->order[i];
-        good = !node_is_table(node) || is_open(run, node) || outbox_begin(&run->outbox, node, 0);
+    for (int i = 0; i < plan->count; i++) {
+        if (plan->order[i]->gathered_port >= 0) {
+            gather_open(run, plan->order[i]);
+        }
     }
-    run->report->first_frame = run->frame;
+    run->frames = run->files.manifest->frames;
     run->quantum = run->device->unit == UNIT_CUDA ? 0x1p36 : 0x1p28;
-    run->paced_at = run->saved_at = clock_seconds();
-    return good;
+    run->began = run->paced_at = run->saved_at = clock_seconds();
+    return (!captioned || run->options->dry ||
+            captions_open(run->files.captions, run->owner->provenance, plan->error)) &&
+           checkpoint_load(run);
 }
 
-// The state is saved before the tables get their last rows, so that a run of more frames can go on from it.
+// The state is saved before the tables are finished, so that a run of more frames can go on from it.
 static bool finish(Run *run) {
+    static const double SHORT_SECONDS = 1;
     Plan *const plan = run->plan;
-    bool good = checkpoint_save(run, false);
+    bool good = (clock_seconds() - run->began < SHORT_SECONDS || run->owner->on_checkpoint(run->owner->context)) &&
+                checkpoint_save(run, false);
     for (int i = 0; good && i < plan->count; i++) {
-        good = !node_is_tallied(plan->order[i]) || tallies_finish(&run->tracks[i].tallies, run->frame);
-    }
-    for (int i = 0; good && i < plan->count; i++) {
-        if (is_open(run, plan->order[i])) {
-            outbox_draft(&run->outbox, plan->order[i])->sink.error = plan->error;
-            good = outbox_finish(&run->outbox, plan->order[i], run->frame);
+        Sink *const sink = plan->order[i]->task.sink;
+        if (sink && sink->hasher) {
+            sink->error = plan->error;
+            good = output_file_finish(&run->files, plan->order[i], run->frames - 1);
         }
     }
     return good;
@@ -152,36 +161,41 @@ static bool run_nodes(Run *run, size_t budget) {
     Plan *const plan = run->plan;
     Device *const device = run->device;
     Captions captions = {0};
-    run->outbox = (Outbox){run->keeper->ledger, run->keeper->lock, &captions, run->options->dry,
-                           pool_take(&plan->pool, (size_t)plan->count * sizeof(Tray *))};
-    run->tracks = pool_take(&plan->pool, (size_t)plan->count * sizeof(Track));
-    const bool begun = courier_open(&run->courier, plan, device, &run->outbox, budget) && begin(run);
+    run->files = (OutputFiles){run->owner->manifest, run->owner->lock, &captions, run->options->dry,
+                               pool_take(&plan->pool, (size_t)plan->count * sizeof(OpenFile *))};
+    run->states = pool_take(&plan->pool, (size_t)plan->count * sizeof(NodeState));
+    const bool begun = writer_open(&run->writer, plan, device, &run->files, budget) && begin(run);
     bool good = begun && run_frames(run);
     if (begun && !good && plan->error->status > STATUS_SIGNAL) {
         save_midway(run);
     }
-    good &= courier_close(&run->courier);
-    run->report->write_seconds = run->courier.seconds;
+    good &= writer_close(&run->writer);
+    run->report->write_seconds = run->writer.seconds;
     good &= device->backend->wait(device) ||
             FAIL(plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
     good = good && finish(run);
     for (int i = 0; i < plan->count; i++) {
-        outbox_drop(&run->outbox, plan->order[i]);
-        repeats_free(&run->tracks[i].repeats);
+        output_file_drop(&run->files, plan->order[i]);
     }
     captions_close(&captions);
     return good;
 }
 
-bool run_plan(Plan *plan, Device *device, const RunOptions *options, const Keeper *keeper, RunReport *report) {
-    Run run = {.plan = plan, .device = device, .options = options, .keeper = keeper, .report = report};
+bool run_plan(Plan *plan, Device *device, const RunOptions *options, const RunOwner *owner, RunReport *report) {
+    Run run = {.plan = plan,
+               .device = device,
+               .options = options,
+               .owner = owner,
+               .report = report,
+               .progress.frames = plan->frames};
     const size_t budget = options->memory ? options->memory : device->backend->free_bytes(device);
     Memory memory = {0};
-    plan->on_progress = options->on_progress;
-    plan->progress_context = options->context;
-    const bool good = plan_layout(plan, budget, options->least_strips) &&
+    plan->hooks = (PlanHooks){on_stage_progress, on_end, &run};
+    device->cancel = options->cancel;
+    const bool good = plan_layout(plan, device->unit == UNIT_CUDA, budget, options->least_strips) &&
                       memory_allocate(&memory, plan, device, options->separate_buffers) &&
-                      keeper->on_start(keeper->context) && run_nodes(&run, budget);
+                      owner->on_start(owner->context) && run_nodes(&run, budget);
+    plan->hooks = (PlanHooks){0};
     memory_release(&memory, device);
     return good;
 }

@@ -1,38 +1,55 @@
 // A run in progress, as the files of this folder share it.
 #pragma once
 
-#include "pipeline/run/courier.h"
-#include "pipeline/run/repeats.h"
 #include "pipeline/run/run.h"
-#include "pipeline/run/tallies.h"
+#include "pipeline/run/writer.h"
+
+// The rows of an array on their way to the tables that read them. They gather on the device, and come down thousands at
+// a time.
+typedef struct {
+    Node **readers; // Those that are needed, in the plan's order.
+    int reader_count;
+    int64_t every; // Tables read it every so many frames, if this is not zero.
+    bool at_last;  // And some read the last frame alone.
+    int taken;     // The last frame that has been given a row, or that needs none.
+    int count;
+    int *frames;       // Of the rows on the device.
+    BufferType *types; // Theirs, if the node's options move.
+    uint8_t *rows;     // On the host.
+} Gathering;
 
 // How far one node has come.
 typedef struct {
-    int frame;     // The last that it has reached, or -1.
-    uint64_t step; // It may be part of the way to the next.
-    Tallies tallies;
-    Repeats repeats;
-} Track;
+    Need need;
+    bool started;
+    int frame;     // The last that it has been through, or -1.
+    int period;    // Of a monitor that has ended the run.
+    uint64_t step; // Of a simulation. It may be part of the way to the next frame.
+    Gathering gathering;
+} NodeState;
 
 typedef struct {
     Plan *plan;
     Device *device;
     const RunOptions *options;
     RunReport *report;
-    const Keeper *keeper;
-    Outbox outbox;
-    Track *tracks; // By step.
-    Courier courier;
+    const RunOwner *owner;
+    OutputFiles files;
+    NodeState *states; // By node.
+    Writer writer;
     Progress progress;
-    int frame; // The one in hand. Its passes can be run again from any point at which the run may stop.
-    double saved_at;
+    int frames; // Lowered when a monitor ends the run.
+
+    bool looking_ahead; // A simulation may be past the end, so the run can neither stop nor be saved.
+    bool state_is_aside;
+    double began, saved_at;
 
     // Keeps the device's queue short. Work is counted in cells times steps.
     double quantum, queued, paced_at;
     int pace_fence;
 } Run;
 
-// A point at which the run may stop, or save its state. False, with the error set, once a signal has come or the device
+// A point at which the run may stop, or save its state. False, with the error set, once it is cancelled or the device
 // has failed.
 bool run_may_go_on(Run *run);
 // Notes that this share of the whole run is done.
@@ -40,13 +57,34 @@ void run_progress(Run *run, double share);
 void run_start_timer(const Run *run);
 void run_stop_timer(const Run *run, Node *node);
 
-// lattice.c: takes the lattice's first state if it has none, and steps it to the frame, with the tallies on the way.
-bool lattice_reach(Run *run, Node *node, int frame);
 // frames.c
 bool run_frames(Run *run);
 
-// checkpoint.c. Both do nothing for a run that has no state, or that could not go on from it.
-// Sets run->frame, and opens the tables. Does neither if the folder has no checkpoint that serves.
+// simulation.c
+// Gives it its saved state, or in the pass that has computed its input, its first.
+bool simulation_load(Run *run, Node *node, FILE *file, uint64_t size, uint64_t step);
+bool simulation_start(Run *run, Node *node);
+// Steps it to the frame, and gathers its array on the way.
+bool simulation_reach(Run *run, Node *node, int frame);
+// Adds the row of the frame that it is at.
+bool simulation_gather(Run *run, Node *node, int frame);
+// How many frames are little enough work to go without a stop.
+int simulation_frames_at_once(const Run *run, const Node *node);
+
+// monitor.c: lets the monitors see every frame up to this one, or up to the one in which they end the run.
+bool monitors_watch(Run *run, int frame);
+
+// gather.c
+void gather_open(Run *run, const Node *node);
+// The first frame after this one whose row is still wanted, or INT32_MAX.
+int gather_next(const Gathering *gathering, int frame);
+// Sets aside up to *count rows of zeros, for `frame` and every so many after it, and sets *count. NULL after a failure.
+void *gather_reserve(Run *run, const Node *node, int frame, int every, int *count);
+// Waits for the device, and gives what has gathered to the tables and monitors.
+bool gather_drain(Run *run, const Node *node);
+
+// checkpoint.c
+// Gives each node that is needed its saved state. A table that has none starts.
 bool checkpoint_load(Run *run);
-// All that was sent has been written. If `midway`, the tables' drafts are part of the checkpoint.
+// All that was sent has been written. If `midway`, the tables' temporary files are part of the checkpoint.
 bool checkpoint_save(Run *run, bool midway);

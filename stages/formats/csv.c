@@ -1,6 +1,7 @@
 #include "stages/formats/csv.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool looks_like_formula(const char *text) {
     char *end = NULL;

@@ -1,7 +1,7 @@
 // CSV files: text as a field, and rows read back.
 #pragma once
 
-#include "stages/stage.h"
+#include "stages/sink.h"
 
 // After a comma, unless it is the `first` of its row. What a spreadsheet would take for a formula gets an apostrophe.
 bool csv_write_field(Sink *sink, const char *text, bool first);

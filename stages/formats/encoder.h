@@ -1,8 +1,10 @@
 // The file formats that `save` writes. Each takes packed rows from the top down.
 #pragma once
 
-#include "kernels/each/pack.h"
-#include "stages/stage.h"
+#include "kernels/outputs/pack.h"
+#include "stages/buffer.h"
+#include "stages/option.h"
+#include "stages/sink.h"
 
 #include <stdlib.h>
 
@@ -11,7 +13,7 @@ enum { FILM_MOST_PIXELS = 250000000 };
 
 // One file being written.
 typedef struct {
-    Shape shape;
+    BufferType type;
     Packing packing;
     size_t row_bytes;
     double fps, quality; // Of a film.
@@ -30,7 +32,7 @@ typedef struct Encoder {
     int longest_side; // Of a film.
     double most_fps;
     // `depth` is the bits a channel that the user wants.
-    Packing (*packing)(const Shape *shape, int depth);
+    Packing (*packing)(const BufferType *type, int depth);
     bool (*begin)(Encoding *encoding, Sink *sink);
     // With no `write`, rows go to the file as they are. `finish` is optional too.
     bool (*write)(Encoding *encoding, Sink *sink, const uint8_t *rows, int count);

@@ -23,15 +23,15 @@ typedef struct {
     FILE *spool; // Takes what must be corrected before it goes to standard output.
 } Film;
 
-static Packing opaque_packing(const Shape *shape, int depth) {
-    (void)shape;
+static Packing opaque_packing(const BufferType *type, int depth) {
+    (void)type;
     (void)depth;
     return (Packing){.channels = 3, .depth = 8};
 }
 
-static Packing alpha_packing(const Shape *shape, int depth) {
+static Packing alpha_packing(const BufferType *type, int depth) {
     (void)depth;
-    return (Packing){.channels = shape->alpha ? 4 : 3, .depth = 8};
+    return (Packing){.channels = type->meaning.alpha ? 4 : 3, .depth = 8};
 }
 
 static bool has_alpha(const Encoding *encoding) {
@@ -50,7 +50,7 @@ static bool start(Encoding *encoding, Sink *sink, const char *arguments, WholeCh
         line, sizeof line,
         "ffmpeg -nostdin -v error -xerror -f rawvideo -pixel_format %s -video_size %dx%d -framerate %.9g -i pipe:0 "
         "-fflags +bitexact -flags +bitexact %s -y %s",
-        has_alpha(encoding) ? "rgba" : "rgb24", encoding->shape.size.width, encoding->shape.size.height, encoding->fps,
+        has_alpha(encoding) ? "rgba" : "rgb24", encoding->type.size.width, encoding->type.size.height, encoding->fps,
         arguments, encoding->piped && !spooled ? "pipe:3" : "file:/dev/fd/3");
     const char *words[MOST_WORDS] = {0};
     char *rest = line;
@@ -85,7 +85,7 @@ static bool start(Encoding *encoding, Sink *sink, const char *arguments, WholeCh
 
 // Players want 4:2:0 and so even sides: an odd one repeats its last pixels. The tags say that the colours are sRGB.
 static bool start_video(Encoding *encoding, Sink *sink, const char *codec, double factor, WholeCheck is_whole) {
-    const Size size = encoding->shape.size;
+    const Size size = encoding->type.size;
     char arguments[640];
     snprintf(arguments, sizeof arguments,
              "-vf format=%s,pad=%d:%d,fillborders=right=%d:bottom=%d:mode=smear,"
@@ -154,7 +154,7 @@ static bool await_end(Encoding *encoding, Sink *sink) {
     film->frames = -1;
     int status = 0;
     while (waitpid(film->process, &status, WNOHANG) == 0) {
-        if (!check_signals(sink->error)) {
+        if (!check_cancel(sink->cancel, sink->error)) {
             return false;
         }
         poll(NULL, 0, POLL_MILLISECONDS);
@@ -178,7 +178,8 @@ static bool finish(Encoding *encoding, Sink *sink) {
                                        !FAIL(sink->error, STATUS_WRITE, "ffmpeg did not write all of it"))) {
         return add_messages(encoding, sink);
     }
-    return !film->spool || sink_copy(sink, film->spool);
+    return !film->spool ||
+           (fseek(film->spool, 0, SEEK_SET) == 0 ? sink_copy(sink, film->spool, UINT64_MAX) : sink_fail(sink));
 }
 
 static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
@@ -193,7 +194,7 @@ static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int 
                 error_set(sink->error, STATUS_WRITE, "ffmpeg ended before the last frame");
             }
             return add_messages(encoding, sink);
-        } else if (!check_signals(sink->error)) {
+        } else if (!check_cancel(sink->cancel, sink->error)) {
             return false;
         } else {
             poll(&(struct pollfd){film->frames, POLLOUT, 0}, 1, POLL_MILLISECONDS);

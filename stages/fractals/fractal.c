@@ -1,6 +1,8 @@
 // mandelbrot and julia: the escape time of each pixel.
-#include "kernels/escape/formula.h"
+#include "kernels/fractals/deep_pair.h"
+#include "kernels/fractals/formula.h"
 #include "stages/formats/location.h"
+#include "stages/fractals/cost.h"
 #include "stages/fractals/reference.h"
 
 #include <stdlib.h>
@@ -40,9 +42,9 @@ typedef struct {
     {OPTION(iterations, INTEGER), .fallback = "256", RANGE(0, INT32_MAX), \
      .help = "A point that has not escaped by then is inside"}, \
     {OPTION(value, CHOICE), .fallback = "count", CHOICES("count", "smooth", "distance"), \
-     .help = "The step at which the orbit escapes, whole or with a fraction; or the distance to the set, in pixels at scale 1"}, \
+     .flags = OPTION_DERIVED, .help = "The port that the stage's bare name stands for"}, \
     {OPTION(bailout, NUMBER), RANGE(2, 1e15), \
-     .help = "The radius of escape. By default 2 for count, else 65536^(1/power), and at least |c|"}, \
+     .help = "The radius of escape. By default 2 for `count`, else 65536^(1/power), and at least |c|"}, \
     {OPTION(power, INTEGER), .fallback = "2", RANGE(2, 64), .help = "Each step raises z to this"}, \
     {OPTION(variant, CHOICE), .fallback = "none", CHOICES("none", "burning-ship", "tricorn"), \
      .help = "Each step first takes the absolute values of z's parts, or z's conjugate"}, \
@@ -76,6 +78,7 @@ static const Wide LEAST_SPAN = {0x1.242396e8e3dc4p+0, -332193}; // 1e-100000
 
 // The digits that a reference has beyond those of a span: for 2^24 pixels, and for rounding.
 enum { SPARE_BITS = 96 };
+enum { COUNT_PORT = 1 << ESCAPE_COUNT, DISTANCE_PORT = 1 << ESCAPE_DISTANCE };
 
 static const Options *chosen(const Task *task) {
     return &((const State *)task->state)->chosen;
@@ -83,8 +86,8 @@ static const Options *chosen(const Task *task) {
 
 static Extent pixel_pitch(const Task *task) {
     const Extent span = chosen(task)->span;
-    const Wide across = wide_divide(span.x, wide_of(task->shape.size.width));
-    return (Extent){across, span.single ? across : wide_divide(span.y, wide_of(task->shape.size.height)), false};
+    const Wide across = wide_divide(span.x, wide_of(task->outputs[0].size.width));
+    return (Extent){across, span.single ? across : wide_divide(span.y, wide_of(task->outputs[0].size.height)), false};
 }
 
 static double magnitude(const Task *task) {
@@ -115,20 +118,23 @@ static bool needs_deep(const Task *task) {
 }
 
 static Size unscaled_size(const Task *task) {
-    return (task->unscaled ? task->unscaled : &task->shape)->size;
+    return (task->unscaled ? task->unscaled : task->outputs)->size;
 }
 
 static bool take_location(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
     const Location *const location = &state->location;
-    if (!state->location_file.data && !(task_read_input(task, &options->location, &state->location_file) &&
+    if (!state->location_file.data && !(task->runner->read_input(task, &options->location, &state->location_file) &&
                                         location_read(&state->location, &state->location_file, task->error))) {
         return false;
     }
     const Size size = unscaled_size(task);
     const Extent span = {wide_multiply(location->height, wide_of((double)size.width / size.height)), .single = true};
-#define CHOOSE(member, value) state->chosen.member = task_given(task, &options->member) ? options->member : (value)
+    task->derived = 0;
+#define CHOOSE(member, value)                                                                                          \
+    task->derived = 2 * task->derived + task_given(task, &options->member);                                            \
+    state->chosen.member = task->derived % 2 ? options->member : (value)
     CHOOSE(center, location->center);
     CHOOSE(span, span);
     CHOOSE(rotate, location->rotate);
@@ -148,7 +154,7 @@ static bool is_julia(const Task *task) {
 // The finest that any frame may have. It does not depend on which frames are run, nor then do the reference's digits.
 static Wide least_span(const Task *task) {
     const Options *const options = task->options;
-    return task_given(task, &options->span) ? task_least(task, &options->span) : chosen(task)->span.x;
+    return task_given(task, &options->span) ? task->runner->least(task, &options->span) : chosen(task)->span.x;
 }
 
 // An orbit of a Julia set that passes zero squares the view's width.
@@ -176,14 +182,26 @@ static bool describe(Task *task) {
             return false;
         }
         state->most_iterations = MAX(state->most_iterations, (uint32_t)state->chosen.iterations);
-        task->upload_bytes = (is_julia(task) ? 2 : 1) * reference_bytes(state->most_iterations);
     }
-    task->shape.endless = true;
-    task->shape.has_inside = true;
-    // Not tied to `iterations`, so that raising it adds detail and keeps the colours.
-    task->shape.levels = options->value == ESCAPE_DISTANCE ? (Levels){.high = 200, .curve = CURVE_LOG}
-                                                           : (Levels){.period = 9, .curve = CURVE_SQRT};
+    task->default_port = (int)options->value;
+    for (int port = 0; port < ESCAPE_VALUES; port++) {
+        task->outputs[port].endless = true;
+        // Not tied to `iterations`, so that raising it adds detail and keeps the colours.
+        task->outputs[port].meaning =
+            (Meaning){.has_inside = true,
+                      .levels = port == ESCAPE_DISTANCE ? (Levels){.high = 200, .curve = TRANSFER_LOG}
+                                                        : (Levels){.period = 9, .curve = TRANSFER_SQRT}};
+    }
     return true;
+}
+
+// Whether the count is among these ports, with another whose bailout is not the same.
+static bool has_two_bailouts(const Task *task, unsigned ports) {
+    return ports & COUNT_PORT && ports != COUNT_PORT && chosen(task)->bailout == 0;
+}
+
+static size_t table_count(const Task *task) {
+    return has_two_bailouts(task, task->ports_read) ? 2 : 1;
 }
 
 static bool check_deep(Task *task) {
@@ -197,7 +215,7 @@ static bool check_deep(Task *task) {
                          options->variant ? "variant" : "power", FINEST_PIXEL[PRECISION_DOUBLE]);
     }
 
-    const size_t bytes = reference_bytes((uint32_t)chosen(task)->iterations);
+    const size_t bytes = table_count(task) * reference_bytes((uint32_t)chosen(task)->iterations);
     if (bytes > host.backend->free_bytes(&host)) {
         TASK_FAIL(task, &options->iterations,
                   "too little memory: the reference orbit of so many `iterations` takes %.3g GB%s",
@@ -227,29 +245,38 @@ static bool check(Task *task) {
                      FINEST_PIXEL[precision] * magnitude(task), advice);
 }
 
-// Its pitch and its unit are divided by 2^exponent.
-static Escape escape_of(const Task *task, int exponent) {
+static double bailout_of(const Task *task, bool of_count) {
+    const Options *const options = chosen(task);
+    const double least = of_count ? 2 : MAX(2, wide_real(wide_exp2(16.0 / (double)options->power)));
+    return options->bailout > 0 ? options->bailout : MAX(least, complex_abs(options->c));
+}
+
+// For these ports. Its pitch and its unit are divided by 2^exponent.
+static Escape escape_of(const Task *task, unsigned ports, int exponent) {
     const Options *const options = chosen(task);
     const Extent pitch = pixel_pitch(task);
     const Wide scale = {1, -exponent};
     const double down = wide_real(wide_multiply(pitch.y, scale));
     Escape escape = {
         .center = options->center,
-        .half = {task->shape.size.width / 2.0, task->shape.size.height / 2.0},
+        .half = {task->outputs[0].size.width / 2.0, task->outputs[0].size.height / 2.0},
         .pitch = {wide_real(wide_multiply(pitch.x, scale)), options->flip ? -down : down},
         .turn = real_turn(options->rotate),
         .julia = is_julia(task),
         .c = options->c,
         .single = options->precision == PRECISION_SINGLE,
         .iterations = (uint32_t)options->iterations,
-        .value = options->value,
+
         .power = (int)options->power,
         .variant = options->variant,
         .per_log_power = 1 / real_log((double)options->power),
         .unit = wide_real(wide_multiply(options->span.x, scale)) / unscaled_size(task).width,
     };
-    const double least = options->value == ESCAPE_COUNT ? 2 : MAX(2, wide_real(wide_exp2(16.0 / escape.power)));
-    escape_set_bailout(&escape, options->bailout > 0 ? options->bailout : MAX(least, complex_abs(options->c)));
+    for (int port = 0; port < ESCAPE_VALUES; port++) {
+        escape.fields[port] = ports >> port & 1 ? task->out[port].data : NULL;
+    }
+    escape.rect = task->out[0].rect;
+    escape_set_bailouts(&escape, bailout_of(task, ports & COUNT_PORT), bailout_of(task, ports == COUNT_PORT));
     return escape;
 }
 
@@ -257,7 +284,7 @@ static bool read_center(const Task *task, Exact *center) {
     const Options *const options = task->options;
     const Location *const location = &((const State *)task->state)->location;
     if (task_given(task, &options->center)) {
-        return task_exact(task, &options->center, center);
+        return task->runner->exact(task, &options->center, center);
     }
     mpfr_set_d(center->re, options->center.re, MPFR_RNDN);
     mpfr_set_d(center->im, options->center.im, MPFR_RNDN);
@@ -268,19 +295,27 @@ static bool read_center(const Task *task, Exact *center) {
     return true;
 }
 
-static bool refresh(Task *task) {
+static size_t resident_bytes(const Task *task) {
+    const uint32_t iterations = ((const State *)task->state)->most_iterations;
+    return task->exact_bits ? (is_julia(task) ? 2 : 1) * table_count(task) * reference_bytes(iterations) : 0;
+}
+
+// The first table is for the greatest bailout, and any second one for the count's.
+static bool upload(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
     if (state->chosen.precision != PRECISION_DEEP) {
         return true;
     }
+    const Escape escape = escape_of(task, task->ports_read, 0);
+    const Limits limits = {{escape.limit, escape.first_limit}, (int)table_count(task)};
     const bool julia = is_julia(task);
     Exact center;
     Exact c;
     mpfr_inits2(task->exact_bits, center.re, center.im, c.re, c.im, NULL);
-    const bool good = read_center(task, &center) && (!julia || task_exact(task, &options->c, &c)) &&
-                      references_refresh(&state->references, task, &center, julia ? &c : NULL, state->most_iterations,
-                                         escape_of(task, 0).limit);
+    const bool good =
+        read_center(task, &center) && (!julia || task->runner->exact(task, &options->c, &c)) &&
+        references_refresh(&state->references, task, &center, julia ? &c : NULL, state->most_iterations, limits);
     mpfr_clears(center.re, center.im, c.re, c.im, NULL);
     return good;
 }
@@ -291,41 +326,78 @@ static void release(const Task *task) {
     references_release(&state->references);
 }
 
-static bool is_plain(const Options *options) {
-    return options->power == 2 && options->variant == VARIANT_NONE && options->value != ESCAPE_DISTANCE;
+static bool is_plain(const Options *options, unsigned ports) {
+    return has_deep(options) && !(ports & DISTANCE_PORT);
 }
 
+// The most that any of the ports that are read may take.
 static size_t scratch_bytes(const Task *task, Rect rect) {
     const Options *const options = chosen(task);
-    const size_t orbit_bytes = options->precision == PRECISION_DEEP ? sizeof(DeepOrbit)
-                               : is_plain(options)                  ? sizeof(Survivor)
-                                                                    : sizeof(FormulaOrbit);
-    return escape_scratch_bytes((uint32_t)options->iterations, orbit_bytes, rect);
+    const bool deep = options->precision == PRECISION_DEEP;
+    const size_t least = deep                                                     ? sizeof(DeepOrbit)
+                         : has_deep(options) && task->ports_read != DISTANCE_PORT ? sizeof(Survivor)
+                                                                                  : sizeof(FormulaOrbit);
+    const size_t most = deep                                  ? (table_count(task) > 1 ? sizeof(DeepPairOrbit) : least)
+                        : is_plain(options, task->ports_read) ? least
+                                                              : sizeof(FormulaOrbit);
+    const uint32_t iterations = (uint32_t)options->iterations;
+    return task->on_gpu
+               ? MAX(escape_scratch_bytes(iterations, least, rect), escape_scratch_bytes(iterations, most, rect))
+               : 0;
+}
+
+static Deep deep_of(const Task *task, unsigned ports) {
+    const References *const references = &((const State *)task->state)->references;
+    const Extent pitch = pixel_pitch(task);
+    const int exponent = MAX(pitch.x.exponent, pitch.y.exponent);
+    const size_t table = ports == COUNT_PORT ? table_count(task) - 1 : 0;
+    return (Deep){
+        escape_of(task, ports, exponent), exponent, {references->orbits[0][table], references->orbits[1][table]}};
 }
 
 static void compute(const Task *task) {
-    const State *const state = task->state;
-    if (state->chosen.precision == PRECISION_DEEP) {
-        const Extent pitch = pixel_pitch(task);
-        const int exponent = MAX(pitch.x.exponent, pitch.y.exponent);
-        const Deep deep = {
-            escape_of(task, exponent), exponent, {state->references.orbits[0], state->references.orbits[1]}};
-        RUN_KERNEL(deep, task->device, &deep, task->out, task->scratch);
-        return;
+    unsigned ports = 0;
+    for (int port = 0; port < ESCAPE_VALUES; port++) {
+        ports |= (unsigned)(task->out[port].data != NULL) << port;
     }
-    const Escape escape = escape_of(task, 0);
-    if (is_plain(&state->chosen)) {
-        RUN_KERNEL(escape, task->device, &escape, task->out, task->scratch);
+    const Escape escape = escape_of(task, ports, 0);
+    if (chosen(task)->precision == PRECISION_DEEP && has_two_bailouts(task, ports)) {
+        const DeepPair pair = {deep_of(task, ports - COUNT_PORT), deep_of(task, COUNT_PORT)};
+        RUN_KERNEL(deep_pair, task->device, &pair, task->scratch);
+    } else if (chosen(task)->precision == PRECISION_DEEP) {
+        const Deep deep = deep_of(task, ports);
+        RUN_KERNEL(deep, task->device, &deep, task->scratch);
+    } else if (is_plain(chosen(task), ports)) {
+        RUN_KERNEL(escape, task->device, &escape, task->scratch);
     } else if (escape.single) {
-        RUN_KERNEL(formula_float, task->device, &(Formula){escape}, task->out, task->scratch);
+        RUN_KERNEL(formula_float, task->device, &(Formula){escape}, task->scratch);
     } else {
-        RUN_KERNEL(formula_double, task->device, &(Formula){escape}, task->out, task->scratch);
+        RUN_KERNEL(formula_double, task->device, &(Formula){escape}, task->scratch);
     }
 }
 
-#define FRACTAL_STAGE                                                                                                  \
-    .gives = KIND_FIELD, .state_size = sizeof(State), .describe = describe, .check = check, .refresh = refresh,        \
-    .release = release, .scratch_bytes = scratch_bytes, .compute = compute
+static Cost cost(const Task *task) {
+    const Options *const options = chosen(task);
+    const Method method = options->precision == PRECISION_DEEP  ? METHOD_DEEP
+                          : is_plain(options, task->ports_read) ? METHOD_VECTORS
+                                                                : METHOD_FORMULA;
+    Escape escape = escape_of(task, 0, 0);
+    escape.rect = rect_of(task->outputs->size);
+    return escape_cost(&escape, method, task->ports_read & DISTANCE_PORT,
+                       !pixel_is_below(task, FINEST_PIXEL[PRECISION_DOUBLE]));
+}
+
+static const PictureOps PICTURE = {
+    .scratch_bytes = scratch_bytes, .resident_bytes = resident_bytes, .upload = upload, .compute = compute};
+
+// clang-format off
+#define FRACTAL_STAGE \
+    .ports = {{"count", KIND_FIELD, .help = "The step at which the orbit escapes"}, \
+              {"smooth", KIND_FIELD, .help = "The same with a fraction, so that it has no bands"}, \
+              {"distance", KIND_FIELD, .help = "The distance to the set, in pixels at scale 1"}}, \
+    .state_size = sizeof(State), .describe = describe, .check = check, .cost = cost, .release = release, \
+    .picture = &PICTURE
+// clang-format on
 
 const Stage mandelbrot_stage = {
     .name = "mandelbrot",
@@ -334,7 +406,8 @@ const Stage mandelbrot_stage = {
              "imaginary axis points down. The offset is mirrored by `flip`, and then turned by `rotate`. The count is "
              "the first n up to `iterations` with |z_n| > `bailout`. A step is `x' = fma(-y, y, fma(x, x, re))`, `y' = "
              "fma(x + x, y, im)`.\n\n"
-             "`deep` is defined by its own algorithm; see [Deep zoom](deep.md). It takes power 2 with no variant.",
+             "All the ports that are read come from one pass over the orbit. `deep` is defined by its own algorithm; "
+             "see [Deep zoom](deep.md). It takes power 2 with no variant.",
     .example = "- {type: mandelbrot, center: -0.7436+0.1318i, span: 0.002, iterations: 2000, value: smooth}\n",
     STAGE_OPTIONS(mandelbrot_options),
     FRACTAL_STAGE,

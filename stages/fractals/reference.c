@@ -35,10 +35,25 @@ static void store_point(const Exact *z, const Exact *squares, double limit, mpfr
     *detail = (DeepDetail){room.mantissa, room.exponent, shift};
 }
 
-static bool follow(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, double limit,
-                   DeepReference *reference) {
-    Complex *const points = (Complex *)reference->points;
-    DeepDetail *const details = (DeepDetail *)reference->details;
+// Each table ends once the orbit is well past its bailout. False once all have.
+static bool store_in_tables(const Exact *z, const Exact *squares, Limits limits, mpfr_t spare, uint32_t at,
+                            DeepReference *tables) {
+    bool goes_on = false;
+    for (int i = 0; i < limits.count; i++) {
+        DeepReference *const table = &tables[i];
+        if (table->last == at - 1 && complex_norm(table->points[at - 1]) <= 4 * limits.values[i]) {
+            store_point(z, squares, limits.values[i], spare, (Complex *)&table->points[at],
+                        (DeepDetail *)&table->details[at]);
+            table->last = at;
+            goes_on |= complex_norm(table->points[at]) <= 4 * limits.values[i];
+        }
+    }
+    return goes_on;
+}
+
+// The tables begin as zeros.
+static bool follow(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, Limits limits,
+                   DeepReference *tables) {
     const mpfr_prec_t bits = mpfr_get_prec(start->re);
     const uint32_t between_polls = (uint32_t)(1 + BITS_BETWEEN_POLLS / bits);
     Exact z;
@@ -47,15 +62,15 @@ static bool follow(const Task *task, const Exact *start, const Exact *c, uint32_
     mpfr_inits2(bits, z.re, z.im, squares.re, squares.im, spare, NULL);
     mpfr_set(z.re, start->re, MPFR_RNDN);
     mpfr_set(z.im, start->im, MPFR_RNDN);
-    points[0] = (Complex){0, 0};
-    details[0] = (DeepDetail){wide_of(limit).mantissa, wide_of(limit).exponent, 0};
+    for (int i = 0; i < limits.count; i++) {
+        const Wide room = wide_of(limits.values[i]);
+        *(DeepDetail *)tables[i].details = (DeepDetail){room.mantissa, room.exponent, 0};
+    }
     bool good = true;
     for (uint32_t at = 1; good; at++) {
         mpfr_sqr(squares.re, z.re, MPFR_RNDN);
         mpfr_sqr(squares.im, z.im, MPFR_RNDN);
-        store_point(&z, &squares, limit, spare, &points[at], &details[at]);
-        reference->last = at;
-        if (at > iterations || complex_norm(points[at]) > 4 * limit) {
+        if (!store_in_tables(&z, &squares, limits, spare, at, tables) || at > iterations) {
             break;
         }
         mpfr_mul(spare, z.re, z.im, MPFR_RNDN);
@@ -63,7 +78,7 @@ static bool follow(const Task *task, const Exact *start, const Exact *c, uint32_
         mpfr_add(z.im, spare, c->im, MPFR_RNDN);
         mpfr_sub(spare, squares.re, squares.im, MPFR_RNDN);
         mpfr_add(z.re, spare, c->re, MPFR_RNDN);
-        good = at % between_polls != 0 || task_progress(task, "the reference orbit", (double)at / iterations);
+        good = at % between_polls != 0 || task->runner->progress(task, "the reference orbit", (double)at / iterations);
     }
     mpfr_clears(z.re, z.im, squares.re, squares.im, spare, NULL);
     return good;
@@ -115,30 +130,39 @@ static bool build_skips(const Task *task, const DeepReference *reference, double
             skip = join(skips[deep_skip_index(end - 2 * length, length)], skip);
             skips[deep_skip_index(end - 2 * length, 2 * length)] = skip;
         }
-        if (!check_signals(task->error)) {
+        if (!check_cancel(task->device->cancel, task->error)) {
             return false;
         }
     }
     return true;
 }
 
+static void upload(const Task *task, const DeepReference *host, const DeepReference *to) {
+    const size_t count = (size_t)host->last + 1;
+    device_upload(task->device, (void *)to->points, host->points, count * sizeof(Complex));
+    device_upload(task->device, (void *)to->details, host->details, count * sizeof(DeepDetail));
+    device_upload(task->device, (void *)to->skips, host->skips, count / (DEEP_SKIP / 2) * sizeof(DeepSkip));
+}
+
 // It ends early if it passes the bailout.
-static bool compute(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, double limit, void *to,
-                    DeepReference *reference) {
+static bool compute(const Task *task, const Exact *start, const Exact *c, uint32_t iterations, Limits limits, char *to,
+                    DeepReference *tables) {
+    const size_t bytes = reference_bytes(iterations);
     // Pages that an orbit which ends early never reaches cost nothing.
-    void *const block = calloc(1, reference_bytes(iterations));
+    char *const block = calloc((size_t)limits.count, bytes);
     if (!block) {
         return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for the reference orbit of `%s`", task->name);
     }
-    DeepReference host = lay_out(block, iterations);
-    const bool good = follow(task, start, c, iterations, limit, &host) && build_skips(task, &host, limit);
-    *reference = lay_out(to, iterations);
-    reference->last = host.last;
-    if (good) {
-        const size_t count = (size_t)host.last + 1;
-        device_upload(task->device, (void *)reference->points, host.points, count * sizeof(Complex));
-        device_upload(task->device, (void *)reference->details, host.details, count * sizeof(DeepDetail));
-        device_upload(task->device, (void *)reference->skips, host.skips, count / (DEEP_SKIP / 2) * sizeof(DeepSkip));
+    DeepReference host[MOST_TABLES];
+    for (int i = 0; i < limits.count; i++) {
+        host[i] = lay_out(block + (size_t)i * bytes, iterations);
+        tables[i] = lay_out(to + (size_t)i * bytes, iterations);
+    }
+    bool good = follow(task, start, c, iterations, limits, host);
+    for (int i = 0; good && i < limits.count; i++) {
+        tables[i].last = host[i].last;
+        good = build_skips(task, &host[i], limits.values[i]);
+        upload(task, &host[i], &tables[i]);
     }
     free(block);
     return good;
@@ -153,25 +177,26 @@ static bool replace(Exact *kept, const Exact *fresh) {
 }
 
 bool references_refresh(References *references, const Task *task, const Exact *center, const Exact *c,
-                        uint32_t iterations, double limit) {
+                        uint32_t iterations, Limits limits) {
     if (!references->has_digits) {
         mpfr_inits2(mpfr_get_prec(center->re), references->center.re, references->center.im, references->c.re,
                     references->c.im, NULL);
         references->has_digits = true;
     }
     const Exact *const constant = c ? c : center;
-    const bool c_moved = replace(&references->c, constant) || limit != references->limit;
+    const bool c_moved = replace(&references->c, constant) || limits.values[0] != references->limits.values[0] ||
+                         limits.values[1] != references->limits.values[1];
     const bool center_moved = replace(&references->center, center) || c_moved;
-    references->limit = limit;
-    if (c_moved && !compute(task, constant, constant, iterations, limit, task->resident, &references->orbits[0])) {
+    references->limits = limits;
+    if (c_moved && !compute(task, constant, constant, iterations, limits, task->resident, references->orbits[0])) {
         return false;
     }
     if (!c) {
-        references->orbits[1] = references->orbits[0];
+        memcpy(references->orbits[1], references->orbits[0], sizeof references->orbits[1]);
     }
     return !c || !center_moved ||
-           compute(task, center, c, iterations, limit, (char *)task->resident + reference_bytes(iterations),
-                   &references->orbits[1]);
+           compute(task, center, c, iterations, limits,
+                   (char *)task->resident + (size_t)limits.count * reference_bytes(iterations), references->orbits[1]);
 }
 
 void references_release(References *references) {

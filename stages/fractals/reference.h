@@ -1,23 +1,31 @@
-// The reference orbits for kernels/escape/deep.h, computed with many digits, and their tables of skips.
+// The reference orbits for kernels/fractals/deep.h, computed with many digits, and their tables of skips.
 #pragma once
 
-#include "kernels/escape/deep.h"
+#include "kernels/fractals/deep.h"
 #include "stages/stage.h"
 
-// For each orbit, of device memory, and for a while of the host's too.
+// The skips depend on the bailout, so one orbit may have a table for each of two.
+enum { MOST_TABLES = 2 };
+
+// For each table of each orbit, of device memory, and for a while of the host's too.
 size_t reference_bytes(uint32_t iterations);
+
+// The squares of the bailouts.
+typedef struct {
+    double values[MOST_TABLES];
+    int count;
+} Limits;
 
 // Those of one stage, at task->resident, and what they were computed for. Starts as zeros.
 typedef struct {
-    DeepReference orbits[2];
+    DeepReference orbits[2][MOST_TABLES]; // That of c, and that of the centre.
     bool has_digits;
     Exact center, c;
-    double limit;
+    Limits limits;
 } References;
 
 // Computes again those whose point or bailout has moved, at the precision of `center`. For the Mandelbrot set `c` is
-// NULL, and there is one orbit. `limit` is the bailout's square. Only the points and the limit may differ between
-// calls.
+// NULL, and there is one orbit. Only the points and the limits' values may differ between calls.
 bool references_refresh(References *references, const Task *task, const Exact *center, const Exact *c,
-                        uint32_t iterations, double limit);
+                        uint32_t iterations, Limits limits);
 void references_release(References *references);

@@ -1,5 +1,6 @@
 // measure: a table of a lattice's sums, frame by frame.
-#include "stages/stage.h"
+#include "stages/formats/csv.h"
+#include "stages/outputs/sums.h"
 
 #include <inttypes.h>
 
@@ -9,20 +10,30 @@ typedef struct {
 
 static const Option table[] = {TABLE_OPTIONS, {0}};
 
-static bool begin(const Task *task, Sink *sink) {
-    return sink_print(sink, "frame,step,population,density%s",
-                      task->inputs[0].spins.present ? ",magnetization,energy" : "") &&
-           task_write_moving_keys(task, sink) && sink_print(sink, "\n");
+static bool write_key(void *sink, const char *key, const char *value) {
+    (void)value;
+    return csv_write_field(sink, key, false);
 }
 
-static bool record(const Task *task, Sink *sink, const Sample *sample) {
-    const double cells = (double)rect_area(rect_of(task->shape.size));
-    const uint64_t population = sample->tally.population;
-    return sink_print(sink, "%d,%" PRIu64 ",%" PRIu64 ",%.15g", sample->frame, sample->step, population,
-                      (double)population / cells) &&
-           (!sample->spins.present ||
-            sink_print(sink, ",%.15g,%.15g", sample_magnetization(sample, cells), sample_energy(sample, cells))) &&
-           task_write_moving_values(task, sink, sample->frame) && sink_print(sink, "\n");
+static bool write_value(void *sink, const char *key, const char *value) {
+    (void)key;
+    return csv_write_field(sink, value, false);
+}
+
+static bool start(Task *task) {
+    return sink_print(task->sink, "frame,step,population,density%s",
+                      task->inputs[0].meaning.cells.spins.present ? ",magnetization,energy" : "") &&
+           task->runner->visit_moving(task, write_key, task->sink) && sink_print(task->sink, "\n");
+}
+
+static bool advance(Task *task, Steps steps) {
+    const Tally *const tally = task->in[0].data;
+    const Meaning *const meaning = &task->inputs[0].meaning;
+    return sink_print(task->sink, "%d,%" PRIu64 ",%" PRIu64 ",%.15g", task->frame, steps.to, tally->population,
+                      (double)tally->population / meaning->sites) &&
+           (!meaning->cells.spins.present || sink_print(task->sink, ",%.15g,%.15g", tally_magnetization(tally, meaning),
+                                                        tally_energy(tally, meaning))) &&
+           task->runner->visit_moving(task, write_value, task->sink) && sink_print(task->sink, "\n");
 }
 
 const Stage measure_stage = {
@@ -34,8 +45,7 @@ const Stage measure_stage = {
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",
-    .inputs = {TABLE_INPUT},
+    .inputs = {SUMS_INPUT},
     STAGE_OPTIONS(table),
-    .begin = begin,
-    .record = record,
+    .output = &(const OutputOps){.state = {.start = start, .advance = advance}, .lists_motion = true},
 };

@@ -3,6 +3,7 @@
 #include "stages/registry.h"
 
 #include <strings.h>
+#include <xxhash.h>
 
 typedef enum { DEPTH_8, DEPTH_16 } Depth;
 
@@ -26,7 +27,7 @@ static const Encoder *const ENCODERS[] = {&png_encoder,   &ppm_encoder, &npy_enc
 static const Option table[] = {
     OUTPUT_OPTIONS,
     {OPTION(format, CHOICE), CHOICES("png", "ppm", "npy", "rle", "cells", "mp4", "webm", "gif"),
-     .help = "By default, the one that the path's ending names"},
+     .flags = OPTION_DERIVED, .help = "By default, the one that the path's ending names"},
     {OPTION(depth, CHOICE), .fallback = "8", CHOICES("8", "16"), .help = "Bits a channel, in a PNG or a PPM"},
     {OPTION(dither, BOOLEAN), .fallback = "true",
      .help = "Rounds to 8 bits in a fine fixed pattern, which hides bands. Exact 8-bit colours stay as they are"},
@@ -66,7 +67,7 @@ static bool find_encoder(Task *task, const Encoder **encoder) {
 
 static bool describe(Task *task) {
     const Options *const options = task->options;
-    const Shape *const in = &task->inputs[0];
+    const BufferType *const in = &task->inputs[0];
     State *const state = task->state;
     if (!find_encoder(task, &state->encoder)) {
         return false;
@@ -75,25 +76,24 @@ static bool describe(Task *task) {
         return TASK_FAIL(task, &options->output.path, "a .%s file cannot hold more than two states; save it as .rle",
                          state->encoder->name);
     }
-    if (!(state->encoder->kinds & (in->stands_for_cells ? KIND_CELLS : in->kind))) {
-        return TASK_FAIL(task, &options->output.path, "a .%s file cannot hold %s: insert %s, or save it as .npy",
-                         state->encoder->name, kind_name(in->kind),
-                         registry_converter(in->kind, state->encoder->kinds & KIND_IMAGE ? KIND_IMAGE : KIND_CELLS));
+    if (!(state->encoder->kinds & (in->meaning.stands_for_cells ? KIND_CELLS : buffer_kind(in)))) {
+        return TASK_FAIL(
+            task, &options->output.path, "a .%s file cannot hold %s: insert %s, or save it as .npy",
+            state->encoder->name, kind_name(buffer_kind(in)),
+            registry_converter(buffer_kind(in), state->encoder->kinds & KIND_IMAGE ? KIND_IMAGE : KIND_CELLS));
     }
-    Shape shown = *in;
-    shown.alpha &= in->kind == KIND_IMAGE && options->background.alpha != CHANNEL_MAX;
+    BufferType shown = *in;
+    shown.meaning.alpha &= buffer_kind(in) == KIND_IMAGE && options->background.alpha != CHANNEL_MAX;
     Packing packing = state->encoder->packing(&shown, options->depth == DEPTH_16 ? 16 : 8);
     packing.background = options->background;
     packing.dither = options->dither;
     // A lattice that is saved as numbers keeps its cells at any scale.
-    task->shape.on_grid = in->on_grid && packing.raw;
-    task->row_bytes = packing_row_bytes(packing, in->size.width);
-    task->one_file = state->encoder->film;
-    task->captioned = state->encoder->captioned;
-    task->rereads = state->encoder->proof;
-    state->encoding = (Encoding){.shape = *in,
+    task->outputs[0].on_grid = in->on_grid && packing.raw;
+    const size_t row_bytes = packing_row_bytes(packing, in->size.width);
+    task->derived = XXH3_64bits_withSeed(state->encoder->name, strlen(state->encoder->name), row_bytes);
+    state->encoding = (Encoding){.type = *in,
                                  .packing = packing,
-                                 .row_bytes = task->row_bytes,
+                                 .row_bytes = row_bytes,
                                  .fps = options->fps,
                                  .quality = options->quality,
                                  .piped = output_is_piped(&options->output)};
@@ -103,7 +103,7 @@ static bool describe(Task *task) {
 static bool check(Task *task) {
     const Options *const options = task->options;
     const Encoder *const encoder = ((const State *)task->state)->encoder;
-    const Size size = task->shape.size;
+    const Size size = task->outputs[0].size;
     if (encoder->film &&
         (MAX(size.width, size.height) > encoder->longest_side || rect_area(rect_of(size)) > FILM_MOST_PIXELS)) {
         return TASK_FAIL(task, &options->output.path, "a .%s film is at most %d pixels a side and %d in all, not %dx%d",
@@ -119,16 +119,28 @@ static bool prepare(Task *task) {
     return !encoder->is_available || encoder->is_available(task->error);
 }
 
-static void compute(const Task *task) {
+static FileLayout layout(const Task *task) {
     const State *const state = task->state;
-    const Pack pack = {task->in[0], task->out.rect, state->encoding.packing, task->out.data};
+    return (FileLayout){state->encoding.row_bytes, state->encoder->film, state->encoder->captioned,
+                        state->encoder->proof != NULL};
+}
+
+// Of packing. The host encodes the file on either back end.
+static Cost cost(const Task *task) {
+    const bool bits = ((const State *)task->state)->encoding.packing.depth == 1;
+    return (Cost){.core_ns = bits ? 0.3 : 3, .grain = 1 << 14, .gpu_ns = bits ? 0.005 : 0.1, .launch_ns = 30000};
+}
+
+static void pack_rows(const Task *task) {
+    const State *const state = task->state;
+    const Pack pack = {task->in[0], task->out[0].rect, state->encoding.packing, task->out[0].data};
     const View pixels = each_range(pack.rect.width, pack.rect.height);
     if (pack.in.kind == KIND_IMAGE) {
         RUN_KERNEL(pack_image, task->device, &pack, pixels);
     } else if (pack.in.kind == KIND_FIELD) {
         RUN_KERNEL(pack_field, task->device, &pack, pixels);
     } else if (pack.packing.depth == 1) {
-        RUN_KERNEL(pack_bits, task->device, &pack, each_range((int)task->row_bytes, pack.rect.height));
+        RUN_KERNEL(pack_bits, task->device, &pack, each_range((int)state->encoding.row_bytes, pack.rect.height));
     } else {
         RUN_KERNEL(pack_cells, task->device, &pack, pixels);
     }
@@ -143,7 +155,7 @@ static bool begin(const Task *task, Sink *sink) {
 static bool write_rows(const Task *task, Sink *sink, const uint8_t *rows, int count) {
     State *const state = task->state;
     return state->encoder->write ? state->encoder->write(&state->encoding, sink, rows, count)
-                                 : sink_write(sink, rows, (size_t)count * task->row_bytes);
+                                 : sink_write(sink, rows, (size_t)count * state->encoding.row_bytes);
 }
 
 static void end_file(const Task *task) {
@@ -188,10 +200,12 @@ const Stage save_stage = {
     .describe = describe,
     .check = check,
     .prepare = prepare,
+    .cost = cost,
     .release = release,
-    .compute = compute,
-    .begin = begin,
-    .write = write_rows,
-    .finish = finish,
-    .reread = picture_write_pixels,
+    .output = &(const OutputOps){.layout = layout,
+                                 .pack = pack_rows,
+                                 .begin = begin,
+                                 .write = write_rows,
+                                 .reread = picture_write_pixels,
+                                 .finish = finish},
 };

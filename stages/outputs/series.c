@@ -1,6 +1,6 @@
 #include "stages/outputs/series.h"
 
-#include "kernels/real.h"
+#include "kernels/math/real.h"
 
 enum { WINDOW_TAUS = 6, BLOCK_TAUS = 20, FEWEST_BLOCKS = 5, MOST_BLOCKS = 100 };
 
@@ -70,7 +70,7 @@ double series_estimate(const Series *series, Estimator estimator, const void *co
 }
 
 // The bins' autocovariances add up to the variance of the mean, and the samples' own variance turns that into a time.
-// The sum stops at a window of several times its own value, past which it would gather only noise.
+// The sum stops at Sokal's automatic window, several times its own value, past which it would gather only noise.
 double series_tau(const Series *series, int moment) {
     double means[SERIES_MOMENTS];
     means_without(series, 0, 0, means);

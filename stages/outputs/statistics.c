@@ -1,6 +1,6 @@
 // statistics: equilibrium averages of thermal spins, with their errors. docs/ising.md defines the estimators.
 #include "stages/outputs/series.h"
-#include "stages/stage.h"
+#include "stages/outputs/sums.h"
 
 #include <inttypes.h>
 
@@ -21,17 +21,17 @@ static const Option table[] = {TABLE_OPTIONS, {0}};
 
 static bool check(Task *task) {
     const OutputOptions *const options = task->options;
-    const Shape *const in = &task->inputs[0];
-    if (in->spins.temperature == 0) {
+    const BufferType *const in = &task->inputs[0];
+    if (in->meaning.cells.spins.temperature == 0) {
         return TASK_FAIL(task, NULL, "`%s` must read an `ising` stage", task->name);
     }
-    if (in->moving_option) {
+    if (in->meaning.cells.moving_option) {
         return TASK_FAIL(
             task, NULL,
             "there is no equilibrium while `%s` moves: give it one value and put it in a `sweep`, or use `measure`",
-            in->moving_option);
+            in->meaning.cells.moving_option);
     }
-    if (in->lacks_warmup) {
+    if (in->meaning.cells.lacks_warmup) {
         return TASK_FAIL(
             task, NULL,
             "averages need a lattice in equilibrium: give the `ising` stage a `warmup`, such as `warmup: 10000`");
@@ -41,55 +41,59 @@ static bool check(Task *task) {
 }
 
 static double spin_count(const Task *task) {
-    return (double)rect_area(rect_of(task->shape.size));
+    return task->inputs[0].meaning.sites;
 }
 
-static bool begin(const Task *task, Sink *sink) {
-    (void)task;
-    return sink_print(sink, "samples,tau,energy,energy_error,abs_magnetization,abs_magnetization_error,specific_heat,"
-                            "specific_heat_error,susceptibility,susceptibility_error,binder,binder_error\n");
+static bool start(Task *task) {
+    return sink_print(task->sink,
+                      "samples,tau,energy,energy_error,abs_magnetization,abs_magnetization_error,specific_heat,"
+                      "specific_heat_error,susceptibility,susceptibility_error,binder,binder_error\n");
 }
 
-static bool record(const Task *task, Sink *sink, const Sample *sample) {
-    (void)sink;
+static bool advance(Task *task, Steps steps) {
+    (void)steps;
     State *const state = task->state;
+    const Tally *const tally = task->in[0].data;
+    const Spins model = task->inputs[0].meaning.cells.spins;
     const double spins = spin_count(task);
-    state->first = state->series.count ? state->first : sample->tally;
-    const double up = 2 * (double)sample->tally.population - spins;
+    state->first = state->series.count ? state->first : *tally;
+    const double up = 2 * (double)tally->population - spins;
     const double first_up = 2 * (double)state->first.population - spins;
-    const double broken = (double)sample->tally.bonds - (double)state->first.bonds;
-    const double energy = (2 * sample->spins.coupling * broken - sample->spins.field * (up - first_up)) / spins;
+    const double broken = (double)tally->bonds - (double)state->first.bonds;
+    const double energy = (2 * model.coupling * broken - model.field * (up - first_up)) / spins;
     const double size = (fabs(up) - fabs(first_up)) / spins;
     const double square = up / spins * (up / spins);
     series_add(&state->series, (const double[]){energy, energy * energy, size, size * size, square, square * square});
     return true;
 }
 
-static bool is_whole(const Task *task) {
-    return series_is_whole(&((const State *)task->state)->series);
+static bool save(const Task *task, Sink *sink) {
+    return sink_write(sink, task->state, sizeof(State));
 }
 
-static Sample first_sample(const Task *task) {
-    return (Sample){.tally = ((const State *)task->state)->first, .spins = task->inputs[0].spins};
+static bool load(Task *task, FILE *file, uint64_t size) {
+    State *const state = task->state;
+    return size == sizeof *state && fread(state, sizeof *state, 1, file) == 1 && state->series.count > 0 &&
+           series_is_whole(&state->series);
 }
 
-static double energy(const double *means, const void *task) {
-    const Sample first = first_sample(task);
-    return sample_energy(&first, spin_count(task)) + means[ENERGY];
+static double energy(const double *means, const void *context) {
+    const Task *const task = context;
+    return tally_energy(&((const State *)task->state)->first, &task->inputs[0].meaning) + means[ENERGY];
 }
 
-static double abs_magnetization(const double *means, const void *task) {
-    const Sample first = first_sample(task);
-    return fabs(sample_magnetization(&first, spin_count(task))) + means[SIZE];
+static double abs_magnetization(const double *means, const void *context) {
+    const Task *const task = context;
+    return fabs(tally_magnetization(&((const State *)task->state)->first, &task->inputs[0].meaning)) + means[SIZE];
 }
 
 static double response(const double *means, int moment, const Task *task) {
     return spin_count(task) * MAX(0, means[moment + 1] - means[moment] * means[moment]) /
-           task->inputs[0].spins.temperature;
+           task->inputs[0].meaning.cells.spins.temperature;
 }
 
 static double specific_heat(const double *means, const void *task) {
-    return response(means, ENERGY, task) / ((const Task *)task)->inputs[0].spins.temperature;
+    return response(means, ENERGY, task) / ((const Task *)task)->inputs[0].meaning.cells.spins.temperature;
 }
 
 static double susceptibility(const double *means, const void *task) {
@@ -141,13 +145,9 @@ const Stage statistics_stage = {
     .example = "- {type: random, size: [16, 16]}\n"
                "- {type: ising, temperature: 2.5, warmup: 1000}\n"
                "- {type: statistics, path: averages.csv}\n",
-    .inputs = {TABLE_INPUT},
+    .inputs = {SUMS_INPUT},
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),
     .check = check,
-    .begin = begin,
-    .record = record,
-    .finish = finish,
-    .is_whole = is_whole,
-    .summarizes = true,
+    .output = &(const OutputOps){.state = {start, advance, save, load}, .summarizes = true, .finish = finish},
 };

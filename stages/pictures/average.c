@@ -1,32 +1,59 @@
 // The stage that the runner inserts before an output, to turn the samples of `antialias` into pixels.
-#include "kernels/each/average.h"
+#include "kernels/pictures/average.h"
 #include "stages/registry.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-static float linear[CHANNEL_MAX + 1];
+enum { TABLE_BYTES = (CHANNEL_MAX + 1) * sizeof(float) };
 
-static void fill_linear(void) {
-    for (int value = 0; value <= CHANNEL_MAX; value++) {
-        linear[value] = (float)srgb_to_linear((double)value / CHANNEL_MAX);
-    }
-}
+typedef struct {
+    float *linear; // The light of each stored value, from `prepare` until it is uploaded.
+} State;
 
 static int samples_of(const Task *task) {
-    return task->inputs[0].size.width / task->shape.size.width;
+    return task->inputs[0].size.width / task->outputs[0].size.width;
 }
 
 static bool describe(Task *task) {
-    task->shape = shape_resized(task->inputs[0], task->shape.size);
-    task->upload_bytes = sizeof linear;
+    task->outputs[0] = buffer_resized(task->inputs[0], task->outputs[0].size);
+
     return true;
 }
 
 static bool prepare(Task *task) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_linear);
-    return task_upload_copy(task, linear);
+    float *const linear = ((State *)task->state)->linear = malloc(TABLE_BYTES);
+    for (int value = 0; linear && value <= CHANNEL_MAX; value++) {
+        linear[value] = (float)srgb_to_linear((double)value / CHANNEL_MAX);
+    }
+    return linear || FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `antialias`");
+}
+
+static void release(const Task *task) {
+    State *const state = task->state;
+    free(state->linear);
+    state->linear = NULL;
+}
+
+static size_t resident_bytes(const Task *task) {
+    (void)task;
+    return TABLE_BYTES;
+}
+
+static bool upload(Task *task) {
+    const State *const state = task->state;
+    if (state->linear) {
+        device_upload(task->device, task->resident, state->linear, TABLE_BYTES);
+    }
+    release(task);
+    return true;
+}
+
+static Cost cost(const Task *task) {
+    const int samples = samples_of(task) * samples_of(task);
+    return (Cost){.core_ns = 25 + 3 * samples,
+                  .grain = 1 << 14,
+                  .gpu_ns = 0.02 + 0.005 * samples,
+                  .gpu_doubles = 100 + 5 * samples};
 }
 
 static void needs(const Task *task, Rect rect, Rect *inputs) {
@@ -36,18 +63,21 @@ static void needs(const Task *task, Rect rect, Rect *inputs) {
 
 static void compute(const Task *task) {
     const Average average = {task->in[0], samples_of(task), task->resident};
-    RUN_KERNEL(average, task->device, &average, task->out);
+    RUN_KERNEL(average, task->device, &average, task->out[0]);
 }
 
 const Stage *registry_averager(void) {
-    static const Option none[] = {{0}};
+    static const PictureOps picture = {
+        .needs = needs, .resident_bytes = resident_bytes, .upload = upload, .compute = compute};
     static const Stage stage = {.name = "(antialias)",
                                 .inputs = {{.name = "in", .kinds = KIND_IMAGE}},
-                                .gives = KIND_IMAGE,
-                                .options = none,
+                                GIVES(KIND_IMAGE),
+                                .options = NO_OPTIONS,
+                                .state_size = sizeof(State),
                                 .describe = describe,
                                 .prepare = prepare,
-                                .needs = needs,
-                                .compute = compute};
+                                .cost = cost,
+                                .release = release,
+                                .picture = &picture};
     return &stage;
 }

@@ -1,5 +1,5 @@
 // blend: one image on another.
-#include "kernels/each/blend.h"
+#include "kernels/pictures/blend.h"
 #include "stages/stage.h"
 
 enum { FRONT, BACK };
@@ -18,14 +18,15 @@ static const Option table[] = {
 
 static bool describe(Task *task) {
     const Options *const options = task->options;
-    task->shape.alpha = task->inputs[BACK].alpha && (task->inputs[FRONT].alpha || options->opacity < 1);
+    task->outputs[0].meaning.alpha =
+        task->inputs[BACK].meaning.alpha && (task->inputs[FRONT].meaning.alpha || options->opacity < 1);
     return true;
 }
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
     const Blend blend = {task->in[FRONT], task->in[BACK], options->mode, options->opacity};
-    RUN_KERNEL(blend, task->device, &blend, task->out);
+    RUN_KERNEL(blend, task->device, &blend, task->out[0]);
 }
 
 const Stage blend_stage = {
@@ -37,8 +38,8 @@ const Stage blend_stage = {
                "- {type: blend, front: fill, back: colorize, mode: multiply, opacity: 0.8}\n",
     .inputs = {[FRONT] = {.name = "front", .kinds = KIND_IMAGE, .help = "The upper image"},
                [BACK] = {.name = "back", .kinds = KIND_IMAGE, .help = "The lower image"}},
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
     .describe = describe,
-    .compute = compute,
+    .picture = &(const PictureOps){.compute = compute},
 };

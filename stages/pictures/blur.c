@@ -1,5 +1,5 @@
 // blur: a Gaussian blur of a field or an image.
-#include "kernels/each/blur.h"
+#include "kernels/pictures/blur.h"
 #include "stages/stage.h"
 
 typedef struct {
@@ -17,9 +17,13 @@ static int reach_of(const Task *task) {
 }
 
 static bool describe(Task *task) {
-    task->shape = task->inputs[0];
-    task->shape.on_grid = task->shape.stands_for_cells = false;
+    task->outputs[0].meaning.stands_for_cells = false;
     return true;
+}
+
+static Cost cost(const Task *task) {
+    const double taps = 2 * (2 * reach_of(task) + 1);
+    return (Cost){.core_ns = 10 + 1.5 * taps, .grain = 1 << 14, .gpu_ns = 0.03 + 0.002 * taps, .gpu_doubles = 5 * taps};
 }
 
 static void needs(const Task *task, Rect rect, Rect *inputs) {
@@ -28,7 +32,7 @@ static void needs(const Task *task, Rect rect, Rect *inputs) {
 
 static Rect rows_of(const Task *task, Rect rect) {
     const Rect rows = {rect.x, rect.y - reach_of(task), rect.width, rect.height + 2 * reach_of(task)};
-    return task->shape.endless ? rows : rect_overlap(rows, rect_of(task->shape.size));
+    return task->outputs[0].endless ? rows : rect_overlap(rows, rect_of(task->outputs[0].size));
 }
 
 static size_t scratch_bytes(const Task *task, Rect rect) {
@@ -36,17 +40,17 @@ static size_t scratch_bytes(const Task *task, Rect rect) {
 }
 
 static void compute(const Task *task) {
-    const View rows = {.data = task->scratch, .rect = rows_of(task, task->out.rect)};
+    const View rows = {.data = task->scratch, .rect = rows_of(task, task->out[0].rect)};
     double *const weights = (double *)((BlurSums *)task->scratch + rect_area(rows.rect));
     const int reach = reach_of(task);
     const Blur blur = {task->in[0], rows, weights + reach, ((const Options *)task->options)->radius, reach, -reach};
     RUN_KERNEL(blur_weight, task->device, &blur, each_range(2 * reach + 1, 1));
     if (blur.in.kind == KIND_IMAGE) {
         RUN_KERNEL(blur_image_row, task->device, &blur, rows);
-        RUN_KERNEL(blur_image, task->device, &blur, task->out);
+        RUN_KERNEL(blur_image, task->device, &blur, task->out[0]);
     } else {
         RUN_KERNEL(blur_field_row, task->device, &blur, rows);
-        RUN_KERNEL(blur_field, task->device, &blur, task->out);
+        RUN_KERNEL(blur_field, task->device, &blur, task->out[0]);
     }
 }
 
@@ -59,10 +63,9 @@ const Stage blur_stage = {
                "- {type: colorize}\n"
                "- {type: blur, radius: 2.5}\n",
     .inputs = {{.name = "in", .kinds = KIND_FIELD | KIND_IMAGE}},
-    .gives = KIND_ANY,
+    GIVES(KIND_ANY),
     STAGE_OPTIONS(table),
     .describe = describe,
-    .needs = needs,
-    .scratch_bytes = scratch_bytes,
-    .compute = compute,
+    .cost = cost,
+    .picture = &(const PictureOps){.needs = needs, .scratch_bytes = scratch_bytes, .compute = compute},
 };

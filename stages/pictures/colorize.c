@@ -1,5 +1,5 @@
 // colorize: an image from a field or from cells.
-#include "kernels/each/colorize.h"
+#include "kernels/pictures/colorize.h"
 #include "stages/formats/palettes/palette.h"
 #include "stages/pictures/palettes.h"
 #include "stages/stage.h"
@@ -10,9 +10,14 @@ typedef struct {
     Colors palette;
     Pair range;
     double period, shift;
-    Curve curve;
+    Transfer curve;
     Pixel inside;
 } Options;
+
+typedef struct {
+    Palette palette; // If it is a file's.
+    bool uploaded;
+} State;
 
 static const Option table[] = {
     {OPTION(palette, COLORS), .fallback = "dusk", .choices = PALETTE_NAMES, .format = &PALETTE_FORMAT,
@@ -31,12 +36,12 @@ static const Option table[] = {
 
 static Levels levels_of(const Task *task) {
     const Options *const options = task->options;
-    Levels levels = task->inputs[0].levels;
+    Levels levels = task->inputs[0].meaning.levels;
     if (task_given(task, &options->range) || task_given(task, &options->period)) {
-        levels = (Levels){options->range.x, options->range.y, options->period, CURVE_LINEAR};
+        levels = (Levels){options->range.x, options->range.y, options->period, TRANSFER_LINEAR};
     } else if (levels.period > 0 && task_given(task, &options->curve)) {
         // Under another curve, the first turn of the palette still ends at about the same value.
-        static const double periods[] = {[CURVE_LINEAR] = 9, [CURVE_SQRT] = 1, [CURVE_LOG] = 0.4};
+        static const double periods[] = {[TRANSFER_LINEAR] = 9, [TRANSFER_SQRT] = 1, [TRANSFER_LOG] = 0.4};
         levels.period *= periods[options->curve] / periods[levels.curve];
     }
     levels.curve = task_given(task, &options->curve) ? options->curve : levels.curve;
@@ -45,32 +50,40 @@ static Levels levels_of(const Task *task) {
 
 static bool read_palette(const Task *task, Palette *palette) {
     FileBytes file;
-    const bool read = task_read_input(task, &((const Options *)task->options)->palette, &file) &&
+    const bool read = task->runner->read_input(task, &((const Options *)task->options)->palette, &file) &&
                       palette_read(&file, levels_of(task).period > 0, palette, task->error);
     free(file.data);
     return read;
 }
 
-// The state is the palette, if that is a file's.
 static bool describe(Task *task) {
     const Options *const options = task->options;
-    Palette *const file = task->state;
+    Palette *const file = &((State *)task->state)->palette;
     if (options->palette.path && !file->colors && !read_palette(task, file)) {
         return false;
     }
-    task->upload_bytes = (size_t)file->count * sizeof(Pixel);
-    task->shape.alpha = colors_have_alpha(options->palette.list.colors, options->palette.list.count) ||
-                        colors_have_alpha(file->colors, file->count) ||
-                        (task->inputs[0].has_inside && options->inside.alpha != CHANNEL_MAX);
+
+    task->outputs[0].meaning.alpha = colors_have_alpha(options->palette.list.colors, options->palette.list.count) ||
+                                     colors_have_alpha(file->colors, file->count) ||
+                                     (task->inputs[0].meaning.has_inside && options->inside.alpha != CHANNEL_MAX);
     return true;
 }
 
-static bool prepare(Task *task) {
-    return task->upload_bytes == 0 || task_upload_copy(task, ((const Palette *)task->state)->colors);
+static size_t resident_bytes(const Task *task) {
+    return (size_t)((const State *)task->state)->palette.count * sizeof(Pixel);
+}
+
+static bool upload(Task *task) {
+    State *const state = task->state;
+    if (state->palette.colors && !state->uploaded) {
+        device_upload(task->device, task->resident, state->palette.colors, resident_bytes(task));
+    }
+    state->uploaded = true;
+    return true;
 }
 
 static void release(const Task *task) {
-    free(((Palette *)task->state)->colors);
+    free(((State *)task->state)->palette.colors);
 }
 
 static bool check(Task *task) {
@@ -79,7 +92,7 @@ static bool check(Task *task) {
         return TASK_FAIL(task, &options->period, "give `range` or `period`, not both");
     }
     const Levels levels = levels_of(task);
-    if (levels.period == 0 && curve_apply(levels.curve, levels.low) == curve_apply(levels.curve, levels.high)) {
+    if (levels.period == 0 && transfer_apply(levels.curve, levels.low) == transfer_apply(levels.curve, levels.high)) {
         return TASK_FAIL(task, &options->range, "the two ends of `range` must differ");
     }
     return true;
@@ -89,7 +102,7 @@ static void compute(const Task *task) {
     const Options *const options = task->options;
     const Levels levels = levels_of(task);
     const bool cyclic = levels.period > 0;
-    const double start = cyclic ? 0 : curve_apply(levels.curve, levels.low);
+    const double start = cyclic ? 0 : transfer_apply(levels.curve, levels.low);
     Colorize colorize = {
         .in = task->in[0],
         .ramp = options->palette.choice < 0 ? options->palette.list : palette_ramp(options->palette.choice, cyclic),
@@ -97,14 +110,14 @@ static void compute(const Task *task) {
         .curve = levels.curve,
         .cyclic = cyclic,
         .start = start,
-        .length = cyclic ? levels.period : curve_apply(levels.curve, levels.high) - start,
+        .length = cyclic ? levels.period : transfer_apply(levels.curve, levels.high) - start,
         .shift = options->shift,
     };
     if (options->palette.path) {
         colorize.long_ramp = task->resident;
-        colorize.ramp.count = ((const Palette *)task->state)->count;
+        colorize.ramp.count = ((const State *)task->state)->palette.count;
     }
-    RUN_KERNEL(colorize, task->device, &colorize, task->out);
+    RUN_KERNEL(colorize, task->device, &colorize, task->out[0]);
 }
 
 const Stage colorize_stage = {
@@ -116,12 +129,12 @@ const Stage colorize_stage = {
     .example = "- {type: mandelbrot, value: smooth}\n"
                "- {type: colorize, palette: ember, curve: log, period: 2.5}\n",
     .inputs = {{.name = "in", .kinds = KIND_FIELD | KIND_CELLS}},
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
-    .state_size = sizeof(Palette),
+    .state_size = sizeof(State),
     .describe = describe,
     .check = check,
-    .prepare = prepare,
+
     .release = release,
-    .compute = compute,
+    .picture = &(const PictureOps){.resident_bytes = resident_bytes, .upload = upload, .compute = compute},
 };

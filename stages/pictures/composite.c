@@ -1,5 +1,5 @@
 // composite: a sheet with holes, over another picture.
-#include "kernels/each/composite.h"
+#include "kernels/pictures/composite.h"
 #include "stages/stage.h"
 
 enum { MASK, SHADOW, FRONT, BACK };
@@ -15,7 +15,7 @@ static const Option table[] = {
 };
 
 static bool describe(Task *task) {
-    task->shape.alpha = task->inputs[FRONT].alpha || task->inputs[BACK].alpha;
+    task->outputs[0].meaning.alpha = task->inputs[FRONT].meaning.alpha || task->inputs[BACK].meaning.alpha;
     return true;
 }
 
@@ -27,7 +27,7 @@ static void compute(const Task *task) {
                                  .shadow = task->in[SHADOW],
                                  .intensity = options->intensity,
                                  .sharpness = options->sharpness};
-    RUN_KERNEL(composite, task->device, &composite, task->out);
+    RUN_KERNEL(composite, task->device, &composite, task->out[0]);
 }
 
 const Stage composite_stage = {
@@ -44,8 +44,8 @@ const Stage composite_stage = {
                [SHADOW] = {.name = "shadow", .kinds = KIND_FIELD, .optional = true, .help = "Darkens the back"},
                [FRONT] = {.name = "front", .kinds = KIND_IMAGE, .help = "The sheet"},
                [BACK] = {.name = "back", .kinds = KIND_IMAGE, .help = "What shows through its holes"}},
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
     .describe = describe,
-    .compute = compute,
+    .picture = &(const PictureOps){.compute = compute},
 };

@@ -1,5 +1,5 @@
 // crop: a part of a buffer, or the buffer with a border.
-#include "kernels/each/crop.h"
+#include "kernels/pictures/crop.h"
 #include "stages/stage.h"
 
 typedef struct {
@@ -15,10 +15,11 @@ static const Option table[] = {
 
 static bool describe(Task *task) {
     const Options *const options = task->options;
-    const Shape *const in = &task->inputs[0];
-    task->shape = shape_resized(*in, options->size);
+    const BufferType *const in = &task->inputs[0];
+    task->outputs[0] = buffer_resized(*in, options->size);
     const Rect part = rect_move(rect_of(options->size), options->at.x, options->at.y);
-    task->shape.alpha |= !in->endless && rect_area(rect_overlap(part, rect_of(in->size))) < rect_area(part);
+    task->outputs[0].meaning.alpha |=
+        !in->endless && rect_area(rect_overlap(part, rect_of(in->size))) < rect_area(part);
     return true;
 }
 
@@ -30,11 +31,11 @@ static void needs(const Task *task, Rect rect, Rect *inputs) {
 static void compute(const Task *task) {
     const Crop crop = {task->in[0], ((const Options *)task->options)->at};
     if (crop.in.kind == KIND_CELLS) {
-        crop_planes(task->device, crop.in, crop.at, task->out);
+        crop_planes(task->device, crop.in, crop.at, task->out[0]);
     } else if (crop.in.kind == KIND_FIELD) {
-        RUN_KERNEL(crop_field, task->device, &crop, task->out);
+        RUN_KERNEL(crop_field, task->device, &crop, task->out[0]);
     } else {
-        RUN_KERNEL(crop_image, task->device, &crop, task->out);
+        RUN_KERNEL(crop_image, task->device, &crop, task->out[0]);
     }
 }
 
@@ -44,9 +45,8 @@ const Stage crop_stage = {
     .example = "- {type: random}\n"
                "- {type: crop, at: [-8, -8], size: [64, 48]}\n",
     .inputs = {{.name = "in", .kinds = KIND_ANY}},
-    .gives = KIND_ANY,
+    GIVES(KIND_ANY),
     STAGE_OPTIONS(table),
     .describe = describe,
-    .needs = needs,
-    .compute = compute,
+    .picture = &(const PictureOps){.needs = needs, .compute = compute},
 };

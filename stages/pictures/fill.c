@@ -1,5 +1,5 @@
 // fill: a colour or a gradient.
-#include "kernels/each/fill.h"
+#include "kernels/pictures/fill.h"
 #include "stages/stage.h"
 
 typedef enum { GRADIENT_LINEAR, GRADIENT_RADIAL } Gradient;
@@ -38,15 +38,15 @@ static bool describe(Task *task) {
         return TASK_FAIL(task, &options->color, "give `color` or `colors`, not both");
     }
     const Ramp ramp = ramp_of(task);
-    task->shape.alpha = colors_have_alpha(ramp.colors, ramp.count);
-    task->shape.endless = true;
+    task->outputs[0].meaning.alpha = colors_have_alpha(ramp.colors, ramp.count);
+    task->outputs[0].endless = true;
     return true;
 }
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
-    const double width = task->shape.size.width;
-    const double height = task->shape.size.height;
+    const double width = task->outputs[0].size.width;
+    const double height = task->outputs[0].size.height;
     Fill fill = {.ramp = ramp_of(task),
                  .radial = options->gradient == GRADIENT_RADIAL,
                  .origin_x = options->center.x * width,
@@ -59,15 +59,15 @@ static void compute(const Task *task) {
         fill.slope_x = way.re / length;
         fill.slope_y = way.im / length;
     }
-    RUN_KERNEL(fill, task->device, &fill, task->out);
+    RUN_KERNEL(fill, task->device, &fill, task->out[0]);
 }
 
 const Stage fill_stage = {
     .name = "fill",
     .summary = "An image of one colour, or a linear or radial gradient",
     .example = "- {type: fill, gradient: radial, colors: [\"#ffd166\", \"#ef476f\", \"#26143c\"]}\n",
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
     .describe = describe,
-    .compute = compute,
+    .picture = &(const PictureOps){.compute = compute},
 };

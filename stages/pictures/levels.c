@@ -1,5 +1,5 @@
 // levels: an image's black point, white point and gamma.
-#include "kernels/each/levels.h"
+#include "kernels/pictures/levels.h"
 #include "stages/stage.h"
 
 typedef struct {
@@ -13,16 +13,16 @@ static const Option table[] = {
     {0},
 };
 
-static bool describe(Task *task) {
+static bool check(Task *task) {
     const Options *const options = task->options;
-    task->shape.alpha = task->inputs[0].alpha;
+
     return options->black < options->white || TASK_FAIL(task, &options->white, "`white` must be above `black`");
 }
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
     const Tone tone = {task->in[0], options->black, options->white, 1 / options->gamma};
-    RUN_KERNEL(levels, task->device, &tone, task->out);
+    RUN_KERNEL(levels, task->device, &tone, task->out[0]);
 }
 
 const Stage levels_stage = {
@@ -31,8 +31,8 @@ const Stage levels_stage = {
     .example = "- {type: fill, colors: [\"#203040\", \"#e0c0a0\"]}\n"
                "- {type: levels, black: 0.1, white: 0.8, gamma: 1.4}\n",
     .inputs = {{.name = "in", .kinds = KIND_IMAGE}},
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
-    .describe = describe,
-    .compute = compute,
+    .check = check,
+    .picture = &(const PictureOps){.compute = compute},
 };

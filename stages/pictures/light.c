@@ -1,12 +1,12 @@
 // light: an image in relief.
-#include "kernels/each/light.h"
+#include "kernels/pictures/light.h"
 #include "stages/stage.h"
 
 enum { IN, HEIGHT };
 
 typedef struct {
     double angle, elevation, depth, ambient, specular;
-    Curve curve;
+    Transfer curve;
 } Options;
 
 static const Option table[] = {
@@ -21,11 +21,6 @@ static const Option table[] = {
     {OPTION(specular, NUMBER), .fallback = "0.3", RANGE(0, 10), .help = "The strength of highlights"},
     {0},
 };
-
-static bool describe(Task *task) {
-    task->shape.alpha = task->inputs[IN].alpha;
-    return true;
-}
 
 static void needs(const Task *task, Rect rect, Rect *inputs) {
     (void)task;
@@ -48,7 +43,7 @@ static void compute(const Task *task) {
                          .halfway = direction(options->angle, (options->elevation + 90) / 2),
                          .ambient = options->ambient,
                          .specular = options->specular};
-    RUN_KERNEL(light, task->device, &light, task->out);
+    RUN_KERNEL(light, task->device, &light, task->out[0]);
 }
 
 const Stage light_stage = {
@@ -59,9 +54,8 @@ const Stage light_stage = {
                "- {type: light, height: mandelbrot, curve: sqrt, depth: 3}\n",
     .inputs = {[IN] = {.name = "in", .kinds = KIND_IMAGE},
                [HEIGHT] = {.name = "height", .kinds = KIND_FIELD, .help = "The surface"}},
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
-    .describe = describe,
-    .needs = needs,
-    .compute = compute,
+
+    .picture = &(const PictureOps){.needs = needs, .compute = compute},
 };

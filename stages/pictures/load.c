@@ -1,5 +1,5 @@
 // load: a picture file, fitted to the canvas.
-#include "kernels/each/place.h"
+#include "kernels/pictures/place.h"
 #include "stages/formats/pictures/picture.h"
 #include "stages/stage.h"
 
@@ -19,7 +19,10 @@ typedef struct {
 typedef struct {
     // By frame. Each header is read once, so that the memory that was planned for a file is what its decoding must fit.
     SampleLayout *layouts;
-    int measured, loaded_frame;
+    int measured;
+    size_t most_bytes;
+    void *samples; // Until they are uploaded.
+    int decoded_file;
 } State;
 
 static const Option table[] = {
@@ -35,7 +38,7 @@ static const Option table[] = {
 };
 
 static int file_number(const Task *task) {
-    return task_moving_option(task) ? task->frame : 0;
+    return task->runner->moving_option(task) ? task->frame : 0;
 }
 
 static SampleLayout *layout_of(const Task *task) {
@@ -58,9 +61,9 @@ static bool measure(Task *task) {
     }
     if (!picture_measure(options->path, options->profile == PROFILE_CONVERT, &state->layouts[state->measured],
                          task->error)) {
-        task_blame(task, &options->path);
-        return false;
+        return task_blame(task, &options->path);
     }
+    state->most_bytes = MAX(state->most_bytes, picture_bytes(&state->layouts[state->measured]));
     state->measured++;
     return true;
 }
@@ -72,7 +75,7 @@ static int fitted(int side, int to, int from) {
 static Rect area_of(const Task *task) {
     const Options *const options = task->options;
     const Size file = layout_of(task)->size;
-    const Size canvas = task->shape.size;
+    const Size canvas = task->outputs[0].size;
     if (options->fit == FIT_TILE) {
         return (Rect){0, 0, (int)real_clamp(rint(file.width * task->scale), 1, 1 << 30),
                       (int)real_clamp(rint(file.height * task->scale), 1, 1 << 30)};
@@ -102,9 +105,10 @@ static bool describe(Task *task) {
     }
     const SampleLayout *const layout = layout_of(task);
     const Rect area = area_of(task);
-    const bool margins = options->fit == FIT_CONTAIN && !size_equal((Size){area.width, area.height}, task->shape.size);
-    task->shape.alpha = layout->channels == 4 || margins;
-    task->upload_bytes = picture_bytes(layout);
+    const bool margins =
+        options->fit == FIT_CONTAIN && !size_equal((Size){area.width, area.height}, task->outputs[0].size);
+    task->outputs[0].meaning.alpha = layout->channels == 4 || margins;
+
     return true;
 }
 
@@ -112,10 +116,11 @@ static bool prepare(Task *task) {
     const Options *const options = task->options;
     FileBytes file;
     SampleLayout layout;
-    bool good = task_read_input(task, &options->path, &file);
-    if (good && !picture_decode(&file, options->profile == PROFILE_CONVERT, &layout, &task->upload, task->error)) {
-        task_blame(task, &options->path);
-        good = false;
+    State *const state = task->state;
+    state->decoded_file = file_number(task);
+    bool good = task->runner->read_input(task, &options->path, &file);
+    if (good && !picture_decode(&file, options->profile == PROFILE_CONVERT, &layout, &state->samples, task->error)) {
+        good = task_blame(task, &options->path);
     }
     free(file.data);
     return good &&
@@ -123,28 +128,39 @@ static bool prepare(Task *task) {
 }
 
 static void release(const Task *task) {
-    free(((State *)task->state)->layouts);
+    const State *const state = task->state;
+    free(state->layouts);
+    free(state->samples);
 }
 
-static bool refresh(Task *task) {
+static size_t resident_bytes(const Task *task) {
+    return ((const State *)task->state)->most_bytes;
+}
+
+static void drop_samples(State *state) {
+    free(state->samples);
+    state->samples = NULL;
+}
+
+static bool upload(Task *task) {
     State *const state = task->state;
-    if (!task_moving_option(task) || state->loaded_frame == task->frame) {
-        return true;
+    if (state->decoded_file != file_number(task)) {
+        drop_samples(state);
+        if (!prepare(task)) {
+            return false;
+        }
     }
-    const bool read = prepare(task);
-    if (read) {
-        device_upload(task->device, task->resident, task->upload, task->upload_bytes);
+    if (state->samples) {
+        device_upload(task->device, task->resident, state->samples, picture_bytes(layout_of(task)));
     }
-    free(task->upload);
-    task->upload = NULL;
-    state->loaded_frame = task->frame;
-    return read;
+    drop_samples(state);
+    return true;
 }
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
     const Place place = {task->resident, *layout_of(task), area_of(task), options->fit == FIT_TILE};
-    RUN_KERNEL(place, task->device, &place, task->out);
+    RUN_KERNEL(place, task->device, &place, task->out[0]);
 }
 
 const Stage load_stage = {
@@ -154,13 +170,13 @@ const Stage load_stage = {
              "CMS, relative colorimetric. A file with none, with one of sRGB or with a `gAMA` of 1/2.2 keeps its "
              "samples. With no top-level `size`, the first file's is the canvas.",
     .example = "- {type: load, path: configs/pictures/sky.jpg, fit: contain}\n",
-    .gives = KIND_IMAGE,
+    GIVES(KIND_IMAGE),
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),
-    .own_size = own_size,
     .describe = describe,
     .prepare = prepare,
-    .refresh = refresh,
+
     .release = release,
-    .compute = compute,
+    .picture = &(
+        const PictureOps){.own_size = own_size, .resident_bytes = resident_bytes, .upload = upload, .compute = compute},
 };

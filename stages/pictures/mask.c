@@ -1,5 +1,5 @@
 // mask: cells from anything.
-#include "kernels/each/mask.h"
+#include "kernels/pictures/mask.h"
 #include "stages/stage.h"
 
 typedef enum { SELECT_INSIDE, SELECT_OUTSIDE } Select;
@@ -16,19 +16,21 @@ static const Option table[] = {
     {0},
 };
 
+// Its cells are new ones, with no rule.
 static bool describe(Task *task) {
-    task->shape.on_grid = task->inputs[0].on_grid;
+    task->outputs[0].meaning.cells = (CellModel){0};
+    task->outputs[0].on_grid = task->inputs[0].on_grid;
     return true;
 }
 
 static bool check(Task *task) {
     const Options *const options = task->options;
-    const Shape *const in = &task->inputs[0];
+    const BufferType *const in = &task->inputs[0];
     const bool given = task_given(task, &options->threshold);
-    if (in->kind == KIND_FIELD && !in->has_inside && !given) {
+    if (buffer_kind(in) == KIND_FIELD && !in->meaning.has_inside && !given) {
         return TASK_FAIL(task, NULL, "this field does not come from a fractal, so the mask needs a `threshold`");
     }
-    if (in->kind == KIND_IMAGE && (options->threshold < 0 || options->threshold > 1)) {
+    if (buffer_kind(in) == KIND_IMAGE && (options->threshold < 0 || options->threshold > 1)) {
         return TASK_FAIL(task, &options->threshold, "`threshold` for an image is a luma from 0 to 1");
     }
     return true;
@@ -41,11 +43,11 @@ static void compute(const Task *task) {
         mask.threshold = mask.in.kind == KIND_IMAGE ? 0.5 : (double)INFINITY;
     }
     if (mask.in.kind == KIND_FIELD) {
-        RUN_KERNEL(mask_field, task->device, &mask, task->out);
+        RUN_KERNEL(mask_field, task->device, &mask, task->out[0]);
     } else if (mask.in.kind == KIND_IMAGE) {
-        RUN_KERNEL(mask_image, task->device, &mask, task->out);
+        RUN_KERNEL(mask_image, task->device, &mask, task->out[0]);
     } else {
-        RUN_KERNEL(mask_cells, task->device, &mask, task->out);
+        RUN_KERNEL(mask_cells, task->device, &mask, task->out[0]);
     }
 }
 
@@ -55,9 +57,9 @@ const Stage mask_stage = {
     .example = "- {type: mandelbrot}\n"
                "- {type: mask, select: outside, threshold: 12}\n",
     .inputs = {{.name = "in", .kinds = KIND_ANY}},
-    .gives = KIND_CELLS,
+    GIVES(KIND_CELLS),
     STAGE_OPTIONS(table),
     .describe = describe,
     .check = check,
-    .compute = compute,
+    .picture = &(const PictureOps){.compute = compute},
 };

@@ -1,7 +1,7 @@
 // The built-in palettes.
 #pragma once
 
-#include "kernels/color.h"
+#include "kernels/math/color.h"
 
 // Ends with NULL.
 extern const char *const PALETTE_NAMES[];

@@ -1,5 +1,5 @@
 // resize, and the two stages that the runner itself inserts where a lattice becomes a picture at another scale.
-#include "kernels/each/resize.h"
+#include "kernels/pictures/resize.h"
 #include "stages/registry.h"
 
 typedef struct {
@@ -12,19 +12,21 @@ static const Option table[] = {
 };
 
 static bool shrinks(const Task *task) {
-    return task->shape.size.width < task->inputs[0].size.width || task->shape.size.height < task->inputs[0].size.height;
+    return task->outputs[0].size.width < task->inputs[0].size.width ||
+           task->outputs[0].size.height < task->inputs[0].size.height;
 }
 
 static void become_density(Task *task) {
-    task->shape =
-        (Shape){.kind = KIND_FIELD, .size = task->shape.size, .endless = task->shape.endless, .levels = {.high = 1}};
+    const bool endless = task->outputs[0].endless;
+    task->outputs[0] = buffer_of_kind(KIND_FIELD, task->outputs[0].size);
+    task->outputs[0].endless = endless;
 }
 
 static bool describe(Task *task) {
-    const Shape *const in = &task->inputs[0];
-    task->shape = shape_resized(*in, ((const Options *)task->options)->size);
+    const BufferType *const in = &task->inputs[0];
+    task->outputs[0] = buffer_resized(*in, ((const Options *)task->options)->size);
     // Rounding at another scale must not change the kind.
-    if (in->kind == KIND_CELLS && (task->unscaled ? task->unscaled->kind == KIND_FIELD : shrinks(task))) {
+    if (buffer_kind(in) == KIND_CELLS && (task->unscaled ? buffer_kind(task->unscaled) == KIND_FIELD : shrinks(task))) {
         become_density(task);
     }
     return true;
@@ -37,7 +39,7 @@ static int source_edge(int64_t at, int source, int target, int margin) {
 
 static void needs(const Task *task, Rect rect, Rect *inputs) {
     const Size from = task->inputs[0].size;
-    const Size to = task->shape.size;
+    const Size to = task->outputs[0].size;
     const int left = source_edge(rect.x, from.width, to.width, -1);
     const int top = source_edge(rect.y, from.height, to.height, -1);
     inputs[0] = (Rect){left, top, source_edge(rect.x + rect.width, from.width, to.width, 2) - left,
@@ -47,25 +49,38 @@ static void needs(const Task *task, Rect rect, Rect *inputs) {
 static void compute(const Task *task) {
     const Size from = task->inputs[0].size;
     Resize resize = {task->in[0],
-                     {from.width, task->shape.size.width},
-                     {from.height, task->shape.size.height},
-                     task->shape.stands_for_cells,
+                     {from.width, task->outputs[0].size.width},
+                     {from.height, task->outputs[0].size.height},
+                     task->outputs[0].meaning.stands_for_cells,
                      task->inputs[0].on_grid && !shrinks(task)};
     if (resize.in.kind == KIND_IMAGE) {
-        RUN_KERNEL(resize_image, task->device, &resize, task->out);
+        RUN_KERNEL(resize_image, task->device, &resize, task->out[0]);
     } else if (resize.in.kind == KIND_FIELD) {
-        RUN_KERNEL(resize_field, task->device, &resize, task->out);
-    } else if (task->out.kind == KIND_FIELD) {
-        RUN_KERNEL(resize_density, task->device, &resize, task->out);
-    } else if (shrinks(task) && task->out.states == 2) {
-        RUN_KERNEL(resize_mostly_live, task->device, &resize, task->out);
+        RUN_KERNEL(resize_field, task->device, &resize, task->out[0]);
+    } else if (task->out[0].kind == KIND_FIELD) {
+        RUN_KERNEL(resize_density, task->device, &resize, task->out[0]);
+    } else if (shrinks(task) && task->out[0].states == 2) {
+        RUN_KERNEL(resize_mostly_live, task->device, &resize, task->out[0]);
     } else {
-        for (int plane = 0; plane < cells_planes(task->out.states); plane++) {
+        for (int plane = 0; plane < cells_planes(task->out[0].states); plane++) {
             resize.in = cells_plane(task->in[0], plane);
-            RUN_KERNEL(resize_nearest, task->device, &resize, cells_plane(task->out, plane));
+            RUN_KERNEL(resize_nearest, task->device, &resize, cells_plane(task->out[0], plane));
         }
     }
 }
+
+static Cost cost(const Task *task) {
+    const double shrunk =
+        (double)rect_area(rect_of(task->inputs[0].size)) / (double)rect_area(rect_of(task->outputs[0].size));
+    const bool of_cells = buffer_kind(task->inputs) == KIND_CELLS;
+    const double reads = of_cells ? shrunk / 16 : 4 + shrunk;
+    return (Cost){.core_ns = 5 + 3 * reads,
+                  .grain = 1 << 14,
+                  .gpu_ns = 0.02 + 0.005 * reads,
+                  .gpu_doubles = of_cells ? 0 : 6 * reads};
+}
+
+static const PictureOps PICTURE = {.needs = needs, .compute = compute};
 
 const Stage resize_stage = {
     .name = "resize",
@@ -74,33 +89,33 @@ const Stage resize_stage = {
                "- {type: life, steps: 30}\n"
                "- {type: resize, size: [24, 16]}\n",
     .inputs = {{.name = "in", .kinds = KIND_ANY, .takes_grid = true}},
-    .gives = KIND_ANY,
+    GIVES(KIND_ANY),
     STAGE_OPTIONS(table),
     .describe = describe,
-    .needs = needs,
-    .compute = compute,
+    .cost = cost,
+    .picture = &PICTURE,
 };
 
 static bool describe_as_cells(Task *task) {
-    task->shape = shape_resized(task->inputs[0], task->shape.size);
-    task->shape.on_grid = false;
-    task->shape.states = shrinks(task) ? 2 : task->shape.states;
+    task->outputs[0] = buffer_resized(task->inputs[0], task->outputs[0].size);
+    task->outputs[0].on_grid = false;
+    task->outputs[0].states = shrinks(task) ? 2 : task->outputs[0].states;
     return true;
 }
 
 static bool describe_as_density(Task *task) {
     describe_as_cells(task);
-    if (task->shape.kind == KIND_CELLS && shrinks(task)) {
+    if (buffer_kind(task->outputs) == KIND_CELLS && shrinks(task)) {
         become_density(task);
-        task->shape.stands_for_cells = true;
+        task->outputs[0].meaning.stands_for_cells = true;
     }
     return true;
 }
 
 const Stage *registry_rescaler(unsigned wanted) {
 #define RESCALER                                                                                                       \
-    .name = "(scale)", .inputs = {{.name = "in", .kinds = KIND_ANY}}, .gives = KIND_ANY, .options = table + 1,         \
-    .needs = needs, .compute = compute
+    .name = "(scale)", .inputs = {{.name = "in", .kinds = KIND_ANY}}, GIVES(KIND_ANY), .options = NO_OPTIONS,          \
+    .cost = cost, .picture = &PICTURE
     static const Stage as_cells = {RESCALER, .describe = describe_as_cells};
     static const Stage as_density = {RESCALER, .describe = describe_as_density};
     return wanted & KIND_FIELD ? &as_density : &as_cells;

@@ -1,5 +1,5 @@
 // shadow: the soft shadow that cells cast under a round lamp.
-#include "kernels/shadow/shadow.h"
+#include "kernels/pictures/shadow/shadow.h"
 #include "stages/stage.h"
 
 typedef struct {
@@ -31,7 +31,7 @@ static size_t scratch_bytes(const Task *task, Rect rect) {
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
-    shadow_run(task->device, task->in[0], task->out, disc_radius(options), options->offset, task->scratch);
+    shadow_run(task->device, task->in[0], task->out[0], disc_radius(options), options->offset, task->scratch);
 }
 
 const Stage shadow_stage = {
@@ -44,9 +44,7 @@ const Stage shadow_stage = {
                "- {type: mask}\n"
                "- {type: shadow, radius: 12, offset: [8, 8]}\n",
     .inputs = {{.name = "in", .kinds = KIND_CELLS}},
-    .gives = KIND_FIELD,
+    GIVES(KIND_FIELD),
     STAGE_OPTIONS(table),
-    .needs = needs,
-    .scratch_bytes = scratch_bytes,
-    .compute = compute,
+    .picture = &(const PictureOps){.needs = needs, .scratch_bytes = scratch_bytes, .compute = compute},
 };

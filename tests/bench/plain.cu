@@ -1,4 +1,4 @@
-#include "kernels/launch.cuh"
+#include "kernels/core/launch.cuh"
 #include "tests/bench/plain.h"
 
 enum { SIDE = 16 };

@@ -1,9 +1,9 @@
 // The baselines: textbook kernels, one thread for each pixel, with no shortcuts. Each gives its time in seconds.
 #pragma once
 
+#include "kernels/core/view.h"
 #include "kernels/device/device.h"
-#include "kernels/real.h"
-#include "kernels/view.h"
+#include "kernels/math/real.h"
 
 typedef struct {
     Size size;

@@ -18,25 +18,33 @@
 
 enum { SMALL_BYTES = 1 << 20, FEW = 30, PATIENCE_NANOSECONDS = 100000000 };
 
+static Cancel cancel;
+
+static void on_timer(int number) {
+    cancel_raise(&cancel, number);
+}
+
 // Valid input may ask for any amount of work, so a signal ends it.
 static bool run_briefly(Job *job, bool dry) {
     Device device;
     device_open_cpu(&device, 1);
     timer_t timer = NULL;
-    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = interrupt_raise, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
     timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN}, &timer);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = PATIENCE_NANOSECONDS}, NULL);
-    const bool good = job_assess(job, &(RunOptions){.memory = SMALL_BYTES, .dry = dry, .separate_buffers = true}) &&
-                      (!job->reason || (run_prepare(&job->plan, 1) && job_run(job, &device)));
+    const bool good =
+        job_assess(job,
+                   &(RunOptions){.memory = SMALL_BYTES, .dry = dry, .cancel = &cancel, .separate_buffers = true}) &&
+        (!job->reason || (run_prepare(&job->plan, 1) && job_run(job, &device)));
     timer_delete(timer);
-    interrupt_raise(0);
+    cancel_raise(&cancel, 0);
     return good;
 }
 
 static bool is_small(const Job *job) {
     bool small = true;
     for (int i = 0; i < job->plan.count; i++) {
-        small &= rect_area(rect_of(job->plan.order[i]->task.shape.size)) <= SMALL_BYTES / 16;
+        small &= rect_area(rect_of(node_size(job->plan.order[i]))) <= SMALL_BYTES / 16;
     }
     return small;
 }

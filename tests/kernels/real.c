@@ -1,4 +1,4 @@
-#include "kernels/real.h"
+#include "kernels/math/real.h"
 #include "tests/support/test.h"
 
 TEST(functions_agree_with_libm) {

@@ -42,7 +42,7 @@ TEST(a_long_chain_needs_two_buffers_and_an_unread_stage_none) {
     Error error;
     Source source;
     assert_true(source_open(&source, "a.yaml", "a.yaml", NULL, 0, &error) &&
-                job_open(&job, &source, NULL, 0, NULL, &error) && plan_layout(&job.plan, SIZE_MAX, 1));
+                job_open(&job, &source, NULL, 0, NULL, &error) && plan_layout(&job.plan, false, SIZE_MAX, 1));
     assert_int_equal(job.plan.bytes, 64 * 64 * 8 + 64 * 8);
     job_close(&job);
     source_free(&source);

@@ -111,7 +111,7 @@ TEST_UNITS(a_stopped_run_goes_on_on_another_device) {
 
 static void stop_midway(void *context, const Progress *progress) {
     *(double *)context = progress->cell_updates;
-    interrupt_raise(progress->share < 1 ? SIGINT : 0);
+    cancel_raise(&test_cancel, progress->share < 1 ? SIGINT : 0);
 }
 
 static void note_work(void *context, const Progress *progress) {
@@ -125,7 +125,7 @@ TEST_UNITS(no_step_of_a_long_frame_is_taken_twice) {
     double after = 0;
     test_options = (RunOptions){.on_progress = stop_midway, .context = &before};
     const Error error = try_run(config, "");
-    interrupt_raise(0);
+    cancel_raise(&test_cancel, 0);
     expect_error(error, (Status)(STATUS_SIGNAL + SIGINT), "signal");
     test_options = (RunOptions){.on_progress = note_work, .context = &after};
     run(config, "");

@@ -357,7 +357,7 @@ TEST(what_cannot_go_deep_is_refused) {
 static void stop_reference(void *context, const Progress *progress) {
     if (progress->note) {
         *(double *)context = progress->share;
-        interrupt_raise(SIGTERM);
+        cancel_raise(&test_cancel, SIGTERM);
     }
 }
 
@@ -366,7 +366,7 @@ TEST(a_long_reference_tells_its_progress_and_obeys_a_signal) {
     test_options = (RunOptions){.on_progress = stop_reference, .context = &share};
     const Error error =
         try_run("size: 4x4\nstages: [{type: mandelbrot, center: -0.1, span: 1e-5000, iterations: 1e6}]", "");
-    interrupt_raise(0);
+    cancel_raise(&test_cancel, 0);
     expect_error(error, (Status)(STATUS_SIGNAL + SIGTERM), "signal");
     assert_true(share > 0 && share < 0.01);
 }

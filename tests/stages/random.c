@@ -1,4 +1,4 @@
-#include "kernels/random.h"
+#include "kernels/math/random.h"
 #include "tests/support/lattices.h"
 
 #include <xxhash.h>

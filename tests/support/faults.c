@@ -1,6 +1,6 @@
 #include "tests/support/faults.h"
 
-#include "kernels/device/device.h"
+#include "tests/support/test.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -22,7 +22,7 @@ void fault_arm(Fault fault, int call) {
 
 int fault_disarm(void) {
     armed = false;
-    interrupt_raise(0);
+    cancel_raise(&test_cancel, 0);
     return calls;
 }
 
@@ -35,7 +35,7 @@ static bool goes_through(void) {
         _exit(KILLED_STATUS);
     }
     if (armed_fault == FAULT_SIGNAL) {
-        interrupt_raise(SIGTERM);
+        cancel_raise(&test_cancel, SIGTERM);
         return true;
     }
     errno = ENOSPC;

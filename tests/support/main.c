@@ -23,6 +23,7 @@ Pool test_pool;
 RunOptions test_options;
 const char *test_folder;
 RunReport test_report;
+Cancel test_cancel;
 
 void test_register(const char *file, const char *name, void (*body)(void), bool on_units) {
     static const char *const suffixes[] = {"", "/base", "/avx2", "/avx512", "/cuda"};
@@ -79,6 +80,7 @@ static void run_case(void **state) {
     test_device = current->unit == UNIT_CUDA ? &gpu : &cpu;
     test_options = (RunOptions){.force = true, .separate_buffers = true};
     test_folder = "out";
+    test_device->tuned_only = false;
     random_state = 1;
     current->body();
 }

@@ -15,6 +15,7 @@ Error try_run(const char *config, const char *overrides) {
     Error error = {0};
     Source source;
     Job job = {0};
+    test_options.cancel = &test_cancel;
     const bool good = source_open(&source, "test.yaml", "test.yaml", words, count, &error) &&
                       job_open(&job, &source, NULL, 0, test_folder, &error) && job_assess(&job, &test_options) &&
                       (!job.reason || (run_prepare(&job.plan, test_device->threads) && job_run(&job, test_device)));

@@ -33,6 +33,7 @@ extern Pool test_pool;
 extern RunOptions test_options;
 extern const char *test_folder;
 extern RunReport test_report; // Of the last run.
+extern Cancel test_cancel;    // That of every run in this process.
 
 #define TEXT(...) pool_print(&test_pool, __VA_ARGS__)
 #define CHECK(holds, ...)                                                                                              \

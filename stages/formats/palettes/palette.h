@@ -1,7 +1,7 @@
 // Palette files, known by their content: Fractint's .map, and GIMP's .ggr gradients.
 #pragma once
 
-#include "kernels/color.h"
+#include "kernels/math/color.h"
 #include "stages/formats/lines.h"
 
 enum { PALETTE_MAX_COLORS = 65536 };

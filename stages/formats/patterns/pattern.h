@@ -46,7 +46,7 @@ typedef struct {
 
 static inline StateTag rle_state_tag(int state, bool many) {
     if (!many || state == 0) {
-        return (StateTag){{many ? '.' : "bo"[state]}};
+        return (StateTag){{".bo"[many ? 0 : 1 + state]}};
     }
     const char letter = (char)('A' + (state - 1) % 24);
     return state > 24 ? (StateTag){{(char)('p' + (state - 25) / 24), letter}} : (StateTag){{letter}};

@@ -10,9 +10,9 @@ typedef struct {
     char line[LINE_LENGTH + 2];
 } Rle;
 
-static Packing packing(const Shape *shape, int depth) {
+static Packing packing(const BufferType *type, int depth) {
     (void)depth;
-    return (Packing){.channels = 1, .depth = shape->states > 2 ? 8 : 1, .raw = true};
+    return (Packing){.channels = 1, .depth = type->states > 2 ? 8 : 1, .raw = true};
 }
 
 static int state_at(const Encoding *encoding, const uint8_t *row, int x) {
@@ -21,7 +21,7 @@ static int state_at(const Encoding *encoding, const uint8_t *row, int x) {
 
 // Where the run that begins at x ends. Whole bytes of it are passed over at once.
 static int run_end(const Encoding *encoding, const uint8_t *row, int x) {
-    const int width = encoding->shape.size.width;
+    const int width = encoding->type.size.width;
     const int state = state_at(encoding, row, x);
     const bool bits = encoding->packing.depth == 1;
     while (x < width && state_at(encoding, row, x) == state) {
@@ -58,15 +58,15 @@ static bool put_run(Rle *rle, Sink *sink, int count, StateTag tag) {
 }
 
 static bool begin_rle(Encoding *encoding, Sink *sink) {
-    const Shape *const shape = &encoding->shape;
+    const BufferType *const type = &encoding->type;
     return encoding_allocate(encoding, sink, sizeof(Rle)) &&
-           sink_print(sink, "x = %d, y = %d%s%s\n", shape->size.width, shape->size.height,
-                      shape->rule.text[0] ? ", rule = " : "", shape->rule.text);
+           sink_print(sink, "x = %d, y = %d%s%s\n", type->size.width, type->size.height,
+                      type->meaning.cells.rule.text[0] ? ", rule = " : "", type->meaning.cells.rule.text);
 }
 
 static bool write_rle(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
     Rle *const rle = encoding->state;
-    const int width = encoding->shape.size.width;
+    const int width = encoding->type.size.width;
     bool written = true;
     for (; written && count > 0; count--, rows += encoding->row_bytes, rle->rows_ended++) {
         for (int x = 0, end = 0; written && x < width; x = end) {
@@ -74,7 +74,7 @@ static bool write_rle(Encoding *encoding, Sink *sink, const uint8_t *rows, int c
             end = run_end(encoding, rows, x);
             if (state > 0 || end < width) {
                 written = (rle->rows_ended == 0 || put_run(rle, sink, rle->rows_ended, (StateTag){"$"})) &&
-                          put_run(rle, sink, end - x, rle_state_tag(state, encoding->shape.states > 2));
+                          put_run(rle, sink, end - x, rle_state_tag(state, encoding->type.states > 2));
                 rle->rows_ended = 0;
             }
         }
@@ -94,13 +94,13 @@ const Encoder rle_encoder = {.name = "rle",
                              .finish = finish_rle};
 
 static bool begin_cells(Encoding *encoding, Sink *sink) {
-    return encoding_allocate(encoding, sink, (size_t)encoding->shape.size.width + 1) &&
+    return encoding_allocate(encoding, sink, (size_t)encoding->type.size.width + 1) &&
            sink_print(sink, "!Name: gridloom\n");
 }
 
 static bool write_cells(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
     char *const line = encoding->state;
-    const int width = encoding->shape.size.width;
+    const int width = encoding->type.size.width;
     bool written = true;
     for (; written && count > 0; count--, rows += encoding->row_bytes) {
         for (int x = 0; x < width; x++) {

@@ -4,7 +4,7 @@
 #include "stages/formats/pictures/picture.h"
 
 static bool begin(Encoding *encoding, Sink *sink) {
-    const int width = encoding->shape.size.width;
+    const int width = encoding->type.size.width;
     return encoding_allocate(encoding, sink, (size_t)width * sizeof(Pixel)) && sink_write(sink, &width, sizeof width);
 }
 
@@ -16,7 +16,7 @@ static uint16_t packed_sample(const uint8_t *row, int depth, size_t index) {
 }
 
 static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
-    const size_t width = (size_t)encoding->shape.size.width;
+    const size_t width = (size_t)encoding->type.size.width;
     const size_t channels = (size_t)encoding->packing.channels;
     const size_t next = channels > 1;
     const int depth = encoding->packing.depth;

@@ -49,11 +49,11 @@ typedef struct {
     bool good;
 } Batch;
 
-static Packing packing(const Shape *shape, int depth) {
-    if (shape->kind != KIND_IMAGE) {
-        return (Packing){.channels = 1, .depth = shape->kind == KIND_CELLS && shape->states == 2 ? 1 : depth};
+static Packing packing(const BufferType *type, int depth) {
+    if (buffer_kind(type) != KIND_IMAGE) {
+        return (Packing){.channels = 1, .depth = buffer_kind(type) == KIND_CELLS && type->states == 2 ? 1 : depth};
     }
-    return (Packing){.channels = shape->alpha ? 4 : 3, .depth = depth};
+    return (Packing){.channels = type->meaning.alpha ? 4 : 3, .depth = depth};
 }
 
 static void put_number(uint8_t *to, size_t number) {
@@ -108,8 +108,8 @@ static bool begin(Encoding *encoding, Sink *sink) {
     png->band_rows = band_rows;
     png->checksum = 1;
     uint8_t header[13] = {[8] = (uint8_t)encoding->packing.depth, [9] = color_types[encoding->packing.channels]};
-    put_number(header, (size_t)encoding->shape.size.width);
-    put_number(header + 4, (size_t)encoding->shape.size.height);
+    put_number(header, (size_t)encoding->type.size.width);
+    put_number(header + 4, (size_t)encoding->type.size.height);
     return sink_write(sink, signature, sizeof signature) && write_small_chunk(sink, "IHDR", header, sizeof header) &&
            write_small_chunk(sink, "sRGB", &perceptual_intent, 1) && write_captions(sink) &&
            write_small_chunk(sink, "IDAT", zlib_header, sizeof zlib_header);
@@ -180,7 +180,7 @@ static bool write_bands(Encoding *encoding, Sink *sink, const uint8_t *rows, int
     const size_t worker_bytes = round_up(sizeof(Worker) + band_bytes, 64);
     const size_t chunk_bytes = CHUNK_HEAD + deflated_bound(band_bytes) + CHUNK_TAIL;
     const int most = clamp_int((int)(BATCH_BYTES / band_bytes), 1,
-                               MIN(divide_up(encoding->shape.size.height, png->band_rows), (int)MOST_BANDS));
+                               MIN(divide_up(encoding->type.size.height, png->band_rows), (int)MOST_BANDS));
     const size_t workers = (size_t)MIN(sink->threads, most);
     if (!encoding->workspace && !(encoding->workspace = malloc(workers * worker_bytes + (size_t)most * chunk_bytes))) {
         return FAIL(sink->error, STATUS_UNAVAILABLE, "there is too little memory to deflate it");

@@ -1,13 +1,13 @@
 // Binary PPM. It has no alpha, so the picture lies on black.
 #include "stages/formats/encoder.h"
 
-static Packing packing(const Shape *shape, int depth) {
-    (void)shape;
+static Packing packing(const BufferType *type, int depth) {
+    (void)type;
     return (Packing){.channels = 3, .depth = depth};
 }
 
 static bool begin(Encoding *encoding, Sink *sink) {
-    const Size size = encoding->shape.size;
+    const Size size = encoding->type.size;
     return sink_print(sink, "P6\n%d %d\n%d\n", size.width, size.height, (1 << encoding->packing.depth) - 1);
 }
 

@@ -1,7 +1,7 @@
 // A picture's colour space, and the conversion of its samples to sRGB by Little CMS, relative colorimetric.
 #pragma once
 
-#include "kernels/each/place.h"
+#include "kernels/pictures/place.h"
 #include "stages/error.h"
 
 typedef struct ColorProfile ColorProfile;

@@ -1,0 +1,84 @@
+// The CUDA grid of every kernel that each.h makes. Most are bound by memory, so a thread takes several rows and
+// finishes all its reads before its first store: that keeps enough of them in flight.
+#include "kernels/core/launch.cuh"
+
+enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4, LAUNCH_ROWS = GRID_MAX_ROWS * THREAD_ROWS };
+
+// `top` is the first row of this launch within `out`.
+#define EACH_GRID(name, Arguments, columns)                                                                            \
+    void ON_UNIT(name)(Device * device, const Arguments *arguments, View out) {                                        \
+        for (int top = 0; top < out.rect.height && out.rect.width > 0; top += LAUNCH_ROWS) {                           \
+            const dim3 grid(divide_up(columns, BLOCK_COLUMNS),                                                         \
+                            divide_up(MIN(out.rect.height - top, (int)LAUNCH_ROWS), THREAD_ROWS));                     \
+            LAUNCH(name##_kernel, device, grid, BLOCK_COLUMNS, *arguments, out, top);                                  \
+        }                                                                                                              \
+    }
+
+#define EACH_THREAD(name, Arguments)                                                                                   \
+    static __global__ void __launch_bounds__(BLOCK_COLUMNS, 1)                                                         \
+        name##_kernel(const __grid_constant__ Arguments arguments, const __grid_constant__ View out, int top)
+
+#define EACH_PLACE                                                                                                     \
+    const int column = blockIdx.x * BLOCK_COLUMNS + threadIdx.x;                                                       \
+    const int x = out.rect.x + column;                                                                                 \
+    const int y = out.rect.y + top + blockIdx.y * THREAD_ROWS;                                                         \
+    const int rows = MIN((int)THREAD_ROWS, out.rect.y + out.rect.height - y);                                          \
+    const bool within = column < out.rect.width
+
+// Rows past the end repeat the last one, which spares a branch between the reads.
+#define EACH_DEFINE(name, Arguments, Result)                                                                           \
+    EACH_THREAD(name, Arguments) {                                                                                     \
+        EACH_PLACE;                                                                                                    \
+        if (within) {                                                                                                  \
+            Result results[THREAD_ROWS];                                                                               \
+            UNROLL for (int i = 0; i < THREAD_ROWS; i++) {                                                             \
+                results[i] = name##_at(&arguments, x, y + MIN(i, rows - 1));                                           \
+            }                                                                                                          \
+            UNROLL for (int i = 0; i < THREAD_ROWS; i++) {                                                             \
+                if (i < rows) {                                                                                        \
+                    ((Result *)out.data)[view_index(&out, x, y + i)] = results[i];                                     \
+                }                                                                                                      \
+            }                                                                                                          \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_GRID(name, Arguments, out.rect.width)
+
+#define EACH_DEFINE_CELL(name, Arguments)                                                                              \
+    EACH_THREAD(name, Arguments) {                                                                                     \
+        EACH_PLACE;                                                                                                    \
+        bool set[THREAD_ROWS] = {false};                                                                               \
+        if (within) {                                                                                                  \
+            UNROLL for (int i = 0; i < THREAD_ROWS; i++) {                                                             \
+                set[i] = name##_at(&arguments, x, y + MIN(i, rows - 1));                                               \
+            }                                                                                                          \
+        }                                                                                                              \
+        UNROLL for (int i = 0; i < THREAD_ROWS; i++) {                                                                 \
+            const uint32_t word = __ballot_sync(ALL_LANES, set[i]);                                                    \
+            if (within && i < rows && column % WARP == 0) {                                                            \
+                cells_row(&out, y + i)[column / WARP] = word;                                                          \
+            }                                                                                                          \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_GRID(name, Arguments, out.rect.width)
+
+#define EACH_DEFINE_WORD(name, Arguments)                                                                              \
+    EACH_THREAD(name, Arguments) {                                                                                     \
+        EACH_PLACE;                                                                                                    \
+        const int left = within ? out.rect.width - 32 * column : 0;                                                    \
+        for (int i = 0; left > 0 && i < rows; i++) {                                                                   \
+            cells_row(&out, y + i)[column] = name##_at(&arguments, x + 31 * column, y + i) & low_bits(left);           \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_GRID(name, Arguments, cells_words(out.rect.width))
+
+#define EACH_DEFINE_ITEM(name, Arguments)                                                                              \
+    EACH_THREAD(name, Arguments) {                                                                                     \
+        EACH_PLACE;                                                                                                    \
+        for (int i = 0; within && i < rows; i++) {                                                                     \
+            name##_at(&arguments, x, y + i);                                                                           \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_GRID(name, Arguments, out.rect.width)
+
+// The Makefile lists the headers here.
+#include "each_kernels.h"

@@ -1,0 +1,35 @@
+// Turns a function of one place into a kernel. A header anywhere in kernels/ defines
+//
+//     PORTABLE Result name_at(const Arguments *arguments, int x, int y)
+//
+// and ends with one of the macros below. RUN_KERNEL(name, device, &arguments, out) then calls it for every place of
+// out.rect. each_cpu.c and each.cu read all of those headers, and supply the threaded loop and the CUDA grid.
+#pragma once
+
+#include "kernels/core/dispatch.h"
+#include "kernels/core/view.h"
+
+#ifndef EACH_DEFINE
+#define EACH_DEFINE(name, Arguments, Result)
+#define EACH_DEFINE_CELL(name, Arguments)
+#define EACH_DEFINE_WORD(name, Arguments)
+#define EACH_DEFINE_ITEM(name, Arguments)
+#endif
+
+#define EACH_DECLARE(name, Arguments) DECLARE_KERNEL(name, const Arguments *arguments, View out);
+
+// The result is stored in `out`: a Pixel, a double, or a bool for a cell.
+#define EACH_PIXEL(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE(name, Arguments, Pixel)
+#define EACH_VALUE(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE(name, Arguments, double)
+#define EACH_CELL(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE_CELL(name, Arguments)
+// The result is the 32 cells from (x, y) rightwards.
+#define EACH_WORD(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE_WORD(name, Arguments)
+// The function stores what it likes. `out` is only a range, as made by each_range.
+#define EACH_ITEM(name, Arguments) EACH_DECLARE(name, Arguments) EACH_DEFINE_ITEM(name, Arguments)
+
+PORTABLE View each_range(int columns, int rows) {
+    View range = {0};
+    range.rect.width = columns;
+    range.rect.height = rows;
+    return range;
+}

@@ -1,0 +1,52 @@
+// The threaded loop of every kernel that each.h makes.
+
+#define EACH_ROW(name, Arguments, row)                                                                                 \
+    void ON_UNIT(name)(Device * device, const Arguments *arguments, View out) {                                        \
+        const Rect rect = out.rect;                                                                                    \
+        _Pragma("omp parallel for schedule(dynamic, 4) num_threads(threads_for(device, rect_area(rect)))") for (       \
+            int y = rect.y; y < rect.y + rect.height; y++) {                                                           \
+            if (!cancel_signal(device->cancel)) {                                                                      \
+                row(arguments, &out, y);                                                                               \
+            }                                                                                                          \
+        }                                                                                                              \
+    }
+
+#define EACH_DEFINE(name, Arguments, Result)                                                                           \
+    static void name##_row(const Arguments *restrict arguments, const View *restrict out, int y) {                     \
+        for (int x = out->rect.x; x < out->rect.x + out->rect.width; x++) {                                            \
+            ((Result *)out->data)[view_index(out, x, y)] = name##_at(arguments, x, y);                                 \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_ROW(name, Arguments, name##_row)
+
+#define EACH_DEFINE_CELL(name, Arguments)                                                                              \
+    static void name##_row(const Arguments *restrict arguments, const View *restrict out, int y) {                     \
+        for (int column = 0; column < out->rect.width; column += 32) {                                                 \
+            uint32_t word = 0;                                                                                         \
+            for (int bit = 0; bit < MIN(32, out->rect.width - column); bit++) {                                        \
+                word |= (uint32_t)name##_at(arguments, out->rect.x + column + bit, y) << bit;                          \
+            }                                                                                                          \
+            cells_row(out, y)[column >> 5] = word;                                                                     \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_ROW(name, Arguments, name##_row)
+
+#define EACH_DEFINE_WORD(name, Arguments)                                                                              \
+    static void name##_row(const Arguments *restrict arguments, const View *restrict out, int y) {                     \
+        for (int column = 0; column < out->rect.width; column += 32) {                                                 \
+            cells_row(out, y)[column >> 5] =                                                                           \
+                name##_at(arguments, out->rect.x + column, y) & low_bits(out->rect.width - column);                    \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_ROW(name, Arguments, name##_row)
+
+#define EACH_DEFINE_ITEM(name, Arguments)                                                                              \
+    static void name##_row(const Arguments *restrict arguments, const View *restrict out, int y) {                     \
+        for (int x = out->rect.x; x < out->rect.x + out->rect.width; x++) {                                            \
+            name##_at(arguments, x, y);                                                                                \
+        }                                                                                                              \
+    }                                                                                                                  \
+    EACH_ROW(name, Arguments, name##_row)
+
+// The Makefile lists the headers here.
+#include "each_kernels.h"

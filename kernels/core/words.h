@@ -1,0 +1,95 @@
+// Bit-sliced arithmetic. `Words` is one 32-bit word on the GPU and a vector of them on the CPU, so a kernel's logic is
+// written once for both.
+#pragma once
+
+#include "kernels/core/portable.h"
+
+#include <string.h>
+#if defined(__AVX2__) && !defined(__CUDACC__)
+#include <immintrin.h>
+#endif
+
+// Rows that are read as Words are padded to this many words, whatever reads them.
+enum { WORDS_MAX_LANES = 16 };
+
+// WORDS_GATE(table, a, b, c) is any function of three bits. Its table is that function of these three constants.
+enum { GATE_A = 0xf0, GATE_B = 0xcc, GATE_C = 0xaa };
+
+#ifdef __CUDACC__
+typedef uint32_t Words;
+#define WORDS_FUNCTION static __device__ __forceinline__
+
+template <int table> WORDS_FUNCTION Words words_gate(Words a, Words b, Words c) {
+    Words result;
+    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(table));
+    return result;
+}
+#define WORDS_GATE(table, a, b, c) words_gate<(table)&0xff>(a, b, c)
+
+WORDS_FUNCTION Words words_load(const uint32_t *from) {
+    return *from;
+}
+
+// The 32 bits that begin `shift` (0 to 31) places into the pair.
+WORDS_FUNCTION Words words_funnel(Words low, Words high, int shift) {
+    return __funnelshift_r(low, high, shift);
+}
+#else
+#if defined(__AVX512F__)
+enum { WORDS_LANES = 16 };
+#elif defined(__AVX2__)
+enum { WORDS_LANES = 8 };
+#else
+enum { WORDS_LANES = 4 };
+#endif
+typedef uint32_t Words __attribute__((vector_size(WORDS_LANES * sizeof(uint32_t))));
+#define WORDS_FUNCTION PORTABLE
+
+WORDS_FUNCTION Words words_load(const uint32_t *from) {
+    Words words;
+    memcpy(&words, from, sizeof words);
+    return words;
+}
+
+WORDS_FUNCTION void words_store(uint32_t *to, Words words) {
+    memcpy(to, &words, sizeof words);
+}
+
+#ifdef __AVX512F__
+#define WORDS_GATE(table, a, b, c)                                                                                     \
+    (Words) _mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), (table)&0xff)
+#else
+// As a sum of products modulo 2, which is short for the gates that adders use. The table is a constant.
+WORDS_FUNCTION Words words_gate(const unsigned table, Words a, Words b, Words c) {
+    unsigned terms = table ^ (table << 1 & 0xaa);
+    terms ^= terms << 2 & 0xcc;
+    terms ^= terms << 4 & 0xf0;
+#define TERM(index) (0U - (terms >> (index)&1))
+    return TERM(0) ^ (c & TERM(1)) ^ (b & (TERM(2) ^ (c & TERM(3)))) ^
+           (a & (TERM(4) ^ (c & TERM(5)) ^ (b & (TERM(6) ^ (c & TERM(7))))));
+#undef TERM
+}
+#define WORDS_GATE(table, a, b, c) words_gate((table)&0xff, a, b, c)
+#endif
+
+WORDS_FUNCTION Words words_funnel(Words low, Words high, int shift) {
+    return low >> shift | high << 1 << (31 - shift);
+}
+#endif
+
+WORDS_FUNCTION Words words_all(uint32_t word) {
+    const Words zero = {0};
+    return zero | word;
+}
+
+WORDS_FUNCTION Words words_parity(Words a, Words b, Words c) {
+    return WORDS_GATE(GATE_A ^ GATE_B ^ GATE_C, a, b, c);
+}
+
+WORDS_FUNCTION Words words_majority(Words a, Words b, Words c) {
+    return WORDS_GATE((GATE_A & GATE_B) | (GATE_C & (GATE_A | GATE_B)), a, b, c);
+}
+
+WORDS_FUNCTION Words words_select(Words which, Words set, Words clear) {
+    return WORDS_GATE((GATE_A & GATE_B) | (~GATE_A & GATE_C), which, set, clear);
+}

@@ -1,0 +1,104 @@
+// The two kernels of escape.cu, in one precision. Included once for each.
+#include "kernels/fractals/orbit.h"
+
+// Takes whole blocks of steps, and stops before one that escapes. Tells whether the orbit has repeated. Unless `safe`,
+// every step is tested, but with no branch within the block.
+static __device__ __forceinline__ bool OF_REAL(leap)(Real *x, Real *y, uint32_t *done, uint32_t until, Real re, Real im,
+                                                     Real limit, const int block, const bool safe) {
+    Real saved_x = *x;
+    Real saved_y = *y;
+    for (uint32_t next_save = *done + *done / 2; until - *done >= (uint32_t)block;) {
+        Real next_x = *x;
+        Real next_y = *y;
+        bool within = true;
+        UNROLL
+        for (int step = 1; step <= block; step++) {
+            OF_REAL(orbit_step)(&next_x, &next_y, re, im);
+            within &= (safe && step < block) || OF_REAL(orbit_norm)(next_x, next_y) <= limit;
+        }
+        if (!within || (next_x == saved_x && next_y == saved_y)) {
+            return within;
+        }
+        *x = next_x;
+        *y = next_y;
+        *done += block;
+        if (*done >= next_save) {
+            saved_x = next_x;
+            saved_y = next_y;
+            next_save = *done + *done / 2;
+        }
+    }
+    return false;
+}
+
+// For an orbit that has just passed the first bailout, which leaves it a few steps from the last.
+static __device__ __forceinline__ double OF_REAL(smooth_from)(const Escape *escape, Real x, Real y, Real re, Real im,
+                                                              Real norm, uint32_t done) {
+    const Real limit = (Real)escape->limit;
+    for (; norm <= limit; done++) {
+        if (done == escape->iterations) {
+            return INFINITY;
+        }
+        OF_REAL(orbit_step)(&x, &y, re, im);
+        norm = OF_REAL(orbit_norm)(x, y);
+    }
+    return escape_smooth(escape, done, norm);
+}
+
+// Follows an orbit from step `done`, which is within the bailout, to the end of the pass. It then stores the pixel's
+// value, or queues the orbit for the next pass. The first `careful` steps are tested one by one.
+static __device__ __forceinline__ void OF_REAL(follow)(const Escape *escape, const Pass *pass, Real x, Real y,
+                                                       Complex point, int column, int row, uint32_t careful,
+                                                       const int block) {
+    const Real re = (Real)(escape->julia ? escape->c.re : point.re);
+    const Real im = (Real)(escape->julia ? escape->c.im : point.im);
+    const Real limit = (Real)escape->first_limit;
+    uint32_t done = pass->from;
+    Real norm = OF_REAL(orbit_norm)(x, y);
+    bool repeated = false;
+    for (; done < careful && norm <= limit; done++) {
+        OF_REAL(orbit_step)(&x, &y, re, im);
+        norm = OF_REAL(orbit_norm)(x, y);
+    }
+    if (norm <= limit) {
+        // A warp goes one way together, or it would take both ways in turn.
+        const bool safe = __all_sync(__activemask(), OF_REAL(orbit_norm)(re, im) <= (Real)escape->safe_norm);
+        repeated = safe ? OF_REAL(leap)(&x, &y, &done, pass->until, re, im, limit, block, true)
+                        : OF_REAL(leap)(&x, &y, &done, pass->until, re, im, limit, block, false);
+    }
+    for (; !repeated && done < pass->until && norm <= limit; done++) {
+        OF_REAL(orbit_step)(&x, &y, re, im);
+        norm = OF_REAL(orbit_norm)(x, y);
+    }
+    const bool escaped = !(norm <= limit);
+    if (escaped || repeated || done == escape->iterations) {
+        escape_put(escape, ESCAPE_COUNT, column, row, escaped ? (double)done : INFINITY);
+        if (escape->fields[ESCAPE_SMOOTH]) {
+            escape_put(escape, ESCAPE_SMOOTH, column, row,
+                       escaped ? OF_REAL(smooth_from)(escape, x, y, re, im, norm, done) : INFINITY);
+        }
+    } else {
+        const Survivor survivor = {x, y, column, row};
+        ((Survivor *)pass->next)[atomicAdd(pass->next_count, 1)] = survivor;
+    }
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    OF_REAL(first_pass)(const __grid_constant__ Escape escape, const __grid_constant__ Pass pass) {
+    EACH_PIXEL_OF(pass, column, row) {
+        const Complex point = escape_point(&escape, column, row);
+        OF_REAL(follow)
+        (&escape, &pass, (Real)point.re, (Real)point.im, point, column, row, MIN(pass.until, (uint32_t)ESCAPE_BLOCK),
+         ESCAPE_BLOCK);
+    }
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    OF_REAL(later_pass)(const __grid_constant__ Escape escape, const __grid_constant__ Pass pass) {
+    EACH_SURVIVOR_OF(pass, i) {
+        const Survivor survivor = ((const Survivor *)pass.queue)[i];
+        OF_REAL(follow)
+        (&escape, &pass, (Real)survivor.x, (Real)survivor.y, escape_point(&escape, survivor.column, survivor.row),
+         survivor.column, survivor.row, 0, LATER_BLOCK);
+    }
+}

@@ -1,0 +1,28 @@
+// The threaded loop of every walker. Threads take short spans of a row as they come free.
+
+enum { SPAN = 64, STEPS_BETWEEN_POLLS = 1 << 20 };
+
+#define WALKER_DEFINE(name, Job, Orbit)                                                                                \
+    static void name##_span(const Job *restrict job, const Cancel *cancel, int left, int right, int y) {               \
+        for (int x = left; x < right; x++) {                                                                           \
+            Orbit orbit = name##_start(job, x, y);                                                                     \
+            while (!cancel_signal(cancel) && !name##_advance(job, &orbit, STEPS_BETWEEN_POLLS)) {                      \
+            }                                                                                                          \
+        }                                                                                                              \
+    }                                                                                                                  \
+    void ON_UNIT(name)(Device * device, const Job *job, void *scratch) {                                               \
+        (void)scratch;                                                                                                 \
+        const Escape *const escape = (const Escape *)job;                                                              \
+        const Rect rect = escape->rect;                                                                                \
+        const int threads = threads_for(device, rect_area(rect) * escape->iterations);                                 \
+        _Pragma("omp parallel for collapse(2) schedule(dynamic) num_threads(threads)") for (int y = rect.y;            \
+                                                                                            y < rect.y + rect.height;  \
+                                                                                            y++) {                     \
+            for (int x = rect.x; x < rect.x + rect.width; x += SPAN) {                                                 \
+                name##_span(job, device->cancel, x, MIN(x + SPAN, rect.x + rect.width), y);                            \
+            }                                                                                                          \
+        }                                                                                                              \
+    }
+
+#include "kernels/fractals/deep_pair.h"
+#include "kernels/fractals/formula.h"

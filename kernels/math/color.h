@@ -1,0 +1,88 @@
+// Arithmetic on colours: rounding, weighted means, and ramps through a list.
+#pragma once
+
+#include "kernels/core/view.h"
+#include "kernels/math/real.h"
+
+enum { RAMP_MAX_COLORS = 256 };
+
+// Evenly spaced colours. Small enough to travel among a kernel's arguments.
+typedef struct {
+    int count;
+    Pixel colors[RAMP_MAX_COLORS];
+} Ramp;
+
+// A weighted sum of pixels, in which each colour also counts by its alpha: what cannot be seen does not tint the mean.
+typedef struct {
+    double red, green, blue, alpha, weight;
+} ColorSum;
+
+PORTABLE uint16_t channel_round(double value) {
+    return (uint16_t)(real_clamp(value, 0, CHANNEL_MAX) + 0.5);
+}
+
+PORTABLE Pixel pixel_round(double red, double green, double blue, double alpha) {
+    const Pixel pixel = {channel_round(red), channel_round(green), channel_round(blue), channel_round(alpha)};
+    return pixel;
+}
+
+PORTABLE Pixel pixel_transparent(void) {
+    const Pixel pixel = {0, 0, 0, 0};
+    return pixel;
+}
+
+PORTABLE bool pixel_equal(Pixel a, Pixel b) {
+    return a.red == b.red && a.green == b.green && a.blue == b.blue && a.alpha == b.alpha;
+}
+
+// Rec. 709 weights on the stored values, from 0 to 1. A grey gives exactly its own level.
+PORTABLE double pixel_luma(Pixel pixel) {
+    return (double)(2126 * pixel.red + 7152 * pixel.green + 722 * pixel.blue) / (10000.0 * CHANNEL_MAX);
+}
+
+PORTABLE ColorSum color_sum_empty(void) {
+    const ColorSum sum = {0, 0, 0, 0, 0};
+    return sum;
+}
+
+PORTABLE void color_sum_add(ColorSum *sum, Pixel pixel, double weight) {
+    const double cover = weight * pixel.alpha;
+    sum->red = fma(cover, (double)pixel.red, sum->red);
+    sum->green = fma(cover, (double)pixel.green, sum->green);
+    sum->blue = fma(cover, (double)pixel.blue, sum->blue);
+    sum->alpha += cover;
+    sum->weight += weight;
+}
+
+PORTABLE Pixel color_sum_mean(const ColorSum *sum) {
+    if (!(sum->alpha > 0)) {
+        return pixel_transparent();
+    }
+    const double share = 1 / sum->alpha;
+    return pixel_round(sum->red * share, sum->green * share, sum->blue * share, sum->alpha / sum->weight);
+}
+
+// `share` of the way from one colour to another.
+PORTABLE Pixel pixel_mix(Pixel from, Pixel to, double share) {
+    ColorSum sum = color_sum_empty();
+    color_sum_add(&sum, from, 1 - share);
+    color_sum_add(&sum, to, share);
+    return color_sum_mean(&sum);
+}
+
+// The colour at `place`, from 0 (the first) to 1 (the last), and the end colours beyond. A cyclic ramp comes back to
+// its first colour at 1, and repeats.
+PORTABLE Pixel ramp_color(const Pixel *colors, int count, double place, bool cyclic) {
+    const double along = real_clamp(cyclic ? place - floor(place) : place, 0, 1) * (cyclic ? count : count - 1);
+    const int index = MIN((int)along, count - 1);
+    return pixel_mix(colors[index], colors[index + 1 < count ? index + 1 : 0], along - index);
+}
+
+PORTABLE bool colors_have_alpha(const Pixel *colors, int count) {
+    for (int i = 0; i < count; i++) {
+        if (colors[i].alpha != CHANNEL_MAX) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,38 @@
+// random_words for a vector of counters on the CPU. Left to itself, a compiler spends most of each round on shuffles.
+#pragma once
+
+#include "kernels/core/words.h"
+#include "kernels/math/random.h"
+
+// A word in the low half of each lane. The high halves hold rubbish, which the multiplication ignores.
+typedef uint64_t Halves __attribute__((vector_size(sizeof(Words))));
+
+PORTABLE Halves halves_multiply(Halves halves, uint32_t factor) {
+#if defined(__AVX512F__)
+    return (Halves)_mm512_mul_epu32((__m512i)halves, _mm512_set1_epi64(factor));
+#elif defined(__AVX2__)
+    return (Halves)_mm256_mul_epu32((__m256i)halves, _mm256_set1_epi64x(factor));
+#else
+    return (halves & UINT32_MAX) * factor;
+#endif
+}
+
+PORTABLE void random_lanes(uint64_t key, Words a, Words b, uint32_t c, uint32_t d, Words *random) {
+    const Halves zero = {0};
+    Halves even_and_odd[2][4] = {{(Halves)a, (Halves)b, zero + c, zero + d},
+                                 {(Halves)a >> 32, (Halves)b >> 32, zero + c, zero + d}};
+    UNROLL
+    for (uint32_t turn = 0; turn < 2 * RANDOM_ROUNDS; turn++) {
+        Halves *const words = even_and_odd[turn % 2];
+        const Halves first = halves_multiply(words[0], PHILOX_M4x32_0);
+        const Halves second = halves_multiply(words[2], PHILOX_M4x32_1);
+        words[0] = second >> 32 ^ words[1] ^ ((uint32_t)key + turn / 2 * PHILOX_W32_0);
+        words[1] = second;
+        words[2] = first >> 32 ^ words[3] ^ ((uint32_t)(key >> 32) + turn / 2 * PHILOX_W32_1);
+        words[3] = first;
+    }
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        random[i] = (Words)((even_and_odd[0][i] & UINT32_MAX) | even_and_odd[1][i] << 32);
+    }
+}

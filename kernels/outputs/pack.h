@@ -1,0 +1,121 @@
+// Rows as a file wants them, so that nothing more is downloaded and the host need not convert.
+#pragma once
+
+#include "kernels/core/each.h"
+#include "kernels/math/color.h"
+
+typedef struct {
+    int channels; // 1, 3 or 4.
+    int depth;    // Bits in a sample: 1, 8 or 16, highest first; or 64 for a double.
+    bool raw;     // Numbers rather than a picture: a cell gives its state, and bytes come lowest first.
+    bool dither;
+    Pixel background; // With no channel for alpha, it lies on black in turn.
+} Packing;
+
+typedef struct {
+    View in;
+    Rect rect; // The rows to pack.
+    Packing packing;
+    uint8_t *bytes;
+} Pack;
+
+PORTABLE size_t packing_row_bytes(Packing packing, int width) {
+    return ((size_t)width * (size_t)(packing.channels * packing.depth) + 7) / 8;
+}
+
+// From 0 to 256, spread evenly over any small patch: the R2 sequence, whose steps are powers of the plastic number.
+PORTABLE uint32_t dither_at(int x, int y) {
+    return (((uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U) >> 16) * 257 >> 16;
+}
+
+// A value that 8 bits hold exactly is a multiple of 257, so no dither changes it.
+PORTABLE uint8_t *pack_sample(Packing packing, uint8_t *to, uint32_t value, uint32_t rounding) {
+    if (packing.depth == 8) {
+        to[0] = (uint8_t)((value + rounding) / 257);
+        return to + 1;
+    }
+    to[packing.raw] = (uint8_t)(value >> 8);
+    to[!packing.raw] = (uint8_t)value;
+    return to + 2;
+}
+
+PORTABLE void pack_color(const Pack *pack, int column, int row, Pixel pixel) {
+    const Packing packing = pack->packing;
+    const uint32_t rounding = packing.dither ? dither_at(pack->rect.x + column, pack->rect.y + row) : 128;
+    // With no channel for alpha, the picture lies on black.
+    const uint32_t cover = packing.channels == 4 ? (uint32_t)CHANNEL_MAX : pixel.alpha;
+    const size_t index = (size_t)row * (size_t)pack->rect.width + (size_t)column;
+    uint8_t *to = pack->bytes + index * (size_t)(packing.channels * packing.depth / 8);
+    to = pack_sample(packing, to, (pixel.red * cover + CHANNEL_MAX / 2) / CHANNEL_MAX, rounding);
+    if (packing.channels > 1) {
+        to = pack_sample(packing, to, (pixel.green * cover + CHANNEL_MAX / 2) / CHANNEL_MAX, rounding);
+        to = pack_sample(packing, to, (pixel.blue * cover + CHANNEL_MAX / 2) / CHANNEL_MAX, rounding);
+    }
+    if (packing.channels == 4) {
+        pack_sample(packing, to, pixel.alpha, rounding);
+    }
+}
+
+// The products are exact in 64 bits. On opaque black, it rounds as pack_color does.
+PORTABLE uint16_t channel_over(uint64_t front, uint64_t front_cover, uint64_t back, uint64_t back_cover) {
+    const uint64_t cover = front_cover + back_cover;
+    return (uint16_t)((front * front_cover + back * back_cover + cover / 2) / cover);
+}
+
+PORTABLE Pixel pixel_over(Pixel front, Pixel back) {
+    if (back.alpha == 0 || front.alpha == CHANNEL_MAX) {
+        return front;
+    }
+    const uint64_t near = (uint64_t)front.alpha * CHANNEL_MAX;
+    const uint64_t far = (uint64_t)back.alpha * (uint64_t)(CHANNEL_MAX - front.alpha);
+    const Pixel both = {channel_over(front.red, near, back.red, far), channel_over(front.green, near, back.green, far),
+                        channel_over(front.blue, near, back.blue, far),
+                        (uint16_t)((near + far + CHANNEL_MAX / 2) / CHANNEL_MAX)};
+    return both;
+}
+
+PORTABLE void pack_image_at(const Pack *pack, int column, int row) {
+    const Pixel pixel = *image_at(&pack->in, pack->rect.x + column, pack->rect.y + row);
+    pack_color(pack, column, row, pixel_over(pixel, pack->packing.background));
+}
+
+PORTABLE void pack_grey(const Pack *pack, int column, int row, double level) {
+    const uint16_t channel = channel_round(level * CHANNEL_MAX);
+    const Pixel grey = {channel, channel, channel, CHANNEL_MAX};
+    pack_color(pack, column, row, grey);
+}
+
+// As a picture, a field is the density of a shrunk lattice.
+PORTABLE void pack_field_at(const Pack *pack, int column, int row) {
+    const double value = *field_at(&pack->in, pack->rect.x + column, pack->rect.y + row);
+    if (pack->packing.raw) {
+        ((double *)(void *)pack->bytes)[(size_t)row * (size_t)pack->rect.width + (size_t)column] = value;
+    } else {
+        pack_grey(pack, column, row, value);
+    }
+}
+
+PORTABLE void pack_cells_at(const Pack *pack, int column, int row) {
+    const int x = pack->rect.x + column;
+    const int y = pack->rect.y + row;
+    if (pack->packing.raw) {
+        pack->bytes[(size_t)row * (size_t)pack->rect.width + (size_t)column] = (uint8_t)cell_state(&pack->in, x, y);
+    } else {
+        pack_grey(pack, column, row, cell_level(&pack->in, x, y));
+    }
+}
+
+// Eight cells to a byte, the first in the highest bit.
+PORTABLE void pack_bits_at(const Pack *pack, int byte, int row) {
+    const int count = MIN(8, pack->rect.width - 8 * byte);
+    uint32_t bits = cells_from(&pack->in, pack->rect.x + 8 * byte, pack->rect.y + row) & low_bits(count);
+    bits = (bits & 0x0f) << 4 | bits >> 4;
+    bits = (bits & 0x33) << 2 | (bits >> 2 & 0x33);
+    bits = (bits & 0x55) << 1 | (bits >> 1 & 0x55);
+    pack->bytes[(size_t)row * packing_row_bytes(pack->packing, pack->rect.width) + (size_t)byte] = (uint8_t)bits;
+}
+
+EACH_ITEM(pack_image, Pack)
+EACH_ITEM(pack_field, Pack)
+EACH_ITEM(pack_cells, Pack)
+EACH_ITEM(pack_bits, Pack)

@@ -1,0 +1,110 @@
+// A Gaussian blur: along rows into scratch memory, then down columns. Every pixel sums its own taps in one order, so
+// it costs 16 taps for each unit of radius and does not depend on where a rectangle begins. What lies past the input's
+// edge, and +infinity in a field, is left out of the mean.
+#pragma once
+
+#include "kernels/core/each.h"
+#include "kernels/math/color.h"
+
+// The sums along a row: an image's colours times alpha and its alpha, as means; or a field's values and weights.
+typedef union __attribute__((aligned(16))) {
+    float channels[4];
+    double field[2];
+} BlurSums;
+
+typedef struct {
+    View in;
+    View rows;       // Of BlurSums: the output's columns, and the input's rows that it needs.
+    double *weights; // By distance.
+    double radius;
+    int reach;
+    int least; // Minus the reach. See scripts/check-ptx.
+} Blur;
+
+// The taps at distances from `first` to `last` lie on the input.
+typedef struct {
+    int first, last;
+} BlurTaps;
+
+PORTABLE int blur_reach(double radius) {
+    return (int)(4 * radius + 0.5);
+}
+
+PORTABLE BlurTaps blur_taps(const Blur *blur, int at, int start, int length) {
+    const BlurTaps taps = {MAX(blur->least, start - at), MIN(blur->reach, start + length - 1 - at)};
+    return taps;
+}
+
+PORTABLE BlurSums *blur_sums(const Blur *blur, int x, int y) {
+    return (BlurSums *)blur->rows.data + view_index(&blur->rows, x, y);
+}
+
+PORTABLE void blur_weight_at(const Blur *blur, int index, int row) {
+    (void)row;
+    const double distance = index == blur->reach ? 0 : (index - blur->reach) / blur->radius;
+    blur->weights[index - blur->reach] = real_exp(-0.5 * distance * distance);
+}
+
+PORTABLE void blur_image_row_at(const Blur *blur, int x, int y) {
+    const BlurTaps taps = blur_taps(blur, x, blur->in.rect.x, blur->in.rect.width);
+    const Pixel *const pixels = image_at(&blur->in, x, y);
+    ColorSum sum = color_sum_empty();
+    for (int i = taps.first; i <= taps.last; i++) {
+        color_sum_add(&sum, pixels[i], blur->weights[i]);
+    }
+    const double share = 1 / sum.weight;
+    const BlurSums means = {
+        {(float)(sum.red * share), (float)(sum.green * share), (float)(sum.blue * share), (float)(sum.alpha * share)}};
+    *blur_sums(blur, x, y) = means;
+}
+
+PORTABLE Pixel blur_image_at(const Blur *blur, int x, int y) {
+    const BlurTaps taps = blur_taps(blur, y, blur->rows.rect.y, blur->rows.rect.height);
+    double sums[4] = {0, 0, 0, 0};
+    double weight = 0;
+    for (int i = taps.first; i <= taps.last; i++) {
+        const BlurSums row = *blur_sums(blur, x, y + i);
+        for (int channel = 0; channel < 4; channel++) {
+            sums[channel] = fma(blur->weights[i], (double)row.channels[channel], sums[channel]);
+        }
+        weight += blur->weights[i];
+    }
+    const ColorSum sum = {sums[0], sums[1], sums[2], sums[3], weight};
+    return color_sum_mean(&sum);
+}
+
+PORTABLE void blur_field_row_at(const Blur *blur, int x, int y) {
+    const BlurTaps taps = blur_taps(blur, x, blur->in.rect.x, blur->in.rect.width);
+    const double *const values = field_at(&blur->in, x, y);
+    double sum = 0;
+    double weight = 0;
+    for (int i = taps.first; i <= taps.last; i++) {
+        if (values[i] != (double)INFINITY) {
+            sum = fma(blur->weights[i], values[i], sum);
+            weight += blur->weights[i];
+        }
+    }
+    blur_sums(blur, x, y)->field[0] = sum;
+    blur_sums(blur, x, y)->field[1] = weight;
+}
+
+PORTABLE double blur_field_at(const Blur *blur, int x, int y) {
+    if (*field_at(&blur->in, x, y) == (double)INFINITY) {
+        return (double)INFINITY;
+    }
+    const BlurTaps taps = blur_taps(blur, y, blur->rows.rect.y, blur->rows.rect.height);
+    double sum = 0;
+    double weight = 0;
+    for (int i = taps.first; i <= taps.last; i++) {
+        const BlurSums row = *blur_sums(blur, x, y + i);
+        sum = fma(blur->weights[i], row.field[0], sum);
+        weight = fma(blur->weights[i], row.field[1], weight);
+    }
+    return sum / weight;
+}
+
+EACH_ITEM(blur_weight, Blur)
+EACH_ITEM(blur_image_row, Blur)
+EACH_ITEM(blur_field_row, Blur)
+EACH_PIXEL(blur_image, Blur)
+EACH_VALUE(blur_field, Blur)

@@ -1,0 +1,27 @@
+// Cells from a buffer of any kind: set where it is inside, or where it is not.
+#pragma once
+
+#include "kernels/core/each.h"
+#include "kernels/math/color.h"
+
+typedef struct {
+    View in;
+    double threshold;
+    bool outside;
+} Mask;
+
+PORTABLE bool mask_field_at(const Mask *mask, int x, int y) {
+    return (*field_at(&mask->in, x, y) >= mask->threshold) != mask->outside;
+}
+
+PORTABLE bool mask_image_at(const Mask *mask, int x, int y) {
+    return (pixel_luma(*image_at(&mask->in, x, y)) >= mask->threshold) != mask->outside;
+}
+
+PORTABLE bool mask_cells_at(const Mask *mask, int x, int y) {
+    return cell_at(&mask->in, x, y) != mask->outside;
+}
+
+EACH_CELL(mask_field, Mask)
+EACH_CELL(mask_image, Mask)
+EACH_CELL(mask_cells, Mask)

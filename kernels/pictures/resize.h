@@ -1,0 +1,104 @@
+// A buffer at another size. Past the edge of the input's view, its edge pixels repeat.
+#pragma once
+
+#include "kernels/core/each.h"
+#include "kernels/math/color.h"
+#include "kernels/math/resample.h"
+
+typedef struct {
+    View in;
+    Axis across, down;
+    bool count_dying; // A density counts dying cells by their level, as colouring them would.
+    bool nearest;     // A field of cells that grows keeps their edges.
+} Resize;
+
+PORTABLE int resize_column(const Resize *resize, int x) {
+    return clamp_int(x, resize->in.rect.x, resize->in.rect.x + resize->in.rect.width - 1);
+}
+
+PORTABLE int resize_row(const Resize *resize, int y) {
+    return clamp_int(y, resize->in.rect.y, resize->in.rect.y + resize->in.rect.height - 1);
+}
+
+PORTABLE Pixel resize_image_at(const Resize *resize, int x, int y) {
+    const Taps columns = taps_smooth(resize->across, x);
+    const Taps rows = taps_smooth(resize->down, y);
+    ColorSum sum = color_sum_empty();
+    for (int row = rows.first; row <= rows.last; row++) {
+        for (int column = columns.first; column <= columns.last; column++) {
+            color_sum_add(&sum, *image_at(&resize->in, resize_column(resize, column), resize_row(resize, row)),
+                          taps_weight(&rows, row) * taps_weight(&columns, column));
+        }
+    }
+    return color_sum_mean(&sum);
+}
+
+// Inside where the pixel under its middle is; elsewhere the mean of the values that are not inside.
+PORTABLE double resize_field_at(const Resize *resize, int x, int y) {
+    const double middle = *field_at(&resize->in, axis_nearest(resize->across, x), axis_nearest(resize->down, y));
+    if (middle == (double)INFINITY || resize->nearest) {
+        return middle;
+    }
+    const Taps columns = taps_smooth(resize->across, x);
+    const Taps rows = taps_smooth(resize->down, y);
+    double sum = 0;
+    double weights = 0;
+    for (int row = rows.first; row <= rows.last; row++) {
+        for (int column = columns.first; column <= columns.last; column++) {
+            const double value = *field_at(&resize->in, resize_column(resize, column), resize_row(resize, row));
+            const double weight = taps_weight(&rows, row) * taps_weight(&columns, column);
+            sum = value == (double)INFINITY ? sum : fma(weight, value, sum);
+            weights += value == (double)INFINITY ? 0 : weight;
+        }
+    }
+    return sum / weights;
+}
+
+// The sum of the levels of `count` cells, in units of 1 / (states - 1) if the dying count and else of 1.
+PORTABLE int64_t resize_levels(const Resize *resize, int x, int y, int count) {
+    const int top = resize->count_dying ? resize->in.states - 1 : 1;
+    int64_t sum = 0;
+    for (; count > 0; x += 32, count -= 32) {
+        const uint32_t wanted = low_bits(count);
+        uint32_t present = cells_from(&resize->in, x, y) & wanted;
+        for (int plane = 1; resize->count_dying && plane < cells_planes(resize->in.states); plane++) {
+            const View ages = cells_plane(resize->in, plane);
+            const uint32_t bits = cells_from(&ages, x, y) & wanted;
+            present |= bits;
+            sum -= count_bits(bits) << (plane - 1);
+        }
+        sum += (int64_t)top * count_bits(present);
+    }
+    return sum;
+}
+
+PORTABLE double resize_density_at(const Resize *resize, int x, int y) {
+    const Taps columns = taps_by_area(resize->across, x);
+    const Taps rows = taps_by_area(resize->down, y);
+    double sum = 0;
+    for (int row = rows.first; row <= rows.last; row++) {
+        double along = columns.first_weight * (double)resize_levels(resize, columns.first, row, 1);
+        if (columns.last > columns.first) {
+            along += columns.middle_weight *
+                         (double)resize_levels(resize, columns.first + 1, row, columns.last - columns.first - 1) +
+                     columns.last_weight * (double)resize_levels(resize, columns.last, row, 1);
+        }
+        sum = fma(taps_weight(&rows, row), along, sum);
+    }
+    return sum /
+           ((double)resize->across.source * resize->down.source * (resize->count_dying ? resize->in.states - 1 : 1));
+}
+
+PORTABLE bool resize_mostly_live_at(const Resize *resize, int x, int y) {
+    return resize_density_at(resize, x, y) >= 0.5;
+}
+
+PORTABLE bool resize_nearest_at(const Resize *resize, int x, int y) {
+    return cell_at(&resize->in, axis_nearest(resize->across, x), axis_nearest(resize->down, y));
+}
+
+EACH_PIXEL(resize_image, Resize)
+EACH_VALUE(resize_field, Resize)
+EACH_VALUE(resize_density, Resize)
+EACH_CELL(resize_mostly_live, Resize)
+EACH_CELL(resize_nearest, Resize)

@@ -1,0 +1,71 @@
+// The shadow's running sum on the GPU: a block for each row, a thread for each word. A scan joins the threads' sums,
+// and the counts pass through shared memory so that a warp stores neighbouring pixels.
+#include "kernels/core/launch.cuh"
+#include "kernels/pictures/shadow/slide.h"
+
+enum { WARPS = 4, THREADS = WARPS * WARP };
+
+static __device__ __forceinline__ void sum_row(const Shadow *shadow, const View *out, int row, const int plane_count) {
+    __shared__ uint32_t staged[THREADS][WARP + 1];
+    __shared__ uint32_t warp_totals[WARPS];
+    const int lane = threadIdx.x % WARP;
+    const int warp = threadIdx.x / WARP;
+    const uint32_t *const window = shadow->window + (size_t)row * shadow->stride;
+    double *const values = field_at(out, shadow->left, out->rect.y + row);
+    const int width = MIN(out->rect.x + out->rect.width - shadow->left, 32 * (shadow->words - shadow->lead_words));
+    uint32_t before = 0;
+    for (int start = 0; start < shadow->words; start += THREADS) {
+        uint32_t counts[32];
+        slide_counts(shadow, window + MIN(start + (int)threadIdx.x, shadow->words - 1), counts, plane_count);
+        uint32_t total = counts[31];
+        UNROLL
+        for (int distance = 1; distance < WARP; distance *= 2) {
+            const uint32_t earlier = __shfl_up_sync(ALL_LANES, total, distance);
+            total += lane >= distance ? earlier : 0;
+        }
+        UNROLL
+        for (int i = 0; i < 32; i++) {
+            staged[threadIdx.x][i] = total - counts[31] + counts[i];
+        }
+        if (lane == WARP - 1) {
+            warp_totals[warp] = total;
+        }
+        __syncthreads();
+        uint32_t base = before;
+        UNROLL
+        for (int other = 0; other < WARPS; other++) {
+            base += other < warp ? warp_totals[other] : 0;
+            before += warp_totals[other];
+        }
+#pragma unroll 4
+        for (int word = warp * WARP; word < (warp + 1) * WARP; word++) {
+            const int column = 32 * (start + word - shadow->lead_words) + lane;
+            if (column >= 0 && column < width) {
+                const uint32_t count = base + staged[word][lane];
+                // Dividing zero takes the division's slow path.
+                values[column] = count ? count / shadow->area : 0;
+            }
+        }
+        __syncthreads();
+    }
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    sum_small(const __grid_constant__ Shadow shadow, const __grid_constant__ View out, int top) {
+    sum_row(&shadow, &out, top + blockIdx.x, 8);
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    sum_large(const __grid_constant__ Shadow shadow, const __grid_constant__ View out, int top) {
+    sum_row(&shadow, &out, top + blockIdx.x, SHADOW_PLANES);
+}
+
+void ON_UNIT(shadow_sum)(Device *device, const Shadow *shadow, View out) {
+    // Keeps a launch short at any radius.
+    const uint64_t row_work = (uint64_t)MAX(shadow->words, (int)THREADS) * shadow->tap_count;
+    const int rows = (int)MAX((1ULL << 33) / row_work, 1ULL);
+    for (int top = 0; top < out.rect.height; top += rows) {
+        LAUNCH((slide_fits_a_byte(shadow) ? sum_small : sum_large), device, MIN(rows, out.rect.height - top), THREADS,
+               *shadow, out, top);
+    }
+}

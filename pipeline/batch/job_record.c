@@ -1,0 +1,137 @@
+// A job as its record has it.
+#include "pipeline/batch/job_record.h"
+
+#include "pipeline/record/stored.h"
+#include "pipeline/run/state_migrate.h"
+
+static json_t *inputs_json(const Job *job) {
+    json_t *const inputs = pool_require(json_object());
+    for (int i = 0; i < job->plan.inputs.count; i++) {
+        const InputFile *const input = &job->plan.inputs.files[i];
+        json_t *const entry = pool_require(json_pack("{ssss}", "name", input->name, "digest",
+                                                     digest_text(input_digest(input, job->plan.frames)).text));
+        json_object_update_new(entry, input->extract ? json_pack("{ss}", "extract", input->extract)
+                                                     : record_place(job->folder, input->path));
+        json_object_set_new(inputs, input->key, entry);
+    }
+    return inputs;
+}
+
+static json_t *timings_json(const Job *job) {
+    if (!job->device) {
+        return json_incref(json_object_get(job->record, "timings"));
+    }
+    json_t *const stages = job->options.timed ? json_object() : NULL;
+    for (int i = 0; stages && i < job->plan.count; i++) {
+        const Node *const node = job->plan.order[i];
+        json_object_set_new(stages, node->task.name,
+                            json_real(node->seconds + json_real_value(json_object_get(stages, node->task.name))));
+    }
+    return json_pack("{sssfsfso*}", "device", job->device->name, "seconds",
+                     rint(1e6 * (clock_seconds() - job->began)) / 1e6, "writing_seconds",
+                     rint(1e6 * job->report.write_seconds) / 1e6, "stage_seconds", stages);
+}
+
+static bool has_monitor(const Plan *plan) {
+    bool found = false;
+    for (int i = 0; i < plan->count; i++) {
+        found |= plan->order[i]->role == ROLE_MONITOR;
+    }
+    return found;
+}
+
+DigestText job_stop_key(const Job *job, int frames) {
+    Digest key = {0};
+    for (int i = 0; i < job->plan.count; i++) {
+        key = job->plan.order[i]->role == ROLE_MONITOR ? digest_join(key, node_key(job->plan.order[i], frames)) : key;
+    }
+    return digest_text(key);
+}
+
+static json_t *keys_json(const Job *job) {
+    const Plan *const plan = &job->plan;
+    return pool_require(json_pack("{sssoss*}", "identity", digest_text(plan_identity(plan)).text, "output_keys",
+                                  entries_keys(plan), "stop_key",
+                                  has_monitor(plan) ? job_stop_key(job, plan->frames).text : NULL));
+}
+
+json_t *job_json(const Job *job, const char *status) {
+    const Excerpt excerpt = job->config.source->excerpt;
+    const char *const backend = job->device ? device_backend_name(job->device) : record_text(job->record, "backend");
+    const Node *const summary = job_summary(job);
+    const Ending ending = job->report.ending;
+    const bool repeated = ending.period > 0 && job->report.frames > 0;
+    json_t *const record = record_new(status, backend, job->config.source, job->folder);
+    json_object_update_new(record, keys_json(job));
+    json_object_update_new(
+        record,
+        json_pack("{sisiso*so*ss*so*sOso*sosO}", "frames", job->plan.frames, "frames_done", job->report.frames,
+                  "repeat_step", repeated ? json_integer((json_int_t)ending.step) : NULL, "repeat_frames",
+                  repeated ? json_integer(ending.period) : NULL, "summary", summary ? node_output(summary)->path : NULL,
+                  "timings", timings_json(job), "config", job->provenance.config, "only",
+                  excerpt.output ? json_pack("{sssi}", "output", excerpt.output, "frame", excerpt.frame) : NULL,
+                  "inputs", inputs_json(job), "drawn", job->provenance.drawn));
+    if (!job->device) {
+        json_object_set(record, "version", json_object_get(job->record, "version"));
+    }
+    return record;
+}
+
+bool job_restate(const Job *job, json_t *record, bool with_state) {
+    if (!record || record_count(record, "format") == RECORD_FORMAT) {
+        return true;
+    }
+    Error error = {0};
+    Source source;
+    Job stored = {0};
+    Digest identity = {0};
+    bool good = true;
+    if (source_from_record_on(&source, record, job->folder, &job->plan.inputs, &error) &&
+        job_open(&stored, &source, NULL, 0, NULL, &error)) {
+        good = !with_state || !digest_parse(record_text(record, "identity"), &identity) ||
+               state_migrate(job->folder, &stored.plan, identity, job->plan.error);
+        json_object_set(record, "config", stored.provenance.config);
+        json_object_update_new(record, keys_json(&stored));
+    }
+    job_close(&stored);
+    source_free(&source);
+    return good;
+}
+
+static const char *find_changed_input(Job *job) {
+    for (const InputFile *input = job->plan.inputs.files; input < job->plan.inputs.files + job->plan.inputs.count;
+         input++) {
+        const char *const old =
+            record_text(json_object_get(json_object_get(job->record, "inputs"), input->key), "digest");
+        if (old[0] && strcmp(old, digest_text(input_digest(input, record_count(job->record, "frames"))).text) != 0) {
+            return pool_print(&job->plan.pool, "the input %s has changed", input->path);
+        }
+    }
+    return NULL;
+}
+
+const char *job_find_change(Job *job, const char *stage) {
+    Pool *const pool = &job->plan.pool;
+    Source source = {0};
+    Config before = {0};
+    const bool is_known = job->record &&
+                          source_from_record_on(&source, job->record, job->folder, &(Inputs){0}, &(Error){0}) &&
+                          config_load(&before, &source, NULL, 0, &(Error){0});
+    const bool is_of_frames = is_known && before.settings.frames != job->config.settings.frames;
+    // At today's length, so that only what was written differs.
+    before.settings.frames = job->config.settings.frames;
+    bool comparable = is_known;
+    for (int i = 0; comparable && is_of_frames && i < before.stage_count; i++) {
+        comparable = config_read_options(&before, &before.stages[i], &(Error){0});
+    }
+    const char *const key = comparable ? config_difference(pool, &job->config, &before, stage) : NULL;
+    config_free(&before);
+    source_free(&source);
+    const char *const input = find_changed_input(job);
+    if (input && (!key || !stage)) {
+        return input;
+    }
+    return key            ? pool_print(pool, "`%s` has changed", key)
+           : is_of_frames ? "`frames` has changed, and with it the frames before"
+                          : NULL;
+}

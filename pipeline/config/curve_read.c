@@ -1,0 +1,315 @@
+// From a value of the config to a curve, with all that can be checked without going through the frames.
+#include "pipeline/config/curve.h"
+#include "pipeline/config/names.h"
+#include "pipeline/config/pace.h"
+#include "pipeline/config/phrases.h"
+#include "pipeline/config/scalar.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+typedef enum { EASE_LINEAR, EASE_SMOOTH, EASE_GEOMETRIC } Ease;
+// Each part and each key has random numbers of its own, by its position or its frame. So do these.
+enum { PART_DRAW = -1, PART_SHARE = -2 };
+
+typedef const Curve *(*Read)(const CurveReader *reader, const Value *value);
+
+static CurveReader reader_of_part(const CurveReader *reader, int index) {
+    CurveReader part = *reader;
+    part.key = XXH3_64bits_withSeed(&index, sizeof index, reader->key);
+    return part;
+}
+
+static Curve *new_curve(const CurveReader *reader, CurveKind kind, const Value *value, int room) {
+    Curve *const curve = pool_take(reader->pool, sizeof *curve + (size_t)room * sizeof(Key));
+    *curve =
+        (Curve){.kind = kind, .value = value, .keys = (Key *)(curve + 1), .whole = option_is_whole(reader->option)};
+    return curve;
+}
+
+static bool add_key(const CurveReader *reader, Curve *curve, int frame, int index, const Value *value, Read read) {
+    const CurveReader part = reader_of_part(reader, index);
+    const Curve *const own = read(&part, value);
+    if (own) {
+        curve->keys[curve->count++] = (Key){frame, own};
+        curve->moves |= own->moves;
+        curve->draws |= own->draws;
+    }
+    return own;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return ((const Key *)a)->frame - ((const Key *)b)->frame;
+}
+
+static bool read_keys(const CurveReader *reader, Curve *curve, const Value *keys, bool loop, Read read) {
+    if (keys->kind != VALUE_MAP || keys->count == 0) {
+        return FAIL_AT(keys, reader->error, "`keys` maps frames to values, such as {0: 1, 60: 2.5}");
+    }
+    for (const Entry *entry = keys->entries; entry < keys->entries + keys->count; entry++) {
+        uint64_t frame = 0;
+        if (!scalar_whole(entry->key->text, &frame) || frame > INT32_MAX) {
+            return FAIL_AT(entry->key, reader->error, "a key is a frame's number, counted from 0, not `%.80s`%s",
+                           entry->key->text, strchr(entry->key->text, ':') ? "; put a space after the colon" : "");
+        }
+        if (!add_key(reader, curve, (int)frame, (int)frame, entry->value, read)) {
+            return false;
+        }
+    }
+    qsort(curve->keys, (size_t)curve->count, sizeof(Key), compare_keys);
+    for (int i = 1; i < curve->count; i++) {
+        if (curve->keys[i].frame == curve->keys[i - 1].frame) {
+            return FAIL_AT(curve->keys[i].curve->value, reader->error, "frame %d has two keys", curve->keys[i].frame);
+        }
+    }
+    if (loop && curve->keys[curve->count - 1].frame < reader->frames) {
+        curve->keys[curve->count++] = (Key){reader->frames, curve->keys[0].curve};
+    }
+    return true;
+}
+
+static bool read_flag(const CurveReader *reader, const Value *map, const char *key, bool *flag) {
+    const Value *const value = map_value(map, key);
+    return !value || scalar_boolean(value->text, flag) ||
+           FAIL_AT(value, reader->error, "`%s` must be true or false", key);
+}
+
+static bool read_share(const CurveReader *reader, Curve *curve, const Value *value) {
+    static const Option option = {.name = "share", .type = OPTION_NUMBER, RANGE(-1, 1)};
+    CurveReader part = reader_of_part(reader, PART_SHARE);
+    part.option = &option;
+    part.pacer = NULL;
+    curve->share = curve_read(&part, value);
+    curve->draws |= curve->share && curve->share->draws;
+    return curve->share;
+}
+
+static bool read_manner(const CurveReader *reader, Curve *curve, bool *loop) {
+    static const char *const eases[] = {"linear", "smooth", "geometric"};
+    const Value *const stated = map_value(curve->value, "ease");
+    const Value *const share = map_value(curve->value, "share");
+    int ease = stated ? COUNT(eases) - 1 : -1;
+    while (ease >= 0 && strcmp(eases[ease], stated->text) != 0) {
+        ease--;
+    }
+    if (stated && ease < 0) {
+        return FAIL_AT(stated, reader->error, "`ease` must be linear, smooth or geometric, not `%.80s`", stated->text);
+    }
+    if (stated && share) {
+        return FAIL_AT(stated, reader->error, "`share` takes the place of `ease`: give one of them");
+    }
+    curve->smooth = ease == EASE_SMOOTH;
+    curve->geometric = ease == EASE_GEOMETRIC || (reader->option->type == OPTION_EXTENT && ease != EASE_LINEAR);
+    return (!share || read_share(reader, curve, share)) && read_flag(reader, curve->value, "loop", loop) &&
+           read_flag(reader, curve->value, "geometric", &curve->geometric) &&
+           (ease != EASE_GEOMETRIC || curve->geometric ||
+            FAIL_AT(stated, reader->error, "`ease: geometric` contradicts `geometric: false`"));
+}
+
+static bool read_draw(const CurveReader *reader, Curve *curve, const Value *ends, Read read) {
+    if (curve->value->count > 1 || ends->kind != VALUE_LIST || ends->count != 2) {
+        return FAIL_AT(curve->value, reader->error, "a random value is {random: [A, B]}, with no other key");
+    }
+    curve->draws = true;
+    curve->draw = wide_of((double)(reader_of_part(reader, PART_DRAW).key >> 11) * 0x1p-53);
+    return add_key(reader, curve, 0, 0, ends->entries[0].value, read) &&
+           add_key(reader, curve, 1, 1, ends->entries[1].value, read);
+}
+
+static bool read_moving(const CurveReader *reader, Curve *curve, Read read) {
+    const Value *const value = curve->value;
+    const Value *const from = map_value(value, "from");
+    const Value *const to = map_value(value, "to");
+    const Value *const keys = map_value(value, "keys");
+    bool loop = false;
+    curve->moves = true;
+    if (!read_manner(reader, curve, &loop)) {
+        return false;
+    }
+    if (keys ? from || to : !from || !to) {
+        return FAIL_AT(value, reader->error, "a moving value has either `from` and `to`, or `keys`");
+    }
+    if (!(keys ? read_keys(reader, curve, keys, loop, read)
+               : add_key(reader, curve, 0, 0, from, read) &&
+                     add_key(reader, curve, MAX(1, reader->frames - !loop), 1, to, read))) {
+        return false;
+    }
+    const bool paced = reader->pacer && reader->pacer->moves && !curve->share && !map_value(value, "ease");
+    return !paced || (curve->pace = pace_measure(reader->pool, reader->pacer, curve, reader->error)) != NULL;
+}
+
+// Each two keys in a row, even those past the last frame.
+static bool check_keys(const CurveReader *reader, const Curve *curve) {
+    const char *const name = reader->option->name;
+    if (curve->yield != YIELDS_NUMBERS && curve->geometric) {
+        return FAIL_AT(curve->value, reader->error, "`%s` is a colour, and cannot ease geometrically", name);
+    }
+    for (int i = 1; i < curve->count; i++) {
+        if (curve->keys[i].curve->width != curve->width) {
+            return FAIL_AT(curve->value, reader->error,
+                           curve->yield == YIELDS_NUMBERS ? "`%s` cannot move between one number and two"
+                                                          : "`%s` can move only between lists of as many colours",
+                           name);
+        }
+        const Curve pair = {CURVE_KEYS, .value = curve->value, .keys = &curve->keys[i - 1], .count = 2,
+                            .geometric = true};
+        for (int part = 0; curve->geometric && part < curve->width; part++) {
+            if (!curve_number(&pair, 0, part, &(Wide){0}, reader->error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Whether a mapping is meant as a motion or a draw, and not as a complex number.
+static bool is_motion(const Value *value) {
+    return value->kind == VALUE_MAP && !map_value(value, "abs") && !map_value(value, "arg");
+}
+
+static const Curve *read_motion(const CurveReader *reader, const Value *value, Read read) {
+    static const Names known = {.names = {"from", "to", "keys", "ease", "geometric", "share", "loop", "random"},
+                                .count = 8};
+    const Value *const keys = map_value(value, "keys");
+    const Value *const random = map_value(value, "random");
+    if (reader->frames == 0 || (reader->option->flags & OPTION_FIXED && !random)) {
+        FAIL_AT(value, reader->error, "`%s` cannot move: it is one value for all frames", reader->option->name);
+        return NULL;
+    }
+    Curve *const curve = new_curve(reader, random ? CURVE_DRAW : CURVE_KEYS, value, keys ? keys->count + 2 : 2);
+    if (!names_check_keys(&known, value, "a moving value", reader->error) ||
+        !(random ? read_draw(reader, curve, random, read) : read_moving(reader, curve, read))) {
+        return NULL;
+    }
+    curve->yield = curve->keys[0].curve->yield;
+    curve->width = curve->keys[0].curve->width;
+    return check_keys(reader, curve) ? curve : NULL;
+}
+
+bool option_is_whole(const Option *option) {
+    return option->type == OPTION_INTEGER || option->type == OPTION_POINT || option->type == OPTION_SIZE;
+}
+
+bool option_holds(const Option *option, Wide number) {
+    const double real = wide_real(number);
+    if (option->type == OPTION_POINT || option->type == OPTION_SIZE) {
+        return real >= (option->type == OPTION_SIZE ? 1 : -MAX_SIDE) && real <= MAX_SIDE;
+    }
+    // Only an extent keeps what is too small for a double.
+    const bool above = real > option->low || (option->type == OPTION_EXTENT && number.mantissa > 0);
+    return real <= option->high && (option->flags & OPTION_ABOVE_LOW ? above : real >= option->low);
+}
+
+// A width of zero stands for text that is no number.
+static const Curve *constant(const CurveReader *reader, const Value *value, int width, Wide first, Wide second) {
+    const Option *const option = reader->option;
+    if (strlen(value->text) > NUMBER_MAX_DIGITS) {
+        FAIL_AT(value, reader->error, "`%s` is written with more than %d digits", option->name, NUMBER_MAX_DIGITS);
+        return NULL;
+    }
+    Curve *const curve = new_curve(reader, CURVE_CONSTANT, value, 0);
+    curve->width = width;
+    curve->numbers[0] = first;
+    curve->numbers[1] = second;
+    bool good = width > 0;
+    for (int i = 0; i < width; i++) {
+        const double number = wide_real(curve->numbers[i]);
+        good &= option_holds(option, curve->numbers[i]) && (!curve->whole || number == floor(number));
+    }
+    return good || option_refuse(option, value, reader->error) ? curve : NULL;
+}
+
+static const Curve *read_number(const CurveReader *reader, const Value *value) {
+    if (is_motion(value) && reader->option->type != OPTION_SIZE) {
+        return read_motion(reader, value, read_number);
+    }
+    Wide number;
+    const bool read = scalar_wide(value->text, &number);
+    return constant(reader, value, read, number, wide_of(0));
+}
+
+static const Curve *read_list(const CurveReader *reader, const Value *value, Yield yield, Read read) {
+    Curve *const curve = new_curve(reader, CURVE_LIST, value, value->count);
+    curve->yield = yield;
+    curve->width = value->count;
+    bool good = true;
+    for (int i = 0; good && i < value->count; i++) {
+        good = add_key(reader, curve, i, i, value->entries[i].value, read);
+    }
+    return good ? curve : NULL;
+}
+
+static const Curve *read_polar(const CurveReader *reader, const Value *value) {
+    static const Names keys = {.names = {"abs", "arg"}, .count = 2};
+    const Value *const length = map_value(value, "abs");
+    const Value *const angle = map_value(value, "arg");
+    Curve *const curve = new_curve(reader, CURVE_POLAR, value, 2);
+    curve->width = 2;
+    return names_check_keys(&keys, value, "a complex number", reader->error) &&
+                   ((length && angle) ||
+                    FAIL_AT(value, reader->error, "a complex number needs both `abs` and `arg`")) &&
+                   add_key(reader, curve, 0, 0, length, read_number) && add_key(reader, curve, 1, 1, angle, read_number)
+               ? curve
+               : NULL;
+}
+
+static const Curve *read_pair(const CurveReader *reader, const Value *value) {
+    const Option *const option = reader->option;
+    if (value->kind == VALUE_LIST && value->count == 2) {
+        return read_list(reader, value, YIELDS_NUMBERS, read_number);
+    }
+    if (is_motion(value) && option->type == OPTION_SIZE) {
+        FAIL_AT(value, reader->error, "`%s` cannot move; it must be %s", option->name,
+                option_accepts(reader->pool, option));
+        return NULL;
+    }
+    if (is_motion(value)) {
+        return read_motion(reader, value, read_pair);
+    }
+    if (option->type == OPTION_EXTENT) {
+        return read_number(reader, value);
+    }
+    if (option->type == OPTION_COMPLEX && value->kind == VALUE_MAP) {
+        return read_polar(reader, value);
+    }
+    Complex both = {0, 0};
+    const bool read = option->type == OPTION_COMPLEX
+                          ? scalar_complex(value->text, &both)
+                          : option->type == OPTION_SIZE && scalar_size(value->text, &both.re, &both.im);
+    return constant(reader, value, read ? 2 : 0, wide_of(both.re), wide_of(both.im));
+}
+
+static const Curve *read_color(const CurveReader *reader, const Value *value) {
+    if (is_motion(value)) {
+        return read_motion(reader, value, read_color);
+    }
+    Curve *const curve = new_curve(reader, CURVE_CONSTANT, value, 0);
+    curve->yield = YIELDS_COLOR;
+    curve->width = 1;
+    const Option one = {.name = reader->option->name, .type = OPTION_COLOR};
+    return scalar_color(value->text, &curve->color) || option_refuse(&one, value, reader->error) ? curve : NULL;
+}
+
+static const Curve *read_colors(const CurveReader *reader, const Value *value) {
+    if (is_motion(value)) {
+        return read_motion(reader, value, read_colors);
+    }
+    const Option list = {.name = reader->option->name, .type = OPTION_COLORS};
+    const bool fits = value->kind == VALUE_LIST && value->count >= 1 && value->count <= RAMP_MAX_COLORS;
+    return fits || option_refuse(&list, value, reader->error) ? read_list(reader, value, YIELDS_COLORS, read_color)
+                                                              : NULL;
+}
+
+const Curve *curve_read(const CurveReader *reader, const Value *value) {
+    switch (reader->option->type) {
+    case OPTION_INTEGER:
+    case OPTION_NUMBER:
+        return read_number(reader, value);
+    case OPTION_COLOR:
+        return read_color(reader, value);
+    case OPTION_COLORS:
+        return read_colors(reader, value);
+    default:
+        return read_pair(reader, value);
+    }
+}

@@ -1,0 +1,60 @@
+// What has changed from one config to another, for a message.
+#include "pipeline/config/config.h"
+
+static const char *differing_option(const Option *table, const OptionValue *one, const OptionValue *other) {
+    for (int row = 0; table[row].name; row++) {
+        const bool is_passed_over =
+            table == SETTINGS && (strcmp(table[row].name, "frames") == 0 || strcmp(table[row].name, "version") == 0);
+        if (!is_passed_over &&
+            !digest_equal(option_digest(&table[row], &one[row]), option_digest(&table[row], &other[row]))) {
+            return table[row].name;
+        }
+    }
+    return NULL;
+}
+
+static const StageConfig *stage_named(const Config *config, const char *name) {
+    for (const StageConfig *stage = config->stages; stage < config->stages + config->stage_count; stage++) {
+        if (strcmp(stage->name, name) == 0) {
+            return stage;
+        }
+    }
+    return NULL;
+}
+
+static const char *differing_key(const StageConfig *one, const StageConfig *other) {
+    if (!other || other->stage != one->stage) {
+        return "type";
+    }
+    for (int slot = 0; slot < MAX_INPUTS; slot++) {
+        const PortName a = one->inputs[slot];
+        const PortName b = other->inputs[slot];
+        if (a.port != b.port || strcmp(a.stage ? a.stage->name : "", b.stage ? b.stage->name : "") != 0) {
+            return one->stage->inputs[slot].name;
+        }
+    }
+    return differing_option(one->stage->options, one->options, other->options);
+}
+
+const char *config_difference(Pool *pool, const Config *one, const Config *other, const char *stage) {
+    const char *key = differing_option(SETTINGS, one->options, other->options);
+    const bool is_of_pictures = key && (strcmp(key, "scale") == 0 || strcmp(key, "antialias") == 0);
+    if (key && !(stage && is_of_pictures)) {
+        return key;
+    }
+    bool *const leads = pool_take(pool, (size_t)one->stage_count * sizeof *leads);
+    for (int i = one->stage_count - 1; i >= 0; i--) {
+        const StageConfig *const own = &one->stages[i];
+        if (stage && !leads[i] && strcmp(own->name, stage) != 0) {
+            continue;
+        }
+        const StageConfig *const before = stage_named(other, own->name);
+        if ((key = differing_key(own, before))) {
+            return before ? pool_print(pool, "%s.%s", own->name, key) : "stages";
+        }
+        for (int slot = 0; slot < MAX_INPUTS; slot++) {
+            leads[own->inputs[slot].stage ? own->inputs[slot].stage - one->stages : i] = true;
+        }
+    }
+    return NULL;
+}

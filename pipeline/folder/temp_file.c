@@ -1,0 +1,134 @@
+#include "pipeline/folder/temp_file.h"
+
+#include "pipeline/folder/folder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The temporary file has a fixed name, so that a rerun clears away what a killed run left.
+static void name_temp(TempFile *temp, const char *folder, const char *name) {
+    temp->path = path_join(folder, name);
+    const char *const path = temp->path.text;
+    const char *const file = basename(path);
+    if (snprintf(temp->temp_path.text, sizeof(Path), "%.*s.%s.part", (int)(file - path), path, file) >=
+        (int)sizeof(Path)) {
+        temp->temp_path.text[0] = '\0';
+    }
+}
+
+static bool start(TempFile *temp, FILE *stream) {
+    temp->sink.stream = stream;
+    temp->sink.hasher = hasher_new();
+    temp->sink.bytes = 0;
+    return true;
+}
+
+bool temp_file_open(TempFile *temp, const char *folder, const char *name) {
+    if (!folder || strcmp(name, "-") == 0) {
+        temp->path = path_join("", "to standard output");
+        return start(temp, folder ? stdout : NULL);
+    }
+    name_temp(temp, folder, name);
+    unlink(temp->temp_path.text);
+    errno = ENAMETOOLONG;
+    FILE *const stream =
+        temp->temp_path.text[0] && folder_make_parents(temp->path.text) ? fopen(temp->temp_path.text, "w+bxe") : NULL;
+    return stream ? start(temp, stream) : sink_fail(&temp->sink);
+}
+
+static bool begins_with(const Path *path, uint64_t bytes, Digest digest) {
+    Digest found;
+    return digest_file(path->text, bytes, &found) && digest_equal(found, digest);
+}
+
+bool temp_file_can_reopen(const char *folder, const char *name, uint64_t bytes, Digest digest) {
+    TempFile temp;
+    name_temp(&temp, folder, name);
+    return begins_with(&temp.temp_path, bytes, digest) || begins_with(&temp.path, bytes, digest);
+}
+
+bool temp_file_reopen(TempFile *temp, const char *folder, const char *name, uint64_t bytes, Digest digest) {
+    name_temp(temp, folder, name);
+    const bool in_place = begins_with(&temp->temp_path, bytes, digest);
+    FILE *const old = fopen((in_place ? temp->temp_path : temp->path).text, in_place ? "r+be" : "rbe");
+    if (!old) {
+        return sink_fail(&temp->sink);
+    }
+    bool good = temp_file_open(temp, in_place ? NULL : folder, name);
+    good = good && sink_copy(&temp->sink, old, bytes) &&
+           (digest_equal(temp_file_digest(temp), digest) ||
+            FAIL(temp->sink.error, STATUS_WRITE, "it changed while it was being read"));
+    if (!in_place) {
+        fclose(old);
+        return good;
+    }
+    name_temp(temp, folder, name);
+    temp->sink.stream = old;
+    const off_t end = (off_t)temp->sink.bytes;
+    return good && ((fseeko(old, end, SEEK_SET) == 0 && ftruncate(fileno(old), end) == 0) || sink_fail(&temp->sink));
+}
+
+Digest temp_file_digest(const TempFile *temp) {
+    return XXH3_128bits_digest(temp->sink.hasher);
+}
+
+bool temp_file_sync(TempFile *temp) {
+    FILE *const stream = temp->sink.stream;
+    return (fflush(stream) == 0 && fdatasync(fileno(stream)) == 0) || sink_fail(&temp->sink);
+}
+
+// Gives the temporary file's own file, if it has one.
+static FILE *stop(TempFile *temp) {
+    FILE *const stream = temp->sink.stream;
+    XXH3_freeState(temp->sink.hasher);
+    temp->sink.hasher = NULL;
+    temp->sink.stream = NULL;
+    return stream == stdout ? NULL : stream;
+}
+
+bool temp_file_commit(TempFile *temp) {
+    // A power cut must not leave an empty file where a whole one was. A new file has nothing to lose, and need not
+    // wait.
+    FILE *const stream = temp->sink.stream;
+    const bool replaces = stream != stdout && access(temp->path.text, F_OK) == 0;
+    if (stream && !(replaces ? temp_file_sync(temp) : fflush(stream) == 0 || sink_fail(&temp->sink))) {
+        return false;
+    }
+    if (!stop(temp) || (fclose(stream) == 0 && rename(temp->temp_path.text, temp->path.text) == 0)) {
+        return true;
+    }
+    sink_fail(&temp->sink);
+    unlink(temp->temp_path.text);
+    return false;
+}
+
+void temp_file_discard(TempFile *temp) {
+    FILE *const stream = stop(temp);
+    if (stream) {
+        fclose(stream);
+        unlink(temp->temp_path.text);
+    }
+}
+
+void temp_file_leave(TempFile *temp) {
+    FILE *const stream = stop(temp);
+    if (stream) {
+        fclose(stream);
+    }
+}
+
+bool temp_file_blame(const TempFile *temp) {
+    error_prefix(temp->sink.error, "cannot write %s: ", temp->path.text);
+    return false;
+}
+
+bool temp_file_write(const char *folder, const char *name, bool (*write)(Sink *sink, void *context), void *context,
+                     Error *error) {
+    TempFile temp = {.sink = {.error = error}};
+    const bool written =
+        (temp_file_open(&temp, folder, name) && write(&temp.sink, context) && temp_file_commit(&temp)) ||
+        temp_file_blame(&temp);
+    temp_file_discard(&temp);
+    return written;
+}

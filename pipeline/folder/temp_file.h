@@ -1,0 +1,31 @@
+// A file that is written beside its place and renamed when it is whole, so that an older one stays until then.
+#pragma once
+
+#include "pipeline/base/digest.h"
+#include "pipeline/base/placeholders.h"
+#include "stages/sink.h"
+
+typedef struct {
+    Sink sink; // Its hasher is NULL unless the temporary file is open.
+    Path path, temp_path;
+} TempFile;
+
+// Errors go to sink.error, which the caller sets, and do not name the file. With no folder, nothing reaches the disk.
+bool temp_file_open(TempFile *temp, const char *folder, const char *name);
+// Opens it with the first bytes of what an earlier run wrote, whether that was committed or not.
+bool temp_file_reopen(TempFile *temp, const char *folder, const char *name, uint64_t bytes, Digest digest);
+bool temp_file_can_reopen(const char *folder, const char *name, uint64_t bytes, Digest digest);
+// Of all that has been written.
+Digest temp_file_digest(const TempFile *temp);
+// Makes what has been written outlast a power cut.
+bool temp_file_sync(TempFile *temp);
+bool temp_file_commit(TempFile *temp);
+// Names the file in the error, and gives false.
+bool temp_file_blame(const TempFile *temp);
+// Both do nothing to a temporary file that is not open. One that is left stays on disk, to be reopened.
+void temp_file_discard(TempFile *temp);
+void temp_file_leave(TempFile *temp);
+
+// A whole file, from a function that writes it.
+bool temp_file_write(const char *folder, const char *name, bool (*write)(Sink *sink, void *context), void *context,
+                     Error *error);

@@ -1,0 +1,115 @@
+// A node's key is a digest of its stage's version, its typed options and the keys of what it reads. Files and states
+// are stored under these keys, so an edit costs only the work whose key it changes.
+#include "pipeline/plan/plan.h"
+
+#include <stdlib.h>
+
+static Digest add_options(Digest key, const StageConfig *config, Rows rows) {
+    const Option *const table = config->stage->options;
+    for (int row = 0; table[row].name; row++) {
+        if (rows >> row & 1 && !(table[row].flags & OPTION_DERIVED) && config->options[row].present) {
+            key = digest_join(digest_join(key, digest_of_text(table[row].name)),
+                              option_digest(&table[row], &config->options[row]));
+        }
+    }
+    return key;
+}
+
+static Digest add_clock(Digest key, Clock clock) {
+    return digest_join(key, (Digest){clock.warmup, clock.steps});
+}
+
+static Digest own_key_of(const Node *node, Digest motion) {
+    const Task *const task = &node->task;
+    const BufferType *const type = task->outputs;
+    const uint64_t facts[] = {
+        (uint64_t)node->stage->version,
+        task->random_key,
+        task->derived,
+        real_bits(node->scale.factor),
+        (uint64_t)node->scale.samples,
+        type->element,
+        (uint64_t)type->size.width,
+        (uint64_t)type->size.height,
+        (uint64_t)type->layers,
+        (uint64_t)type->batch,
+        (uint64_t)type->states,
+        task->unscaled ? (uint64_t)task->unscaled->size.width << 32 | (uint64_t)task->unscaled->size.height : 0,
+        node->layout.one_file || (node_is_output(node) && output_is_piped(node_output(node))) ? (uint64_t)node->every
+                                                                                              : 0};
+    Digest key = digest_join(digest_of_text(node->stage->name), XXH3_128bits(facts, sizeof facts));
+    key = node_is_adapter(node) ? key : add_options(key, node->config, ALL_ROWS);
+    key = node->stage->output && node->stage->output->lists_motion ? digest_join(key, motion) : key;
+    // The state at a step does not depend on where the frames fall, unless options change between them.
+    return node->role == ROLE_SIMULATION && node->moving ? add_clock(key, node->clock) : key;
+}
+
+static Digest add_files(Digest key, const Node *node, int frames) {
+    for (int row = 0; !node_is_adapter(node) && node->stage->options[row].name; row++) {
+        const InputFile *const input =
+            node->config->options[row].folder ? inputs_find(&node->plan->inputs, &node->config->options[row]) : NULL;
+        if (input) {
+            key = digest_join(key, input->extract ? digest_of_text(input->extract) : input_digest(input, frames));
+        }
+    }
+    return key;
+}
+
+// `keys` holds those of the nodes before it, for as many frames.
+static Digest key_from(const Node *node, const Digest *keys, int frames) {
+    const bool reads_once = node->role == ROLE_SIMULATION && !node_is_driven(node);
+    Digest key = add_files(node->own_key, node, frames);
+    for (int slot = 0; slot < MAX_INPUTS; slot++) {
+        const Node *const input = node->inputs[slot].node;
+        key = digest_add(key, input ? (uint64_t)node->inputs[slot].port + 1 : 0);
+        if (input) {
+            key = add_clock(digest_join(key, reads_once ? input->first_key : keys[input->index]), input->clock);
+        }
+    }
+    return key;
+}
+
+void plan_make_keys(Plan *plan) {
+    Digest motion = {0};
+    for (const StageConfig *stage = plan->config->stages; stage < plan->config->stages + plan->config->stage_count;
+         stage++) {
+        motion = stage->moving ? add_options(digest_join(motion, digest_of_text(stage->name)), stage, stage->moving)
+                               : motion;
+    }
+    Digest *const first = pool_take(&plan->pool, 2 * (size_t)plan->count * sizeof *first);
+    Digest *const all = first + plan->count;
+    for (int i = 0; i < plan->count; i++) {
+        Node *const node = plan->order[i];
+        node->own_key = own_key_of(node, motion);
+        node->first_key = first[i] = key_from(node, first, 1);
+        node->key = all[i] = key_from(node, all, plan->frames);
+        for (int row = 0; !node_is_adapter(node) && node->stage->options[row].name; row++) {
+            node->reads_sequence |= node->config->options[row].is_sequence;
+        }
+        for (int slot = 0; slot < MAX_INPUTS; slot++) {
+            node->reads_sequence |= node->inputs[slot].node && node->inputs[slot].node->reads_sequence;
+        }
+    }
+}
+
+Digest node_key(const Node *node, int frames) {
+    if (!node->reads_sequence || frames == node->plan->frames) {
+        return node->key;
+    }
+    Digest *const keys = pool_require(calloc((size_t)node->index + 1, sizeof *keys));
+    for (int i = 0; i <= node->index; i++) {
+        keys[i] = key_from(node->plan->order[i], keys, frames);
+    }
+    const Digest key = keys[node->index];
+    free(keys);
+    return key;
+}
+
+Digest plan_identity(const Plan *plan) {
+    Digest identity = {0};
+    for (int i = 0; i < plan->count; i++) {
+        const Node *const node = plan->order[i];
+        identity = node->root ? digest_add(digest_join(identity, node->key), (uint64_t)node->every) : identity;
+    }
+    return identity;
+}

@@ -1,0 +1,97 @@
+// The runner's answers to what stages ask.
+#include "pipeline/config/phrases.h"
+#include "pipeline/plan/plan.h"
+
+static const Node *node_of(const Task *task) {
+    return task->node;
+}
+
+// -1 if the member is not an option.
+static int row_of(const Task *task, const void *member) {
+    const Option *const table = node_of(task)->stage->options;
+    for (int row = 0; member && table[row].name; row++) {
+        if ((const char *)task->options + table[row].offset == member) {
+            return row;
+        }
+    }
+    return -1;
+}
+
+static const Value *stated_value(const Task *task, const void *member) {
+    const int row = row_of(task, member);
+    return row < 0 ? NULL : node_of(task)->config->values[row];
+}
+
+static const OptionValue *typed_value(const Task *task, const void *member) {
+    return &node_of(task)->config->options[row_of(task, member)];
+}
+
+static bool given(const Task *task, const void *member) {
+    return stated_value(task, member);
+}
+
+static void blame(const Task *task, const void *member) {
+    const Value *const value = stated_value(task, member);
+    value_blame(value ? value : node_of(task)->config->place, task->error);
+}
+
+static bool exact(const Task *task, const void *member, Exact *number) {
+    return curve_exact(typed_value(task, member)->curve, task->frame, number, task->error);
+}
+
+static Wide least(const Task *task, const void *member) {
+    return curve_least(typed_value(task, member)->curve);
+}
+
+static bool read_input(const Task *task, const void *member, FileBytes *file) {
+    return input_read(inputs_find(&node_of(task)->plan->inputs, typed_value(task, member)), task->frame, file,
+                      task->error) ||
+           task_blame(task, member);
+}
+
+static const char *moving_option(const Task *task) {
+    const Node *const node = node_of(task);
+    return node->moving ? node->stage->options[__builtin_ctz(node->moving)].name : NULL;
+}
+
+// The values are stored apart, because the stage's own node may be at another frame by now.
+static bool visit_stage(const Task *task, const StageConfig *stage, OptionVisitor visit, void *context) {
+    Pool pool = {0};
+    const Option *const table = stage->stage->options;
+    void *const options = pool_take(&pool, stage->stage->options_size);
+    bool good =
+        options_store(table, stage->options, stage->moving, (Scale){1, 1}, task->frame, &pool, options, task->error);
+    for (int row = 0; good && table[row].name; row++) {
+        good = !(stage->moving >> row & 1) || !stage->options[row].curve ||
+               visit(context, pool_print(&pool, "%s.%s", stage->name, table[row].name),
+                     option_text(&pool, &table[row], options));
+    }
+    pool_free(&pool);
+    return good;
+}
+
+static bool visit_moving(const Task *task, OptionVisitor visit, void *context) {
+    const Config *const config = node_of(task)->plan->config;
+    bool good = true;
+    for (int i = 0; good && i < config->stage_count; i++) {
+        good = !config->stages[i].moving || visit_stage(task, &config->stages[i], visit, context);
+    }
+    return good;
+}
+
+static void warn(const Task *task, const char *text) {
+    warnings_add(&node_of(task)->plan->warnings, "%s", text);
+}
+
+static bool progress(const Task *task, const char *work, double share) {
+    const PlanHooks *const hooks = &node_of(task)->plan->hooks;
+    return hooks->progress(hooks->context, &(Progress){.share = share, .note = work});
+}
+
+static void end_run(const Task *task, int period) {
+    const PlanHooks *const hooks = &node_of(task)->plan->hooks;
+    hooks->end_run(hooks->context, node_of(task), period);
+}
+
+const Runner PLAN_RUNNER = {given,         blame,        exact, least,    read_input,
+                            moving_option, visit_moving, warn,  progress, end_run};

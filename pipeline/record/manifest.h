@@ -1,0 +1,78 @@
+// The files that a job has written, with their digests: what need not be written again, and what may be removed.
+#pragma once
+
+#include "pipeline/base/shard.h"
+#include "pipeline/plan/path.h"
+#include "pipeline/record/provenance.h"
+
+typedef struct {
+    int frame; // The last, of a file that holds several.
+    uint64_t step;
+    Digest digest;
+    json_t *source; // The place of the config file that wrote it, if that is another.
+} File;
+
+typedef struct {
+    File *files;
+    size_t count;
+} Files;
+
+// One output's files.
+typedef struct {
+    Files kept;    // Those that this job gives, in order of frame.
+    Files earlier; // Those that were written before under the same path.
+    Files written; // Since the last manifest_settle. The thread that writes the output alone may touch it.
+    Digest film;   // Of the frames that its one file was made from.
+} OutputList;
+
+typedef struct {
+    Plan *plan;
+    const char *folder;
+    OutputList *lists; // By node.
+    int frames;        // As many as the job has: fewer than planned if a lattice has repeated.
+    bool end_is_known; // No monitor can lower `frames` any more.
+    json_t *source;    // The place of the job's config file.
+    json_t *others;    // A record's entries for files under paths that the job does not have.
+    json_t *places;    // Holds those that files refer to.
+} Manifest;
+
+void manifest_open(Manifest *manifest, Plan *plan, const char *folder);
+void manifest_close(Manifest *manifest);
+void files_add(Files *files, File file);
+
+static inline bool node_writes_files(const Node *node) {
+    return node_is_output(node) && !output_is_piped(node_output(node));
+}
+
+static inline bool node_is_film(const Node *node) {
+    return node->layout.one_file && node->role == ROLE_PICTURE_OUTPUT;
+}
+
+// Within the folder, and with the folder.
+Path file_name(const Node *node, const File *file);
+Path file_path(const Manifest *manifest, const Node *node, const File *file);
+
+// Whether the job gives a file for this frame.
+bool manifest_wants(const Manifest *manifest, const Node *node, int frame);
+// The kept file that holds this frame, or NULL.
+const File *manifest_find(const Manifest *manifest, const Node *node, int frame);
+// Whether it writes one file, at the last frame.
+bool node_writes_last_alone(const Node *node);
+// The first and the last of the shard's frames whose file is wanted but not kept, or -1.
+int manifest_first_missing(const Manifest *manifest, const Node *node, Shard shard);
+int manifest_last_missing(const Manifest *manifest, const Node *node, Shard shard);
+// Whether a kept file has this name.
+bool manifest_holds(const Manifest *manifest, const char *name);
+
+// Keeps what has been written, and puts everything in order.
+void manifest_settle(Manifest *manifest);
+// The job has turned out to have so many frames. Files that it then does not give become earlier ones.
+void manifest_end(Manifest *manifest, int frames);
+// Forgets the shard's files that are missing or changed. If `all`, forgets the rest too, except as earlier files.
+void manifest_audit(Manifest *manifest, Shard shard, bool all);
+// Takes what lies outside the shard from a later state of the same manifest.
+void manifest_merge(Manifest *manifest, Manifest *later, Shard shard);
+// Removes a file if it is unchanged, and the job neither gives it nor reads it.
+void manifest_remove(const Manifest *manifest, const Provenance *provenance, const char *name, Digest digest);
+// The same for each earlier file of the job's own config file.
+void manifest_remove_earlier(Manifest *manifest, const Provenance *provenance);

@@ -1,0 +1,73 @@
+// Runs the monitors. Waiting for the device in every frame would cost more than a small lattice's step does, so one
+// lattice is let run ahead for many frames at a time. If the run turns out to have ended among them, the lattice goes
+// back to a copy of its state and takes the steps up to the end again.
+#include "pipeline/run/state.h"
+
+#include <stdlib.h>
+
+// A larger state takes longer to copy than the waits do. On the CPU there is little to gain.
+enum { MOST_COPIED_BYTES = 8 << 20, LEAST_AHEAD = 64, MOST_AHEAD_ON_GPU = 2048 };
+
+static bool look_at(Run *run, Node *simulation, int frame) {
+    return simulation_reach(run, simulation, frame) && gather_drain(run, simulation);
+}
+
+static bool go_back(Run *run, Node *simulation, char *copy, size_t size, uint64_t step) {
+    FILE *const file = pool_require(fmemopen(copy, size, "rb"));
+    const bool good = simulation_load(run, simulation, file, size, step) ||
+                      FAIL(run->plan->error, STATUS_UNAVAILABLE, "too little memory for `%s`", simulation->task.name);
+    fclose(file);
+    return good && simulation_reach(run, simulation, run->frames - 1);
+}
+
+static bool look_ahead(Run *run, Node *simulation, int frame) {
+    const uint64_t step = run->states[simulation->index].step;
+    char *copy = NULL;
+    size_t size = 0;
+    Sink sink = {.stream = pool_require(open_memstream(&copy, &size)), .error = run->plan->error};
+    bool good = simulation->stage->simulation->state.save(&simulation->task, &sink);
+    fclose(sink.stream);
+    run->looking_ahead = true;
+    good =
+        good && look_at(run, simulation, frame) && (frame < run->frames || go_back(run, simulation, copy, size, step));
+    run->looking_ahead = false;
+    free(copy);
+    return good && run_may_go_on(run);
+}
+
+// The window grows with the run, so that few of its steps are wasted.
+static int window_of(const Run *run, const Node *monitor) {
+    const Node *const simulation = monitor->inputs[0].node;
+    const int seen = run->states[monitor->index].frame;
+    if (seen < 0 || run->states[simulation->index].frame != seen ||
+        simulation->blocks[BLOCK_RESIDENT].bytes > MOST_COPIED_BYTES) {
+        return 1;
+    }
+    const int wanted =
+        run->device->unit == UNIT_CUDA ? clamp_int(seen, 4 * LEAST_AHEAD, MOST_AHEAD_ON_GPU) : LEAST_AHEAD;
+    return clamp_int(simulation_frames_at_once(run, simulation), 1, wanted);
+}
+
+bool monitors_watch(Run *run, int frame) {
+    for (;;) {
+        const Node *behind = NULL;
+        int count = 0;
+        for (int i = 0; i < run->plan->count; i++) {
+            if (run->plan->order[i]->role == ROLE_MONITOR && need_is_any(run->states[i].need)) {
+                behind =
+                    !behind || run->states[i].frame < run->states[behind->index].frame ? run->plan->order[i] : behind;
+                count++;
+            }
+        }
+        const int seen = behind ? run->states[behind->index].frame : INT32_MAX;
+        const int left = MIN(frame, run->frames - 1) - MIN(seen, frame);
+        if (left <= 0) {
+            return true;
+        }
+        // With several, one might end the run behind another that has gone ahead.
+        const int window = count == 1 ? MIN(window_of(run, behind), left) : 1;
+        if (!(window > 1 ? look_ahead : look_at)(run, behind->inputs[0].node, seen + window)) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+// The files that a run's outputs have open. Each goes into the manifest once it is whole.
+#pragma once
+
+#include "pipeline/folder/temp_file.h"
+#include "pipeline/record/captions.h"
+#include "pipeline/record/entries.h"
+
+typedef struct {
+    TempFile temp;
+    XXH3_state_t *film; // Digests a film's frames.
+    bool checkpointed;  // A checkpoint counts on the temporary file.
+} OpenFile;
+
+typedef struct {
+    Manifest *manifest;
+    const Lock *lock;
+    Captions *captions;
+    bool dry;        // No file is written. The manifest gets digests of what would be.
+    OpenFile **open; // By node, for the outputs.
+} OutputFiles;
+
+// Errors go to the temporary file's sink. A file is begun, written and finished on one thread at a time.
+bool output_file_begin(const OutputFiles *files, const Node *node, int frame);
+bool output_file_write(const OutputFiles *files, const Node *node, const uint8_t *rows, int count);
+bool output_file_finish(const OutputFiles *files, const Node *node, int frame);
+// Opens a table's file with what an earlier run wrote.
+bool output_file_reopen(const OutputFiles *files, const Node *node, uint64_t bytes, Digest digest);
+// Makes what a table has written outlast the run, however that ends, for a checkpoint to count on.
+bool output_file_keep(const OutputFiles *files, const Node *node);
+// Clears away an unfinished file.
+void output_file_drop(const OutputFiles *files, const Node *node);
+
+static inline TempFile *output_temp_file(const OutputFiles *files, const Node *node) {
+    return &files->open[node->index]->temp;
+}

@@ -1,0 +1,140 @@
+// Steps a simulation. It is left alone until something reads it, and then goes through all the frames between at once.
+#include "pipeline/run/state.h"
+
+// Steps are queued in whole multiples of this where they can be, which suits every kernel's depth.
+enum { STEP_GRAIN = 96 };
+
+static double step_work(const Run *run, const Node *node) {
+    // A small lattice costs more than its cells do.
+    return MAX((double)rect_area(rect_of(node_size(node))), run->device->unit == UNIT_CUDA ? 0x1p22 : 0x1p12);
+}
+
+// Lets the device run at most two quanta of work ahead, and tunes the quantum to a few hundredths of a second. So a
+// signal is heard and progress is true, at no cost in speed. Results never depend on it.
+static void pace(Run *run, double work) {
+    Device *const device = run->device;
+    run->queued += work;
+    if (run->queued < run->quantum / 2) {
+        return;
+    }
+    device->backend->set_fence(device, WRITER_SLOTS + run->pace_fence);
+    run->pace_fence = !run->pace_fence;
+    device->backend->await_fence(device, WRITER_SLOTS + run->pace_fence);
+    const double now = clock_seconds();
+    const double seconds = now - run->paced_at;
+    run->quantum *= seconds < 0.02 ? 2 : seconds > 0.1 && run->quantum > 0x1p20 ? 0.5 : 1;
+    run->queued = 0;
+    run->paced_at = now;
+}
+
+static uint64_t steps_in_quantum(const Run *run, const Node *node) {
+    return (uint64_t)real_clamp(run->quantum / step_work(run, node), 1, 0x1p40);
+}
+
+int simulation_frames_at_once(const Run *run, const Node *node) {
+    return (int)MIN(steps_in_quantum(run, node) / MAX(node->clock.steps, 1), GATHERED_FRAMES);
+}
+
+// A state must never be left half updated, so its kernels do not hear of a cancellation.
+static bool advance(Run *run, Node *node, uint64_t steps, void *rows, uint64_t period) {
+    NodeState *const state = &run->states[node->index];
+    if (node->gathered_port >= 0) {
+        node->task.out[node->gathered_port].data = rows;
+    }
+    run->device->cancel = NULL;
+    run_start_timer(run);
+    const bool good =
+        node->stage->simulation->state.advance(&node->task, (Steps){state->step, state->step + steps, period});
+    run_stop_timer(run, node);
+    run->device->cancel = run->options->cancel;
+    state->step += steps;
+    if (!node_is_driven(node)) {
+        pace(run, step_work(run, node) * (double)steps);
+        run->progress.cell_updates += (double)rect_area(rect_of(node_size(node))) * (double)steps;
+        run_progress(run, (double)state->step / (double)clock_step(node->clock, run->plan->frames - 1));
+    }
+    return good;
+}
+
+static bool step_to(Run *run, Node *node, uint64_t target) {
+    const NodeState *const state = &run->states[node->index];
+    bool good = true;
+    while (good && state->step < target) {
+        const uint64_t steps = steps_in_quantum(run, node);
+        good = advance(run, node, MIN(target - state->step, steps > STEP_GRAIN ? steps - steps % STEP_GRAIN : steps),
+                       NULL, 0) &&
+               run_may_go_on(run);
+    }
+    return good;
+}
+
+// How many rows, up to `frame`, it can fill in one call from where it is.
+static int rows_at_once(const Run *run, const Node *node, int frame) {
+    const NodeState *const state = &run->states[node->index];
+    const int64_t every = state->gathering.every;
+    if (node->moving || every == 0 || node->clock.steps == 0 || state->frame < 0 ||
+        gather_next(&state->gathering, state->frame) != state->frame + every ||
+        state->step != clock_step(node->clock, state->frame)) {
+        return 0;
+    }
+    return (int)(MIN((uint64_t)(frame - state->frame), steps_in_quantum(run, node) / node->clock.steps) /
+                 (uint64_t)every);
+}
+
+static bool fill_rows(Run *run, Node *node, int count) {
+    NodeState *const state = &run->states[node->index];
+    const int every = (int)state->gathering.every;
+    const uint64_t period = node->clock.steps * (uint64_t)every;
+    void *const rows = gather_reserve(run, node, state->frame + every, every, &count);
+    state->frame += rows ? count * every : 0;
+    return rows && advance(run, node, period * (uint64_t)count, rows, period) && run_may_go_on(run);
+}
+
+// To the next frame at which something happens to it.
+static bool take_next_frame(Run *run, Node *node, int frame) {
+    NodeState *const state = &run->states[node->index];
+    const int sampled = gather_next(&state->gathering, state->frame);
+    const int next = node->moving ? state->frame + 1 : MIN(frame, sampled);
+    if (!node_seek(node, next) || !step_to(run, node, clock_step(node_own_clock(node), next)) ||
+        (next == sampled && !simulation_gather(run, node, next))) {
+        return false;
+    }
+    state->frame = next;
+    return run_may_go_on(run);
+}
+
+bool simulation_gather(Run *run, Node *node, int frame) {
+    void *const row = node->task.out[node->gathered_port].data = gather_reserve(run, node, frame, 1, &(int){1});
+    if (row) {
+        node->stage->simulation->view(&node->task, node->gathered_port);
+    }
+    return row;
+}
+
+bool simulation_reach(Run *run, Node *node, int frame) {
+    const NodeState *const state = &run->states[node->index];
+    bool good = true;
+    while (good && state->frame < frame) {
+        const int count = rows_at_once(run, node, frame);
+        good = count > 1 ? fill_rows(run, node, count) : take_next_frame(run, node, frame);
+    }
+    return good;
+}
+
+bool simulation_start(Run *run, Node *node) {
+    bool (*const start)(Task *) = node->stage->simulation->state.start;
+    run->device->cancel = NULL;
+    run->states[node->index].started = !start || start(&node->task);
+    run->device->cancel = run->options->cancel;
+    return run->states[node->index].started;
+}
+
+// It is put just before the first frame that it has not passed, so that the frame can still give its row.
+bool simulation_load(Run *run, Node *node, FILE *file, uint64_t size, uint64_t step) {
+    NodeState *const state = &run->states[node->index];
+    const Clock clock = node_own_clock(node);
+    state->step = step;
+    state->frame = step <= clock.warmup ? -1 : (int)((step - clock.warmup - 1) / clock.steps);
+    state->started = node->stage->simulation->state.load(&node->task, file, size);
+    return state->started;
+}

@@ -1,0 +1,40 @@
+#include "stages/buffer.h"
+
+BufferType buffer_of_kind(Kind kind, Size size) {
+    const Element element = kind == KIND_CELLS   ? ELEMENT_BIT
+                            : kind == KIND_FIELD ? ELEMENT_F64
+                            : kind == KIND_IMAGE ? ELEMENT_U16
+                                                 : ELEMENT_U64;
+    return (BufferType){element,     kind == KIND_IMAGE ? 4 : 1, size, .layers = 1, .batch = 1,
+                        .states = 2, .meaning.levels.high = 1};
+}
+
+BufferType buffer_following(const BufferType *input, unsigned kinds) {
+    const bool same = kinds & buffer_kind(input);
+    BufferType type = buffer_of_kind(same ? buffer_kind(input) : (Kind)kinds, input->size);
+    type.meaning = same ? input->meaning : type.meaning;
+    return type;
+}
+
+BufferType buffer_resized(BufferType type, Size size) {
+    CellModel *const cells = &type.meaning.cells;
+    type.size = size;
+    cells->rule.text[strcspn(cells->rule.text, ":")] = '\0';
+    cells->spins = (Spins){0};
+    return type;
+}
+
+void buffer_include(BufferType *type, const BufferType *other_frame) {
+    type->meaning.alpha |= other_frame->meaning.alpha;
+}
+
+size_t buffer_bytes(const BufferType *type, Rect rect) {
+    const size_t plane = type->element == ELEMENT_BIT
+                             ? view_bytes(buffer_view(type, NULL, rect))
+                             : rect_area(rect) * (type->element == ELEMENT_U16 ? sizeof(uint16_t) : sizeof(uint64_t));
+    return plane * (size_t)type->channels * (size_t)type->layers * (size_t)type->batch;
+}
+
+View buffer_view(const BufferType *type, void *data, Rect rect) {
+    return (View){data, rect, buffer_kind(type), type->states};
+}

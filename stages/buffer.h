@@ -1,0 +1,37 @@
+// The type of what a port carries. It is known before anything is computed, and is all that stages know of each other.
+#pragma once
+
+#include "stages/meaning.h"
+
+typedef enum { ELEMENT_NONE, ELEMENT_BIT, ELEMENT_U16, ELEMENT_U64, ELEMENT_F64 } Element;
+
+typedef struct {
+    Element element; // ELEMENT_NONE for an optional input that is absent.
+    int channels;
+    Size size;
+    int layers;    // The third dimension.
+    int64_t batch; // Of independent copies.
+    int states;    // Of cells, which have a plane of bits for each binary digit.
+    bool endless;  // Goes on past its canvas. If not, its views stop at the edge.
+    // Belongs to a lattice, and so is computed only at scale 1. The runner resizes it where it becomes a picture.
+    bool on_grid;
+    Meaning meaning;
+} BufferType;
+
+// Cells are bits, a field is doubles and an image four channels of 16 bits. A small array is of 64-bit counts.
+static inline Kind buffer_kind(const BufferType *type) {
+    static const Kind kinds[] = {KIND_NONE, KIND_CELLS, KIND_IMAGE, KIND_ARRAY, KIND_FIELD};
+    return kinds[type->element];
+}
+
+// With no meaning yet.
+BufferType buffer_of_kind(Kind kind, Size size);
+// What a stage that gives these `kinds` gives by default, from its first input.
+BufferType buffer_following(const BufferType *input, unsigned kinds);
+// The same buffer at another size, where its grid and its Hamiltonian no longer hold.
+BufferType buffer_resized(BufferType type, Size size);
+// Widens the type of one frame so that it holds for another too.
+void buffer_include(BufferType *type, const BufferType *other_frame);
+
+size_t buffer_bytes(const BufferType *type, Rect rect);
+View buffer_view(const BufferType *type, void *data, Rect rect);

@@ -1,0 +1,88 @@
+#include "stages/lattice.h"
+
+#include "kernels/pictures/crop.h"
+
+enum { ALIGNMENT = 256 };
+
+static const LatticeOptions *options_of(const Task *task) {
+    return task->options;
+}
+
+bool lattice_describe(Task *task, CellModel model) {
+    BufferType *const cells = &task->outputs[LATTICE_CELLS];
+    cells->on_grid = true;
+    cells->meaning.cells = model;
+    task->outputs[LATTICE_SUMS] = sums_type(cells);
+    return true;
+}
+
+Schedule lattice_schedule(const Task *task) {
+    const LatticeOptions *const options = options_of(task);
+    const int64_t warmup = task_given(task, &options->warmup) ? options->warmup : options->steps;
+    return (Schedule){{(uint64_t)warmup, (uint64_t)options->steps},
+                      options->stop == STOP_REPEAT ? &repeat_stage : NULL};
+}
+
+size_t lattice_bytes(const Task *task) {
+    return buffer_bytes(task->outputs, rect_of(task->outputs->size));
+}
+
+size_t lattice_bytes_with_spare(const Task *task) {
+    return round_up(lattice_bytes(task), ALIGNMENT) + lattice_bytes(task);
+}
+
+Cost lattice_life_cost(const Task *task) {
+    const int planes = cells_planes(task->outputs->states);
+    return (Cost){.core_ns = 0.018 * planes, .grain = 1 << 18, .gpu_ns = planes > 1 ? 5e-4 : 4e-5, .launch_ns = 400};
+}
+
+static Lattice *place(Task *task) {
+    Lattice *const lattice = task->state;
+    *lattice = (Lattice){.cells = buffer_view(task->outputs, task->resident, rect_of(task->outputs->size)),
+                         .spare = (char *)task->resident + round_up(lattice_bytes(task), ALIGNMENT),
+                         .bonds = task->outputs->meaning.cells.spins.present,
+                         .hash = options_of(task)->stop == STOP_REPEAT};
+    return lattice;
+}
+
+bool lattice_start(Task *task) {
+    crop_planes(task->device, task->in[0], (Point){0, 0}, place(task)->cells);
+    return true;
+}
+
+bool lattice_save(const Task *task, Sink *sink) {
+    return task_save_memory(task, ((const Lattice *)task->state)->cells.data, lattice_bytes(task), sink);
+}
+
+bool lattice_load(Task *task, FILE *file, uint64_t size) {
+    return task_load_memory(task, place(task)->cells.data, lattice_bytes(task), file, size);
+}
+
+static void add_tally(const Task *task, Tally *tally) {
+    const Lattice *const lattice = task->state;
+    RUN_KERNEL(tally, task->device, &(TallyJob){lattice->cells, lattice->bonds, lattice->hash}, tally);
+}
+
+bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallies) {
+    Lattice *const lattice = task->state;
+    Tally *tally = task->out[LATTICE_SUMS].data;
+    const bool apart = steps.period > 0 && !takes_tallies;
+    lattice->tallies = steps.period > 0 && takes_tallies ? tally : NULL;
+    lattice->tally_period = steps.period;
+    const uint64_t stride = apart ? steps.period : steps.to - steps.from;
+    for (uint64_t step = steps.from; step < steps.to; step += stride) {
+        stepper(task, lattice, step, stride);
+        if (apart) {
+            add_tally(task, tally++);
+        }
+    }
+    return true;
+}
+
+void lattice_view(Task *task, int port) {
+    if (port == LATTICE_SUMS) {
+        add_tally(task, task->out[port].data);
+    } else {
+        task->out[port].data = ((const Lattice *)task->state)->cells.data;
+    }
+}

@@ -1,0 +1,50 @@
+// What the simulations of cells on a bounded grid have in common: their options, their ports and their state.
+#pragma once
+
+#include "stages/outputs/sums.h"
+
+enum { LATTICE_CELLS, LATTICE_SUMS };
+
+// A lattice's options begin with these, and its state with a Lattice.
+typedef enum { STOP_NEVER, STOP_REPEAT } Stop;
+typedef struct {
+    int64_t steps, warmup;
+    Stop stop;
+} LatticeOptions;
+
+// Queues the steps that follow `step`.
+typedef void (*Stepper)(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps);
+
+// The monitor of `stop: repeat`.
+extern const Stage repeat_stage;
+
+// The end of a lattice's `describe`.
+bool lattice_describe(Task *task, CellModel model);
+// If the stepper `takes_tallies`, it goes through many frames in one call.
+bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallies);
+// For a kernel that works in place, and for one that needs a spare.
+size_t lattice_bytes(const Task *task);
+size_t lattice_bytes_with_spare(const Task *task);
+// For a kernel that counts neighbours.
+Cost lattice_life_cost(const Task *task);
+
+bool lattice_start(Task *task);
+bool lattice_save(const Task *task, Sink *sink);
+bool lattice_load(Task *task, FILE *file, uint64_t size);
+Schedule lattice_schedule(const Task *task);
+void lattice_view(Task *task, int port);
+
+// clang-format off
+#define LATTICE_OPTIONS \
+    {COMMON(LatticeOptions, steps, INTEGER), .fallback = "1", RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
+     .help = "From one frame to the next"}, \
+    {COMMON(LatticeOptions, warmup, INTEGER), RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
+     .help = "The steps before frame 0. By default `steps`; 0 shows the start"}, \
+    {COMMON(LatticeOptions, stop, CHOICE), .fallback = "never", CHOICES("never", "repeat"), .flags = OPTION_DERIVED, \
+     .help = "repeat ends the run after the first frame whose lattice equals an earlier frame's"}
+#define LATTICE_STAGE(advance, bytes) \
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}}, \
+    .ports = {{.name = "cells", .kinds = KIND_CELLS, .in_state = true, .help = "The lattice"}, SUMS_PORT}, \
+    .simulation = &(const SimulationOps){{lattice_start, advance, lattice_save, lattice_load}, \
+                                         .schedule = lattice_schedule, .resident_bytes = (bytes), .view = lattice_view}
+// clang-format on

@@ -1,0 +1,92 @@
+// The monitor of `stop: repeat`: it ends the run at the first frame whose lattice has been seen before, by the
+// lattices' 128-bit hashes.
+#include "stages/lattice.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t (*hashes)[2]; // By frame.
+    uint32_t *table;       // Open addressing: a frame plus one, or zero.
+    uint32_t count, capacity;
+} Repeats;
+
+// The slot that holds this hash, or the empty one where it belongs. The table is never more than half full.
+static uint32_t *find(const Repeats *repeats, const uint64_t *hash) {
+    const uint64_t mask = 2 * (uint64_t)repeats->capacity - 1;
+    uint64_t at = hash[0] & mask;
+    while (repeats->table[at] && memcmp(repeats->hashes[repeats->table[at] - 1], hash, sizeof *repeats->hashes) != 0) {
+        at = (at + 1) & mask;
+    }
+    return &repeats->table[at];
+}
+
+static bool grow(Repeats *repeats) {
+    const uint32_t capacity = repeats->capacity ? 2 * repeats->capacity : 1024;
+    void *const hashes = realloc(repeats->hashes, capacity * sizeof *repeats->hashes);
+    repeats->hashes = hashes ? hashes : repeats->hashes;
+    uint32_t *const table = hashes ? calloc(2 * (size_t)capacity, sizeof *table) : NULL;
+    if (!table) {
+        return false;
+    }
+    free(repeats->table);
+    repeats->table = table;
+    repeats->capacity = capacity;
+    for (uint32_t frame = 0; frame < repeats->count; frame++) {
+        *find(repeats, repeats->hashes[frame]) = frame + 1;
+    }
+    return true;
+}
+
+// Adds the next frame's hash, and sets *earlier to the frame that had it, or to -1. False if memory runs out.
+static bool add(Repeats *repeats, const uint64_t *hash, int *earlier) {
+    if (repeats->count == repeats->capacity && !grow(repeats)) {
+        return false;
+    }
+    uint32_t *const slot = find(repeats, hash);
+    *earlier = (int)*slot - 1;
+    memcpy(repeats->hashes[repeats->count], hash, sizeof *repeats->hashes);
+    *slot = ++repeats->count;
+    return true;
+}
+
+static bool advance(Task *task, Steps steps) {
+    (void)steps;
+    int earlier = -1;
+    if (!add(task->state, ((const Tally *)task->in[0].data)->hash, &earlier)) {
+        return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `stop: repeat` to remember %d frames",
+                    task->frame);
+    }
+    if (earlier >= 0) {
+        task->runner->end_run(task, task->frame - earlier);
+    }
+    return true;
+}
+
+static bool save(const Task *task, Sink *sink) {
+    const Repeats *const repeats = task->state;
+    return sink_write(sink, repeats->hashes, repeats->count * sizeof *repeats->hashes);
+}
+
+static bool load(Task *task, FILE *file, uint64_t size) {
+    uint64_t hash[2];
+    bool good = size == (uint64_t)(task->frame + 1) * sizeof hash;
+    for (int frame = 0; good && frame <= task->frame; frame++) {
+        good = fread(hash, sizeof hash, 1, file) == 1 && add(task->state, hash, &(int){0});
+    }
+    return good;
+}
+
+static void release(const Task *task) {
+    const Repeats *const repeats = task->state;
+    free(repeats->hashes);
+    free(repeats->table);
+}
+
+const Stage repeat_stage = {
+    .name = "(repeat)",
+    .inputs = {SUMS_INPUT},
+    .options = NO_OPTIONS,
+    .state_size = sizeof(Repeats),
+    .release = release,
+    .output = &(const OutputOps){.state = {.advance = advance, .save = save, .load = load}},
+};

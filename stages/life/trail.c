@@ -1,0 +1,56 @@
+// trail: cells that fade after they die.
+#include "kernels/life/trail.h"
+#include "stages/stage.h"
+
+typedef struct {
+    double decay;
+} Options;
+
+static const Option table[] = {
+    {OPTION(decay, NUMBER), .fallback = "0.9", RANGE(0, 1), .help = "What each frame leaves of a dead cell's value"},
+    {0},
+};
+
+static bool describe(Task *task) {
+    task->outputs[0].on_grid = task->inputs[0].on_grid;
+    return true;
+}
+
+static size_t field_bytes(const Task *task) {
+    return buffer_bytes(task->outputs, rect_of(task->outputs->size));
+}
+
+static bool advance(Task *task, Steps steps) {
+    const View field = buffer_view(task->outputs, task->resident, rect_of(task->outputs->size));
+    const Trail trail = {task->in[0], field, ((const Options *)task->options)->decay, steps.from == 0};
+    RUN_KERNEL(trail, task->device, &trail, field);
+    return true;
+}
+
+static bool save(const Task *task, Sink *sink) {
+    return task_save_memory(task, task->resident, field_bytes(task), sink);
+}
+
+static bool load(Task *task, FILE *file, uint64_t size) {
+    return task_load_memory(task, task->resident, field_bytes(task), file, size);
+}
+
+static void view(Task *task, int port) {
+    task->out[port].data = task->resident;
+}
+
+const Stage trail_stage = {
+    .name = "trail",
+    .summary = "A field that is 1 where a cell is live, and elsewhere its value in the last frame times `decay`",
+    .example = "- {type: random}\n"
+               "- {type: life}\n"
+               "- {type: trail, decay: 0.8}\n",
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
+    .ports = {{.name = "out", .kinds = KIND_FIELD, .in_state = true}},
+    STAGE_OPTIONS(table),
+    .describe = describe,
+    .simulation = &(const SimulationOps){{.advance = advance, .save = save, .load = load},
+                                         .is_driven = true,
+                                         .resident_bytes = field_bytes,
+                                         .view = view},
+};

@@ -1,0 +1,40 @@
+// What a buffer's values stand for. It passes from a stage's first input to an output of the same kind unless the stage
+// says otherwise, and nothing outside stages/ looks into it.
+#pragma once
+
+#include "kernels/pictures/colorize.h"
+#include "stages/formats/patterns/rule.h"
+
+// How a field's values are best coloured, known without looking at them.
+typedef struct {
+    double low, high;
+    double period; // Of curved values. If not zero, colours repeat and the range does not count.
+    Transfer curve;
+} Levels;
+
+// The Hamiltonian of cells that are spins: E = -coupling * sum(s_i s_j) - field * sum(s_i), with live as +1.
+typedef struct {
+    bool present;
+    double coupling, field;
+    double temperature; // Zero if the spins have none.
+} Spins;
+#define SPINS_HAVE_TWO_STATES "spins have two states; a `mask` stage would keep the live cells alone"
+
+// What describes cells, and their sums.
+typedef struct {
+    RuleText rule; // With its bounded grid. Empty if the cells come with none.
+    bool drawn;    // A figure on a blank ground. Its rule is meant for whatever runs it, and dead edges suit it.
+    Spins spins;
+    // Why frames of thermal spins cannot be taken for equilibrium: the option that moves, or no stated warm-up.
+    const char *moving_option;
+    bool lacks_warmup;
+} CellModel;
+
+typedef struct {
+    bool alpha;            // An image that may be other than opaque.
+    bool has_inside;       // A field in which +infinity marks a set.
+    bool stands_for_cells; // The density of a lattice that the scale has shrunk.
+    Levels levels;
+    CellModel cells;
+    double sites; // How many cells a sum is over.
+} Meaning;

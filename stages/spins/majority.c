@@ -1,0 +1,38 @@
+// majority: the Ising model with no temperature.
+#include "kernels/life/life.h"
+#include "stages/lattice.h"
+
+typedef struct {
+    LatticeOptions lattice;
+} Options;
+
+static const Option table[] = {LATTICE_OPTIONS, {0}};
+
+static bool describe(Task *task) {
+    if (task->inputs[0].states > 2) {
+        return TASK_FAIL(task, NULL, SPINS_HAVE_TWO_STATES);
+    }
+    return lattice_describe(task, (CellModel){.rule = rule_text(MAJORITY_RULE, (Grid){true, task->inputs[0].size}),
+                                              .spins = {.present = true, .coupling = 1}});
+}
+
+static void step(const Task *task, Lattice *lattice, uint64_t first, uint64_t steps) {
+    (void)first;
+    life_run(task->device, MAJORITY_RULE, true, lattice, steps);
+}
+
+static bool advance(Task *task, Steps steps) {
+    return lattice_advance(task, steps, step, life_takes_tallies(task->device, ((const Lattice *)task->state)->cells));
+}
+
+const Stage majority_stage = {
+    .name = "majority",
+    .summary = "On a torus, all spins at once take the sign of the sum of themselves and their four neighbours",
+    .example = "- {type: random}\n"
+               "- {type: majority, steps: 10}\n",
+    STAGE_OPTIONS(table),
+    .state_size = sizeof(Lattice),
+    .describe = describe,
+    .cost = lattice_life_cost,
+    LATTICE_STAGE(advance, lattice_bytes_with_spare),
+};

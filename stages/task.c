@@ -1,0 +1,41 @@
+#include "stages/task.h"
+
+#include <stdlib.h>
+
+enum { PIECE_BYTES = 4 << 20 };
+
+void task_warn(const Task *task, const char *format, ...) {
+    Error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&warning, STATUS_OK, format, arguments);
+    va_end(arguments);
+    task->runner->warn(task, warning.message);
+}
+
+bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink) {
+    uint8_t *const piece = malloc(MIN(bytes, (size_t)PIECE_BYTES));
+    bool good = piece || sink_fail(sink);
+    for (size_t done = 0; good && done < bytes; done += PIECE_BYTES) {
+        const size_t count = MIN(bytes - done, (size_t)PIECE_BYTES);
+        good = (device_fetch(task->device, piece, (const uint8_t *)memory + done, count) ||
+                FAIL(sink->error, STATUS_UNAVAILABLE, "%s", task->device->failure)) &&
+               sink_write(sink, piece, count);
+    }
+    free(piece);
+    return good;
+}
+
+bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, uint64_t size) {
+    uint8_t *const piece = malloc(MIN(bytes, (size_t)PIECE_BYTES));
+    bool good = piece && size == bytes;
+    for (size_t done = 0; good && done < bytes; done += PIECE_BYTES) {
+        const size_t count = MIN(bytes - done, (size_t)PIECE_BYTES);
+        good = fread(piece, count, 1, file) == 1;
+        if (good) {
+            device_upload(task->device, (uint8_t *)memory + done, piece, count);
+        }
+    }
+    free(piece);
+    return good;
+}

@@ -1,0 +1,89 @@
+// A stage at one scale, as its functions see it, and what it may ask of the runner.
+#pragma once
+
+#include "stages/buffer.h"
+#include "stages/exact.h"
+#include "stages/option.h"
+#include "stages/sink.h"
+
+enum { MAX_INPUTS = 4, MAX_PORTS = 4 };
+
+typedef struct Task Task;
+
+// Gets an option's key, such as `ising.temperature`, and its value as text. False to stop.
+typedef bool (*OptionVisitor)(void *context, const char *key, const char *value);
+
+// In these, `member` points into task->options and stands for that option. NULL stands for the whole stage.
+typedef struct {
+    // Whether the config or an override states the option.
+    bool (*given)(const Task *task, const void *member);
+    // Adds the option's place in the config to task->error.
+    void (*blame)(const Task *task, const void *member);
+    // A complex option at this frame, with all the digits that `exact` can hold.
+    bool (*exact)(const Task *task, const void *member, Exact *exact);
+    // The least positive number that the config writes in an option, in any key of a moving value, or 1.
+    Wide (*least)(const Task *task, const void *member);
+    // The content of the file that an option names at this frame. It fails if that is not what the run has seen and
+    // recorded. The caller frees file->data even then.
+    bool (*read_input)(const Task *task, const void *member, FileBytes *file);
+    // The name of the first of the stage's options that moves, or NULL.
+    const char *(*moving_option)(const Task *task);
+    // Each number or colour in the whole config that moves, at this frame.
+    bool (*visit_moving)(const Task *task, OptionVisitor visit, void *context);
+    // Tells the user of something that is not an error. Any thread may call it.
+    void (*warn)(const Task *task, const char *text);
+    // For long work on the host. False, with the error set, once the run is to stop.
+    bool (*progress)(const Task *task, const char *work, double share);
+    // Makes this frame the run's last, because it is as it was so many frames before.
+    void (*end_run)(const Task *task, int period);
+} Runner;
+
+struct Task {
+    const Runner *runner;
+    void *node; // The runner's own.
+    const char *name;
+    const void *options; // The stage's own struct, for `frame`, with pixel sizes already scaled.
+    void *state;         // The stage's own, zeroed at first.
+    double scale;
+    int frame;
+    uint64_t random_key; // From the seed and the stage's name, for a stage that `is_random`.
+    BufferType inputs[MAX_INPUTS];
+    const BufferType *unscaled; // Its first output at scale 1. NULL if this is that task.
+
+    // `describe` may change these.
+    BufferType outputs[MAX_PORTS];
+    int default_port; // The one that the stage's bare name stands for.
+    int exact_bits;   // The precision at which it reads complex options, or zero for doubles.
+    uint64_t derived; // A digest of what its derived options have come to, beyond the types of its outputs.
+
+    // From `check` on: a bit for each port that the plan reads, and whether it runs on a GPU.
+    unsigned ports_read;
+    bool on_gpu;
+
+    // Set while it runs. Each input's view holds at least what `needs` asked for, as far as that input exists. A port
+    // that is not wanted now has no data.
+    Device *device;
+    View in[MAX_INPUTS];
+    View out[MAX_PORTS];
+    void *resident; // Device memory that is its own for the whole run.
+    void *scratch;
+    Sink *sink; // An output's open file.
+
+    Error *error;
+};
+
+static inline bool task_given(const Task *task, const void *member) {
+    return task->runner->given(task, member);
+}
+
+// Gives false.
+static inline bool task_blame(const Task *task, const void *member) {
+    task->runner->blame(task, member);
+    return false;
+}
+#define TASK_FAIL(task, member, ...) (error_set((task)->error, STATUS_CONFIG, __VA_ARGS__), task_blame(task, member))
+
+PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
+// Device memory to a file, and back. Reading fails unless there are just so many bytes.
+bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink);
+bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, uint64_t size);
