@@ -152,7 +152,8 @@ $(BUILD)/each_kernels.h: always
 
 ALL_CODE = $(foreach ending,c h cu cuh,$(call sources,pipeline stages kernels tests,*.$(ending)))
 TIDIED := $(addprefix tidy/,pipeline/cli/main.c tests/fuzz/main.c $(C_SOURCES) $(UNIT_SOURCES) $(TEST_SOURCES) $(filter %.c,$(BENCH_SOURCES)))
-lint: $(TIDIED) $(addprefix ptx/,$(CUDA_SOURCES))
+lint: $(TIDIED) $(addprefix ptx/,$(CUDA_SOURCES)) $(OBJECTS)
+	@scripts/check-layers $(OBJECTS)
 	@clang-format --dry-run --Werror $(ALL_CODE)
 tidy/%: $(GENERATED)
 	@clang-tidy --quiet $* -- $(DEFINES) $(CUDA_INCLUDES) $(C_LANGUAGE) -DUNIT=base -fno-caret-diagnostics

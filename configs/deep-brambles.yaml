@@ -2,8 +2,7 @@
 size: [3840, 2160]
 antialias: 2
 stages:
-  - &view {type: mandelbrot, location: places/brambles.kfr, value: smooth}
+  - {type: mandelbrot, location: places/brambles.kfr, value: smooth}
   - {type: colorize, palette: copper, period: 2600}
-  - {<<: *view, name: distance, value: distance}
-  - {type: light, in: colorize, height: distance, curve: sqrt, depth: 3, specular: 0.15}
+  - {type: light, height: mandelbrot.distance, curve: sqrt, depth: 3, specular: 0.15}
   - {type: save, path: brambles.png}

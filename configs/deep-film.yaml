@@ -3,13 +3,11 @@ size: [1920, 1080]
 frames: 1800
 antialias: 2
 stages:
-  - &view
-    type: mandelbrot
+  - type: mandelbrot
     location: places/currents.kfr
     span: {from: 4, to: 1.2e-60}
     iterations: {from: 2000, to: 300_000, ease: geometric}
     value: smooth
   - {type: colorize, curve: sqrt, period: 6}
-  - {<<: *view, name: distance, value: distance}
-  - {type: light, in: colorize, height: distance, curve: sqrt, depth: 2, specular: 0.1}
+  - {type: light, height: mandelbrot.distance, curve: sqrt, depth: 2, specular: 0.1}
   - {type: save, path: dive.mp4}

@@ -39,6 +39,11 @@ static void report_signal(const char *backend, const char *what, const char *sta
 }
 
 static void on_backend(const char *backend) {
+    write_config("size: 256x256\nframes: 1e5\nstages: [{type: random}, {type: life, steps: 1, stop: repeat}]\n"
+                 "sweep: {seed: {from: 1, to: 200, count: 200}}");
+    report(TEXT("%s: 200 soups of 256^2, each until it repeats", backend),
+           time_command(TEXT("exec gridloom run a.yaml --out out --quiet --backend %s", backend), 3), "s", 0, AT_MOST,
+           strcmp(backend, "cuda") == 0 ? 0.7 : 0);
     report(TEXT("%s: a job of a sweep of 1,000, stages and start too", backend), report_growth(true, backend), "ms", 0,
            AT_MOST, 5);
     report_signal(backend, "a lattice", "{type: random}, {type: ising, temperature: 2, steps: 1e12}");

@@ -16,6 +16,8 @@ void bench_register(const char *name, void (*body)(void));
 extern Pool bench_pool;
 #define TEXT(...) pool_print(&bench_pool, __VA_ARGS__)
 
+const char *bench_text(const char *path);
+
 bool bench_has_gpu(void);
 // Opens the GPU at the first call. Time whole processes before that.
 Device *bench_gpu(void);

@@ -14,6 +14,10 @@ static void report_view(Device *device, const char *place, const char *span, int
 }
 
 BENCH(deep) {
+    if (bench_has_gpu()) {
+        const Timing lit = time_stages(bench_gpu(), bench_text("configs/deep-currents.yaml"), " mandelbrot ", 3);
+        report("GPU: deep-currents.yaml, both ports of its fractal", 1e3 * lit.seconds, "ms", 0, AT_MOST, 265);
+    }
     for (int gpu = bench_has_gpu(); gpu >= 0; gpu--) {
         Device *const device = gpu ? bench_gpu() : bench_cpu(0);
         report_view(device, "currents", "1e-14", 10000);

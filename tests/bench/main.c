@@ -56,6 +56,18 @@ static void give_up(const char *message) {
     exit(EXIT_FAILURE);
 }
 
+const char *bench_text(const char *path) {
+    Error error = {0};
+    char *text = NULL;
+    size_t bytes = 0;
+    if (!text_file_read(path, 1 << 20, &text, &bytes, &error)) {
+        give_up(error.message);
+    }
+    const char *const kept = TEXT("%s", text);
+    free(text);
+    return kept;
+}
+
 static Timing time_once(Device *device, const char *timed) {
     const RunOptions options = {.timed = timed[0] != 0};
     Error error = {0};

@@ -50,7 +50,9 @@ TEST(a_sweep_of_format_1_keeps_its_jobs_and_knows_its_files) {
     expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Ran 0 of 2");
     shell(0, "cp -r tests/data/stored-1/cases/sweep/out changed; gridloom run config.yaml life.steps=6 --out changed "
              "--backend cpu");
-    assert_string_equal(shell(0, "gridloom report out; gridloom verify out --backend cpu; find . -name '*.old'"), "");
+    assert_string_equal(
+        shell(0, "gridloom report out; gridloom verify out --backend cpu; find . -name '*.old' ! -name run.state.old"),
+        "");
     shell(STATUS_DIFFERENT, "cp -r mixed/seed=1/. mixed/seed=2; gridloom verify mixed --backend cpu");
     shell(0, "gridloom run config.yaml sweep={} --out plain --backend cpu; ! test -e plain/summary.csv");
 }

@@ -32,20 +32,42 @@ TEST_UNITS(only_inputs_go_up_and_only_the_file_comes_down) {
     assert_int_equal(test_device->bytes_down, 50 * 30 * 3);
 }
 
-TEST(a_long_chain_needs_two_buffers_and_an_unread_stage_none) {
-    const char *chain = "{type: mandelbrot}";
-    for (int i = 0; i < 20; i++) {
-        chain = TEXT("%s, {type: mask, threshold: 0.5}, {type: colorize}", chain);
-    }
-    write_text("a.yaml", TEXT("size: 64x64\nstages: [{type: fill, size: 9999x9999}, %s]", chain));
+static size_t planned_bytes(const char *config) {
+    write_text("a.yaml", config);
     Job job;
     Error error;
     Source source;
     assert_true(source_open(&source, "a.yaml", "a.yaml", NULL, 0, &error) &&
                 job_open(&job, &source, NULL, 0, NULL, &error) && plan_layout(&job.plan, false, SIZE_MAX, 1));
-    assert_int_equal(job.plan.bytes, 64 * 64 * 8 + 64 * 8);
+    const size_t bytes = job.plan.bytes;
     job_close(&job);
     source_free(&source);
+    return bytes;
+}
+
+TEST(a_long_chain_needs_two_buffers_and_an_unread_stage_none) {
+    const char *chain = "{type: mandelbrot}";
+    for (int i = 0; i < 20; i++) {
+        chain = TEXT("%s, {type: mask, threshold: 0.5}, {type: colorize}", chain);
+    }
+    assert_int_equal(planned_bytes(TEXT("size: 64x64\nstages: [{type: fill, size: 9999x9999}, %s]", chain)),
+                     64 * 64 * 8 + 64 * 8);
+}
+
+TEST(the_cpu_has_no_queues_for_long_orbits) {
+    const char *const config = "size: 1920x1080\nstages: [{type: mandelbrot, iterations: %d}]";
+    assert_int_equal(planned_bytes(TEXT(config, 513)), planned_bytes(TEXT(config, 512)));
+}
+
+TEST_UNITS(a_panning_crop_computes_what_it_shows) {
+    const char *const config = "size: 9000x9000\nframes: 3\nstages: [{type: mandelbrot, span: 1, center: -0.7+0.3i}, "
+                               "{type: crop, size: 33x17, at: %s}, {type: save, path: '{frame}.npy'}]";
+    const char *const panning = TEXT(config, "{from: [0, 0], to: [8000, 8000]}");
+    assert_true(planned_bytes(panning) <= 2 * planned_bytes(TEXT(config, "[0, 0]")));
+    run(panning, "");
+    test_folder = "still";
+    run(TEXT(config, "[4000, 4000]"), "");
+    expect_same_files("out/00001.npy", "still/00001.npy");
 }
 
 TEST(too_little_memory_is_refused_before_anything_is_written) {

@@ -16,7 +16,7 @@ static const char EVERYTHING[] =
     "last}]";
 
 static void expect_same_folders(const char *one, const char *other) {
-    shell(0, TEXT("diff -r -x run.json -x run.state %s %s && grep -q '\"complete\"' %s/run.json", one, other, one));
+    shell(0, TEXT("diff -r -x run.json -x 'run.state*' %s %s && grep -q '\"complete\"' %s/run.json", one, other, one));
 }
 
 // Gives the number of calls that a run makes, with a checkpoint wherever one can be.
@@ -145,15 +145,15 @@ TEST_UNITS(more_frames_go_on_from_the_last) {
     // Here the frames before would change.
     run(EVERYTHING, "frames=3|cooled.temperature={from: 3, to: 1}");
     run(EVERYTHING, "frames=5|cooled.temperature={from: 3, to: 1}");
-    assert_int_equal(test_report.first_frame, 0);
+    test_folder = "fresh";
+    run(EVERYTHING, "frames=5|cooled.temperature={from: 3, to: 1}");
+    shell(0, "diff -r -x 'run.*' -x '*.png' out fresh");
 }
 
 TEST(a_bad_checkpoint_is_named_and_kept) {
-    static const char *const cases[][2] = {
-        {"truncate -s -9 out/run.state", "cut off"},
-        {"printf x | dd of=out/run.state bs=1 seek=300 conv=notrunc", "damaged"},
-        {"echo text >out/run.state", "damaged"},
-        {"gridloom run test.yaml seed=5 frames=3 --out other; mv other/run.state out", "another config's"}};
+    static const char *const cases[][2] = {{"truncate -s -9 out/run.state", "cut off"},
+                                           {"printf x | dd of=out/run.state bs=1 seek=300 conv=notrunc", "damaged"},
+                                           {"echo text >out/run.state", "damaged"}};
     run_whole();
     for (int i = 0; i < COUNT(cases); i++) {
         run(EVERYTHING, "frames=3");
@@ -163,7 +163,11 @@ TEST(a_bad_checkpoint_is_named_and_kept) {
         scratch_remove("out");
     }
     run(EVERYTHING, "frames=3");
-    shell(0, "printf '\\2' | dd of=out/run.state bs=1 seek=8 conv=notrunc; cp out/run.state newer");
+    shell(0, "gridloom run test.yaml seed=5 frames=3 --out other --backend cpu; mv other/run.state out");
+    expect_phrases(shell(0, "gridloom run test.yaml --out out --backend cpu"), "cannot be used|run.state.old");
+    shell(0, "diff -r -x 'run.*' -x '*.png' out whole");
+    run(EVERYTHING, "frames=3");
+    shell(0, "printf '\\3' | dd of=out/run.state bs=1 seek=8 conv=notrunc; cp out/run.state newer");
     expect_error(try_run(EVERYTHING, ""), STATUS_MALFORMED, "newer format");
     expect_same_files("out/run.state", "newer");
 }

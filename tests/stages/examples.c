@@ -6,21 +6,50 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-static uint64_t digest_of(const Stage *stage) {
-    run(TEXT("size: [97, 61]\nstages:\n%s- {type: save, name: result, path: result.npy}\n", stage->example), "");
-    const Bytes result = read_file("out/result.npy");
-    return XXH3_64bits(result.data, result.size);
+// Of a PNG's pixels, as another zlib may pack them otherwise, and of any other file's bytes.
+static uint64_t digest_of_file(const char *path, uint64_t seed) {
+    if (strstr(path, ".png")) {
+        test_folder = "decoded";
+        run(TEXT("size: [97, 61]\nstages: [{type: load, path: %s}, {type: save, path: a.npy}]", path), "");
+        test_folder = "out";
+        path = "decoded/a.npy";
+    }
+    const Bytes bytes = read_file(path);
+    return XXH3_64bits_withSeed(bytes.data, bytes.size, seed);
+}
+
+// Of what the last stage gives, or else of the files that the stages write.
+static uint64_t digest_of(const char *stages, bool writes) {
+    scratch_remove("out");
+    run(TEXT("size: [97, 61]\n%sstages:\n%s%s", writes && strstr(stages, ".csv") ? "frames: 300\n" : "", stages,
+             writes ? "" : "- {type: save, name: result, path: result.npy}\n"),
+        "");
+    glob_t found;
+    assert_int_equal(glob(writes ? "out/*.{csv,npy,png}" : "out/result.npy", GLOB_BRACE, NULL, &found), 0);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        digest = digest_of_file(found.gl_pathv[i], digest);
+    }
+    globfree(&found);
+    return digest;
+}
+
+static const char *digest_line(const char *name, const char *stages, bool writes) {
+    test_options.least_strips = 1;
+    const uint64_t digest = digest_of(stages, writes);
+    test_options.least_strips = random_int(2, 61);
+    CHECK(digest_of(stages, writes) == digest, "%s differs in %d strips", name, test_options.least_strips);
+    return TEXT("%s %016" PRIx64 "\n", name, digest);
 }
 
 // A change to a pinned digest is a change to users' pictures.
 TEST_UNITS(stage_examples_keep_their_digests) {
-    const char *digests = "";
+    const char *digests = digest_line(
+        "deep",
+        "- {type: mandelbrot, location: configs/places/currents.kfr, span: 4e-45, iterations: 20000, value: smooth}\n",
+        false);
     for (const Stage *const *stage = STAGES; *stage; stage++) {
-        test_options.least_strips = 1;
-        const uint64_t digest = digest_of(*stage);
-        test_options.least_strips = random_int(2, 61);
-        CHECK(digest_of(*stage) == digest, "%s differs in %d strips", (*stage)->name, test_options.least_strips);
-        digests = TEXT("%s%s %016" PRIx64 "\n", digests, (*stage)->name, digest);
+        digests = TEXT("%s%s", digests, digest_line((*stage)->name, (*stage)->example, (*stage)->output != NULL));
     }
     CHECK(strcmp(digests, read_text("tests/data/digests.txt")) == 0, "the digests are now:\n%s", digests);
 }

@@ -57,7 +57,7 @@ static double plain_energy(Array cells, Model model) {
     return energy / (cells.width * cells.height);
 }
 
-TEST_UNITS(equals_one_spin_at_a_time) {
+static void expect_plain_sweeps(void) {
     static const Size sizes[] = {{2, 2},   {4, 2},   {2, 70},    {30, 6},    {32, 4},   {34, 10},
                                  {64, 64}, {98, 18}, {254, 250}, {330, 200}, {4100, 70}};
     static const double temperatures[] = {2.269, 0.9, 7, 1e-300, 1e300};
@@ -77,6 +77,18 @@ TEST_UNITS(equals_one_spin_at_a_time) {
         }
         expect_same_arrays(read_array("out/a.npy"), cells, stage);
     }
+}
+
+TEST_UNITS(equals_one_spin_at_a_time) {
+    expect_plain_sweeps();
+}
+
+TEST_UNITS(the_kernels_of_large_lattices_hold_at_small_sizes) {
+    if (test_device->unit != UNIT_CUDA) {
+        skip();
+    }
+    test_device->tuned_only = true;
+    expect_plain_sweeps();
 }
 
 // Large enough for a GPU's threads to take many rows each.

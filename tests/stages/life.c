@@ -46,6 +46,38 @@ TEST_UNITS(equals_the_plain_rule_across_tiles) {
     }
 }
 
+TEST_UNITS(the_kernels_of_large_lattices_hold_at_small_sizes) {
+    static const int widths[] = {33, 64, 65, 95, 96, 127, 129, 1023, 1025, 2049};
+    test_device->tuned_only = true;
+    for (int i = 0; i < 3 * COUNT(widths); i++) {
+        expect_plain_life(widths[i / 3], i % 3 ? random_int(2, 40) : 1, random_rule(i % 5, 2), i % 2,
+                          random_int(1, 20));
+    }
+}
+
+// The run looks ahead of its end, and must go back to it.
+TEST_UNITS(a_soup_stops_at_its_repeat_with_the_plain_cells_and_counts) {
+    for (int i = 0; i < 8; i++) {
+        const Array start = random_cells(random_int(9, 70), random_int(9, 30), 0.4);
+        const int steps = 1 + i / 4;
+        test_device->tuned_only = i % 4 == 3;
+        run(TEXT("size: [%d, %d]\nframes: 9999\nstages: [%s, {type: life, edges: %s, steps: %d, stop: repeat}, "
+                 "{type: measure, path: m.csv}, {type: save, path: a.npy, every: last}]",
+                 start.width, start.height, pattern_stage_for(start), i % 2 ? "wrap" : "dead", steps),
+            "");
+        assert_int_equal(csv_rows("out/m.csv"), test_report.frames);
+        Array cells = start;
+        for (int frame = 0; frame < test_report.frames; frame++) {
+            cells = plain_life(cells, CONWAY_RULE, i % 2, steps);
+            assert_true(frame % 37 || csv_number("out/m.csv", frame, 2) == population(cells));
+        }
+        expect_same_arrays(read_array("out/a.npy"), cells, "the last frame");
+        assert_true(test_report.ending.period > 0);
+        expect_same_arrays(plain_life(cells, CONWAY_RULE, i % 2, steps * test_report.ending.period), cells,
+                           "a period on");
+    }
+}
+
 // Lattices this large take the GPU's strip kernel. The tests above vouch for the CPU's, which stands in for the plain
 // rule.
 TEST_UNITS(large_lattices_agree_with_the_cpu) {

@@ -1,0 +1,54 @@
+// An edit to a config costs only the steps that its new files need.
+#include "tests/support/test.h"
+
+static const char CONFIG[] = "size: [40, 30]\nframes: 4\nstages: [{type: random}, {type: life, steps: 10},"
+                             "{type: ising, in: random, temperature: 2.3, steps: 100}, {type: measure, path: m.csv},"
+                             "{type: colorize, in: life}, {type: save, path: last.png, every: last}%s]";
+
+static void note_work(void *context, const Progress *progress) {
+    *(double *)context = progress->cell_updates;
+}
+
+// Also compares the files with those of a run from nothing.
+static int steps_of(const char *more_stages, const char *overrides) {
+    double updates = 0;
+    test_options = (RunOptions){.on_progress = note_work, .context = &updates};
+    test_folder = "out";
+    run(TEXT(CONFIG, more_stages), overrides);
+    test_options = (RunOptions){0};
+    test_folder = "fresh";
+    scratch_remove("fresh");
+    run(TEXT(CONFIG, more_stages), overrides);
+    shell(0, "diff -r -x 'run.*' out fresh");
+    return (int)(updates / (40 * 30));
+}
+
+TEST_UNITS(harmless_edits_take_no_steps) {
+    assert_int_equal(steps_of("", ""), 440);
+    assert_int_equal(steps_of("", "colorize.palette=copper"), 0);
+    assert_int_equal(steps_of(", {type: save, name: more, in: ising, path: a.npy, every: last}",
+                              "size=40x30|ising.temperature=2.30|random.density=0.5|life.steps=1e1"),
+                     0);
+    scratch_remove("out/a.npy");
+    assert_int_equal(steps_of("", "frames=5"), 110);
+    assert_false(exists("out/run.state.old"));
+}
+
+TEST_UNITS(an_edit_of_one_lattice_keeps_the_other_and_can_be_undone) {
+    steps_of("", "");
+    assert_int_equal(steps_of("", "life.rule=B36/S23"), 40);
+    assert_true(exists("out/run.state.old"));
+    assert_int_equal(steps_of("", "life.rule=B3/S12"), 40);
+    assert_int_equal(steps_of("", ""), 0);
+}
+
+TEST(steps_that_cannot_be_used_are_named_with_the_reason) {
+    write_text("a.yaml", TEXT(CONFIG, ""));
+    shell(0, "gridloom run a.yaml --out out --backend cpu; cp out/run.state before");
+    expect_phrases(shell(0, "gridloom run a.yaml ising.temperature=3 --out out --backend cpu"),
+                   "`ising`|ising.temperature|run.state.old");
+    expect_same_files("out/run.state.old", "before");
+    expect_phrases(shell(0, "gridloom run a.yaml ising.temperature=3 save.every=1 'save.path={frame}.png' --out out "
+                            "--backend cpu"),
+                   "`life`|frame 0|run.state.old");
+}
