@@ -4,9 +4,11 @@
 enum { MULTIPROCESSORS = 132, DOUBLE_RATIO = 2 };
 static const double DOUBLES_A_SECOND = 16.7e12;
 // For a stage that gives no estimate: a few dozen operations on each pixel.
-static const Cost SIMPLE = {.core_ns = 12, .grain = 1 << 14, .gpu_ns = 0.02, .gpu_doubles = 40};
+static const Cost SIMPLE = {.core_ns = 16, .grain = 1 << 14, .gpu_ns = 0.02, .gpu_doubles = 40};
 static const double LAUNCH_NS = 5000;
-// A run that stops when it repeats is taken to end by this frame.
+// For a simulation to fill one row of a gathered array, on one core, for each cell.
+static const double GATHER_NS = 0.2;
+// A run that stops when it repeats is taken to end within so many steps.
 enum { LIKELY_END = 5000 };
 
 // The mean over the first, the middle and the last frame, if they differ.
@@ -50,14 +52,36 @@ static void set_typical_regions(Plan *plan) {
     plan_regions(plan, 0, 0);
 }
 
+static int likely_last_frame(const Plan *plan, const Need *needs) {
+    int last = plan->frames - 1;
+    for (int i = 0; i < plan->count; i++) {
+        const Node *const node = plan->order[i];
+        if (node->role == ROLE_MONITOR) {
+            const uint64_t steps = MAX(1, clock_step(node->clock, 1) - clock_step(node->clock, 0));
+            last = MIN(last, (needs ? MIN(needs[i].first, last) : 0) + (int)(LIKELY_END / steps));
+        }
+    }
+    return last;
+}
+
+// Gives the number of times that it reads its input.
+static double add_simulation(Workload *workload, Node *node, Need need, int threads) {
+    const double frames = need.last - need.first + 1;
+    const uint64_t end = clock_step(node_own_clock(node), need.last);
+    const double steps = (double)(end - MIN(need.step, end));
+    add_node(workload, node, need, steps, node_is_driven(node) ? steps : node->moving ? frames : 1, threads);
+    if (node->gathered_port >= 0) {
+        const double area = (double)rect_area(rect_of(node_size(node)));
+        workload->cpu_seconds += 1e-9 * frames * area * GATHER_NS / real_clamp(area / (1 << 18), 1, threads);
+    }
+    return node_is_driven(node) ? steps : 1;
+}
+
 Workload plan_workload(Plan *plan, const Need *needs, int threads) {
     Workload workload = {0};
     Pool pool = {0};
     double *const reads = pool_take(&pool, (size_t)plan->count * sizeof *reads);
-    int last = plan->frames - 1;
-    for (int i = 0; i < plan->count; i++) {
-        last = plan->order[i]->role == ROLE_MONITOR ? MIN(last, (needs ? needs[i].first : 0) + LIKELY_END) : last;
-    }
+    const int last = likely_last_frame(plan, needs);
     set_typical_regions(plan);
     for (int i = plan->count - 1; i >= 0; i--) {
         Node *const node = plan->order[i];
@@ -70,10 +94,7 @@ Workload plan_workload(Plan *plan, const Need *needs, int threads) {
         double times = !node->root ? reads[i] : node->every == EVERY_LAST ? 1 : ceil(frames / (double)node->every);
         times = node->moves || node->root ? times : 1;
         if (node->role == ROLE_SIMULATION) {
-            const uint64_t end = clock_step(node_own_clock(node), need.last);
-            const double steps = (double)(end - MIN(need.step, end));
-            add_node(&workload, node, need, steps, node_is_driven(node) ? steps : node->moving ? frames : 1, threads);
-            times = node_is_driven(node) ? steps : 1;
+            times = add_simulation(&workload, node, need, threads);
         } else if (!node_reads_rows(node)) {
             add_node(&workload, node, need, times, times, threads);
         }

@@ -61,7 +61,7 @@ bool monitors_watch(Run *run, int frame) {
         }
         const int seen = behind ? run->states[behind->index].frame : INT32_MAX;
         const int left = MIN(frame, run->frames - 1) - MIN(seen, frame);
-        if (left <= 0) {
+        if (!behind || left <= 0) {
             return true;
         }
         // With several, one might end the run behind another that has gone ahead.

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 // What CUDA adds to a process, at its start and at its end.
-static const double GPU_START_SECONDS = 0.3;
+static const double GPU_START_SECONDS = 0.22;
 
 void runtime_open(Runtime *runtime, const RuntimeOptions *options) {
     *runtime = (Runtime){.options = *options, .gpu_state = DEVICE_ABSENT};

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-enum { SAMPLED_JOBS = 8 };
+enum { SAMPLED_JOBS = 16 };
 
 typedef struct {
     Runtime *runtime;
@@ -120,16 +120,19 @@ static Workload estimate(const SweepRun *sweep) {
     const int samples = MIN(jobs, (int)SAMPLED_JOBS);
     const double weight = (double)sweep->outcome.jobs / samples;
     Workload all = {0};
+    double longest = 0;
     for (int i = 0; i < samples; i++) {
         Job job;
         Error error = {0};
         const bool opened = batch_open_job(&sweep->batch, (int)((i + 0.5) * jobs / samples), &job, &error);
         const Workload one = opened ? plan_workload(&job.plan, NULL, sweep->threads) : (Workload){0};
         job_close(&job);
+        longest = MAX(longest, one.cpu_seconds);
         all = (Workload){all.cpu_seconds + weight * one.cpu_seconds / sweep->workers,
                          all.gpu_seconds + weight * one.gpu_seconds, all.gpu_doubles + weight * one.gpu_doubles,
                          all.launch_seconds + weight * one.launch_seconds / sweep->workers};
     }
+    all.cpu_seconds = MAX(all.cpu_seconds, longest);
     return all;
 }
 

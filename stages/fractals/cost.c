@@ -23,7 +23,7 @@ static double mean_steps(const Escape *escape, Method method) {
 
 Cost escape_cost(const Escape *escape, Method method, bool with_distance, bool doubles_suffice) {
     // For each step. Vectors and warps wait for their slowest lane.
-    static const Cost steps_of[] = {[METHOD_VECTORS] = {.core_ns = 0.5, .gpu_ns = 6e-4, .gpu_doubles = 8},
+    static const Cost steps_of[] = {[METHOD_VECTORS] = {.core_ns = 0.9, .gpu_ns = 6e-4, .gpu_doubles = 8},
                                     [METHOD_FORMULA] = {.core_ns = 3.5, .gpu_ns = 2e-3, .gpu_doubles = 16},
                                     [METHOD_DEEP] = {.core_ns = 5, .gpu_ns = 3e-3, .gpu_doubles = 30}};
     const Cost step = steps_of[method];
@@ -31,7 +31,7 @@ Cost escape_cost(const Escape *escape, Method method, bool with_distance, bool d
         (doubles_suffice ? mean_steps(escape, method) : MIN(escape->iterations, (uint32_t)MOST_STEPS)) *
         (with_distance ? 1.5 : 1) * escape->power / 2;
     const bool in_floats = escape->single && method == METHOD_VECTORS;
-    return (Cost){.core_ns = 15 + steps * step.core_ns * (in_floats ? 0.5 : 1),
+    return (Cost){.core_ns = 60 + steps * step.core_ns * (in_floats ? 0.5 : 1),
                   .grain = 64,
                   .gpu_ns = 0.02 + steps * step.gpu_ns,
                   .gpu_doubles = 40 + (in_floats ? 0 : steps * step.gpu_doubles),

@@ -37,8 +37,9 @@ static size_t planned_bytes(const char *config) {
     Job job;
     Error error;
     Source source;
-    assert_true(source_open(&source, "a.yaml", "a.yaml", NULL, 0, &error) &&
-                job_open(&job, &source, NULL, 0, NULL, &error) && plan_layout(&job.plan, false, SIZE_MAX, 1));
+    CHECK(source_open(&source, "a.yaml", "a.yaml", NULL, 0, &error) && job_open(&job, &source, NULL, 0, NULL, &error) &&
+              plan_layout(&job.plan, false, SIZE_MAX, 1),
+          "%s", config);
     const size_t bytes = job.plan.bytes;
     job_close(&job);
     source_free(&source);
