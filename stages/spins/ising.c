@@ -38,7 +38,7 @@ static bool describe(Task *task) {
 
 static Cost cost(const Task *task) {
     const bool in_one_block = rect_area(rect_of(task->outputs->size)) <= 256 * 256;
-    return (Cost){.core_ns = 0.45, .grain = 1 << 16, .gpu_ns = 3e-4, .launch_ns = in_one_block ? 1400 : 7000};
+    return (Cost){.core_ns = 0.45, .grain = 1 << 18, .gpu_ns = 3e-4, .launch_ns = in_one_block ? 1400 : 7000};
 }
 
 static void sweep(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps) {

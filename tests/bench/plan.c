@@ -34,14 +34,17 @@ BENCH(plan) {
     }
 }
 
-// A back end that takes three times as long as `auto` is stopped, as it cannot be the better one.
+// A back end that takes twice as long as `auto` is stopped, as it cannot be the better one.
 static void report_choice(const char *arguments) {
     const char *const command = TEXT("gridloom run %s --out out --quiet", arguments);
-    const double chosen = time_command(command, 3);
+    const double first = time_command(command, 1);
+    const int runs = first < 1 ? 3 : 1;
+    const double chosen = runs > 1 ? time_command(command, runs) : first;
     double best = HUGE_VAL;
     for (int gpu = 0; gpu < 2; gpu++) {
         const double seconds = time_command(
-            TEXT("timeout -s KILL %g %s --backend %s || test $? = 137", 3 * chosen, command, gpu ? "cuda" : "cpu"), 3);
+            TEXT("timeout -s KILL %g %s --backend %s || test $? = 137", 2 * chosen, command, gpu ? "cuda" : "cpu"),
+            runs);
         best = MIN(best, seconds);
     }
     report(TEXT("auto against the better back end: %s", arguments), chosen / best, "times", 0, AT_MOST, 1.5);
