@@ -189,7 +189,9 @@ static void replace_in_out(const char *path, bool sealed) {
 // Its digest is made right, so that what lies behind that check is reached.
 static bool read_checkpoint(Error *error) {
     replace_in_out("out/run.state", true);
-    if (symlink("../tests/data/fuzz/checkpoint.csv", "out/s.csv") != 0) {
+    // A checkpoint of format 1 is read by way of its record.
+    if (symlink("../tests/data/fuzz/checkpoint.csv", "out/s.csv") != 0 ||
+        symlink("../tests/data/fuzz/record/two-frames.json", "out/run.json") != 0) {
         abort();
     }
     return run_file("tests/data/fuzz/checkpoint.yaml", false, error);
