@@ -111,6 +111,7 @@ static void *work(void *argument) {
         count_job(worker, number, &job, &error);
         job_close(&job);
     }
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     return NULL;
 }
 
