@@ -2,6 +2,7 @@
 
 #include "pipeline/base/placeholders.h"
 #include "pipeline/config/pin.h"
+#include "stages/formats/patterns/pattern.h"
 
 #include <strings.h>
 
@@ -141,6 +142,17 @@ static bool keep_net_pace(const Migration *migration) {
     return stated(migration, "center");
 }
 
+// In format 1 the option was always RLE, in which any small letter but `b` was live.
+static void keep_as_rle(const Migration *migration) {
+    const Value *const rle = stated(migration, "rle");
+    const char *const body = rle ? pattern_header_place(rle->text) : NULL;
+    if (body) {
+        put(migration, "rle",
+            scalar(migration, pool_print(&migration->config->pool, "%.*sx = 0, y = 0\n%s", (int)(body - rle->text),
+                                         rle->text, body)));
+    }
+}
+
 // A line for each default that has changed since format 1.
 static bool migrate_stage(const Migration *migration) {
     const Value *const path = stated(migration, "path");
@@ -149,6 +161,7 @@ static bool migrate_stage(const Migration *migration) {
         put_default(migration, "deep_below", "1e-13");
     }
     put_default(migration, "profile", "ignore");
+    keep_as_rle(migration);
     if (saves_as(migration, "webm") || saves_as(migration, "gif")) {
         put_default(migration, "background", "black");
     }

@@ -1,20 +1,24 @@
-// pattern: cells from a file of Golly's or LifeWiki's, or from RLE in the config.
+// pattern: cells from a file of Golly's or LifeWiki's, or from the same text in the config.
 #include "stages/formats/patterns/pattern.h"
 #include "kernels/pictures/crop.h"
 #include "stages/stage.h"
 
 #include <stdlib.h>
 
+typedef enum { FLIP_NONE, FLIP_X, FLIP_Y } Flip;
+
 typedef struct {
     SourceOptions source;
     const char *path, *rle;
     Point at;
+    Flip flip;
+    int64_t rotate;
 } Options;
 
 typedef struct {
     FileBytes file;
     PatternText text;
-    Pattern pattern;
+    Pattern pattern; // Flipped and rotated.
     bool measured;
     void *painted; // From `prepare` until it is uploaded.
 } State;
@@ -22,8 +26,12 @@ typedef struct {
 static const Option table[] = {
     {OPTION(path, INPUT_PATH), .flags = OPTION_FIXED, .format = &PATTERN_FORMAT,
      .help = "An RLE, .cells, Life 1.05 or Life 1.06 file, gzipped or not"},
-    {OPTION(rle, TEXT), .help = "The pattern itself, in place of a file"},
-    {OPTION(at, POINT), .help = "Where its top left corner goes. By default it is centred"},
+    {OPTION(rle, TEXT), .help = "The pattern itself, in any format that a file may have"},
+    {OPTION(flip, CHOICE), .fallback = "none", CHOICES("none", "x", "y"),
+     .help = "x swaps left and right, and y top and bottom"},
+    {OPTION(rotate, INTEGER), .fallback = "0", RANGE(0, 270), .flags = OPTION_FIXED,
+     .help = "Then turns it clockwise by 0, 90, 180 or 270 degrees"},
+    {OPTION(at, POINT), .help = "Where its top left corner goes, after the turn. By default it is centred"},
     SOURCE_OPTIONS,
     {0},
 };
@@ -34,11 +42,23 @@ static void release(const Task *task) {
     free(state->painted);
 }
 
+static Rect oriented(const Options *options, Rect rect) {
+    rect.x = options->flip == FLIP_X ? -rect.x - rect.width : rect.x;
+    rect.y = options->flip == FLIP_Y ? -rect.y - rect.height : rect.y;
+    for (int degrees = 0; degrees < options->rotate; degrees += 90) {
+        rect = (Rect){-rect.y - rect.height, rect.x, rect.height, rect.width};
+    }
+    return rect;
+}
+
 static bool measure(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
     if (!options->path == !options->rle) {
         return TASK_FAIL(task, NULL, "a pattern needs either `path` or `rle`");
+    }
+    if (options->rotate % 90) {
+        return TASK_FAIL(task, &options->rotate, "a pattern's `rotate` is 0, 90, 180 or 270");
     }
     if (state->measured) {
         return true;
@@ -55,6 +75,8 @@ static bool measure(Task *task) {
         task->error->status = STATUS_CONFIG;
         task_blame(task, &options->rle);
     }
+    state->pattern.box = oriented(options, state->pattern.box);
+    state->pattern.live = oriented(options, state->pattern.live);
     return state->measured;
 }
 
@@ -133,13 +155,19 @@ static size_t resident_bytes(const Task *task) {
     return view_bytes(painted_view(task, NULL));
 }
 
+static bool paint_run(void *context, Rect run, int state) {
+    const Task *const task = context;
+    pattern_paint(painted_view(task, ((const State *)task->state)->painted), oriented(task->options, run), state);
+    return true;
+}
+
 static bool prepare(Task *task) {
     State *const state = task->state;
     if (resident_bytes(task) > 0) {
         if (!(state->painted = calloc(1, resident_bytes(task)))) {
             return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for the pattern of `%s`", task->name);
         }
-        pattern_paint(&state->text, painted_view(task, state->painted));
+        pattern_scan(&state->text, paint_run, task);
     }
     free(state->file.data);
     state->file.data = NULL;

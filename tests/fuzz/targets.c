@@ -97,6 +97,11 @@ static void check_extract(const InputFormat *format) {
     free(texts[1]);
 }
 
+static bool paint_run(void *cells, Rect run, int state) {
+    pattern_paint(*(const View *)cells, run, state);
+    return true;
+}
+
 static bool read_pattern(Error *error) {
     check_extract(&PATTERN_FORMAT);
     FileBytes file;
@@ -107,7 +112,7 @@ static bool read_pattern(Error *error) {
     View cells = {NULL, pattern.live, KIND_CELLS, pattern.states};
     if (good && view_bytes(cells) > 0 && view_bytes(cells) <= SMALL_BYTES &&
         (cells.data = calloc(1, view_bytes(cells)))) {
-        pattern_paint(&text, cells);
+        pattern_scan(&text, paint_run, &cells);
     }
     free(cells.data);
     free(file.data);

@@ -36,6 +36,13 @@ TEST_UNITS(version_1_gives_the_same_pixels_and_stores_format_2) {
     }
 }
 
+TEST(any_text_in_rle_stays_rle_in_version_1) {
+    shell(0, "cp -r tests/data/stored-1/cases/inline-rle/. . && gridloom run config.yaml --out new && gridloom verify "
+             "new/name.png "
+             "&& diff -r -x 'run.*' -x .lock -x '*.png' out new && cp new/*.png out && gridloom verify out");
+    expect_phrases(shell(STATUS_CONFIG, "gridloom check config.yaml version=2"), "`g` is no cell");
+}
+
 TEST(a_config_with_no_version_goes_on_where_no_default_has_changed) {
     shell(0, "cp -r tests/data/stored-1/. . && sed -i /^version/d config.yaml");
     expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Up to date");

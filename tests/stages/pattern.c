@@ -70,6 +70,48 @@ TEST(placing) {
     expect_refused("{type: pattern, rle: 'o?'}", STATUS_CONFIG, "test.yaml:2:|1:2:");
 }
 
+TEST(the_option_takes_what_a_file_may_hold_and_no_name) {
+    static const char *const gliders[] = {"bo$2bo$3o",
+                                          ".O\\n..O\\nOOO",
+                                          ".o.\\n..o\\nooo\\n",
+                                          "!Name: glider\\n.O.\\n..O\\nOOO\\n",
+                                          "#Life 1.06\\n0 -1\\n1 0\\n-1 1\\n0 1\\n1 1\\n",
+                                          "#Life 1.05\\n#P -1 -1\\n.*\\n..*\\n***\\n",
+                                          "x = 3, y = 3\\nbx$2bx$3z"};
+    for (int i = 0; i < COUNT(gliders); i++) {
+        assert_string_equal(cells_text(render(4, 4, TEXT("{type: pattern, rle: \"%s\", at: [0, 0]}", gliders[i]))),
+                            GLIDER);
+    }
+    expect_refused("{type: pattern, rle: glider}", STATUS_CONFIG, "`g` is no cell");
+    expect_refused("{type: pattern, rle: boat.rle}", STATUS_CONFIG, "`a` is no cell|`path`");
+    expect_refused("{type: pattern, rle: .O. ..O OOO}", STATUS_CONFIG, "out of line");
+}
+
+TEST_UNITS(flips_and_turns_move_each_cell) {
+    enum { WIDTH = 37, HEIGHT = 70, SIDE = 75 };
+    static const char *const flips[] = {"none", "x", "y"};
+    const Array cells = random_cells(WIDTH, HEIGHT, 0.7);
+    for (int i = 0; i < WIDTH * HEIGHT; i += 7) {
+        cells.cells[i] = (uint8_t)random_int(0, 5);
+    }
+    const char *const stage = pattern_stage_for(cells);
+    for (int i = 0; i < 12; i++) {
+        const Array wanted = array_new(KIND_CELLS, SIDE, SIDE);
+        for (int at = 0; at < WIDTH * HEIGHT; at++) {
+            const int x = i / 4 == 1 ? WIDTH - 1 - at % WIDTH : at % WIDTH;
+            const int y = i / 4 == 2 ? HEIGHT - 1 - at / WIDTH : at / WIDTH;
+            const Point turned[] = {{x, y}, {HEIGHT - 1 - y, x}, {WIDTH - 1 - x, HEIGHT - 1 - y}, {y, WIDTH - 1 - x}};
+            wanted.cells[(turned[i % 4].y + 3) * SIDE + turned[i % 4].x + 2] = cells.cells[at];
+        }
+        const char *const overrides =
+            TEXT("pattern.flip=%s|pattern.rotate=%d|pattern.at=[2, 3]", flips[i / 4], 90 * (i % 4));
+        run(TEXT("size: [%d, %d]\nstages: [%s, {type: save, path: a.npy}]", SIDE, SIDE, stage), overrides);
+        expect_same_arrays(read_array("out/a.npy"), wanted, overrides);
+    }
+    assert_string_equal(cells_text(render(3, 5, "{type: pattern, rle: 3o, rotate: 90}")), ".../.1./.1./.1./...");
+    expect_refused("{type: pattern, rle: o, rotate: 45}", STATUS_CONFIG, "0, 90, 180 or 270");
+}
+
 TEST(faults_are_placed) {
     static const char *const faults[][2] = {{"x = 3, y = 3\r\nbo$\r\n2b?o!", "a:3:3:|`?`"},
                                             {"x = 3, y = 3\nbo$2bo", "a:2:7:|cut off"},

@@ -13,7 +13,7 @@ typedef struct {
     const char *name; // For messages.
     const char *text;
     size_t bytes;
-    bool is_inline; // It is RLE, and need not end in `!`.
+    bool is_inline; // It is typed in a config, and a zero follows it. RLE need not end in `!` there.
 } PatternText;
 
 typedef struct {
@@ -36,8 +36,10 @@ bool pattern_unpack(FileBytes *file, PatternText *text, Error *error);
 bool pattern_measure(const PatternText *text, Pattern *pattern, Error *error);
 // Gives the runs of cells that are not dead. False if the text is malformed or the reader stops.
 bool pattern_scan(const PatternText *text, RunReader reader, void *context);
-// Into zeroed cells whose rect is pattern.live.
-void pattern_paint(const PatternText *text, View cells);
+// Into zeroed cells that hold the rectangle.
+void pattern_paint(View cells, Rect rect, int state);
+// For inline text that is not plainly RLE: where a header would make it so. Otherwise NULL.
+const char *pattern_header_place(const char *text);
 
 // A state as RLE spells it, among two states or among `many`.
 typedef struct {

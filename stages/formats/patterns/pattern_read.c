@@ -18,6 +18,7 @@ typedef struct {
     RunReader run_reader; // NULL while measuring.
     void *context;
     bool blocks; // Life 1.05: `#P x y` places the rows after it.
+    bool strict; // In RLE, `o` is the only small letter that is live.
     Spacing spacing;
     Error *error;
 } Reader;
@@ -124,19 +125,24 @@ static void take_rule(Reader *reader) {
     snprintf(reader->pattern->rule.text, RULE_TEXT_BYTES, "%.*s", length, start);
 }
 
-static bool paint_run(void *cells, Rect run, int state) {
+static void paint_row(const View *plane, int x, int y, int count) {
+    uint32_t *const row = cells_row(plane, y);
+    for (int at = x - plane->rect.x, left = count; left > 0;) {
+        const int taken = MIN(left, 32 - (at & 31));
+        row[at >> 5] |= low_bits(taken) << (at & 31);
+        at += taken;
+        left -= taken;
+    }
+}
+
+void pattern_paint(View cells, Rect rect, int state) {
     const int planes = state == 1 ? 1 : (state - 1) << 1;
     for (int p = 0; planes >> p; p++) {
-        const View plane = cells_plane(*(const View *)cells, p);
-        uint32_t *const row = cells_row(&plane, run.y);
-        for (int at = run.x - plane.rect.x, left = planes >> p & 1 ? run.width : 0; left > 0;) {
-            const int taken = MIN(left, 32 - (at & 31));
-            row[at >> 5] |= low_bits(taken) << (at & 31);
-            at += taken;
-            left -= taken;
+        const View plane = cells_plane(cells, p);
+        for (int y = rect.y; planes >> p & 1 && y < rect.y + rect.height; y++) {
+            paint_row(&plane, rect.x, y, rect.width);
         }
     }
-    return true;
 }
 
 static bool add_run(const Reader *reader, int64_t x, int64_t y, int64_t count, int state) {
@@ -164,6 +170,9 @@ static bool take_state(Reader *reader, int *state) {
         reader->at++;
     } else if (first >= 'A' && first <= 'X') {
         *state = first - 'A' + 1;
+    } else if (reader->strict && islower(first) && first != 'b' && first != 'o') {
+        return REFUSE(reader, "`%c` is no cell; `rle` takes a pattern's cells, such as `bo$2bo$3o!`, and `path` a file",
+                      first);
     } else if (first == '.' || first == '*' || islower(first)) {
         *state = first != '.' && first != 'b';
     } else {
@@ -377,8 +386,17 @@ static bool starts_rows(Reader reader) {
     return at_line_end(&reader);
 }
 
-static bool read_pattern(Reader *reader) {
+// A file of such rows with `o` would be refused as RLE that has no end, but inline RLE needs none.
+static bool is_inline_rows(const Reader *reader) {
+    return reader->source->is_inline && reader->at + strspn(reader->at, ".oO* \t\r\n") == reader->end;
+}
+
+static void skip_byte_order_mark(Reader *reader) {
     reader->at += reader->end - reader->at >= 3 && memcmp(reader->at, "\ufeff", 3) == 0 ? 3 : 0;
+}
+
+static bool read_pattern(Reader *reader) {
+    skip_byte_order_mark(reader);
     const char *const start = reader->at;
     if (take(reader, "[M2]") || take(reader, "#MCell")) {
         const char *const format = reader->at[-1] == ']' ? "a macrocell" : "an MCell";
@@ -396,7 +414,8 @@ static bool read_pattern(Reader *reader) {
     if (peek(reader) == EOF && !has_signature) {
         return REFUSE(reader, "there is no pattern here");
     }
-    if (reader->source->is_inline || !(has_signature || starts_rows(*reader))) {
+    if (!(has_signature || starts_rows(*reader) || is_inline_rows(reader))) {
+        reader->strict = reader->source->is_inline;
         return read_rle_body(reader);
     }
     reader->at = start;
@@ -421,6 +440,16 @@ bool pattern_scan(const PatternText *text, RunReader reader, void *context) {
         &(Reader){text, text->text, text->text + text->bytes, &(Pattern){0}, reader, context, .error = &(Error){0}});
 }
 
-void pattern_paint(const PatternText *text, View cells) {
-    pattern_scan(text, paint_run, &cells);
+const char *pattern_header_place(const char *text) {
+    const PatternText source = {"", text, strlen(text), true};
+    Reader reader = {&source, text, text + source.bytes, &(Pattern){0}, .error = &(Error){0}};
+    skip_byte_order_mark(&reader);
+    const bool has_signature = take(&reader, "#Life 1.0");
+    if (has_signature) {
+        next_line(&reader);
+    }
+    read_comments(&reader);
+    const bool is_plain = !has_signature && !starts_rows(reader) && !is_inline_rows(&reader) &&
+                          pattern_measure(&source, &(Pattern){0}, &(Error){0});
+    return is_plain || peek(&reader) == EOF || starts_rle_header(reader) ? NULL : reader.at;
 }
