@@ -31,7 +31,8 @@ static Digest digest_part(const Curve *curve, int part, bool exact) {
     }
     const uint64_t manner[] = {curve->kind, curve->smooth, curve->geometric, curve->pace != NULL};
     Digest digest = add_wide(XXH3_128bits(manner, sizeof manner), curve->draw);
-    for (const Key *key = curve->keys; key < curve->keys + curve->count; key++) {
+    for (int i = 0; i < curve->count; i++) {
+        const Key *const key = &curve->keys[i];
         digest = digest_join(digest_add(digest, (uint64_t)key->frame),
                              digest_part(key->curve, curve->kind == CURVE_POLAR ? 0 : part, exact));
     }

@@ -69,7 +69,8 @@ static const Value *rewrite_keys(const Pinning *pinning, const Curve *curve, con
                                  Rewrite rewrite) {
     Pool *const pool = pinning->pool;
     Value *const keys = tree_empty(pool, written, written->kind, count + 1);
-    for (const Key *key = curve->keys; key < curve->keys + count; key++) {
+    for (int i = 0; i < count; i++) {
+        const Key *const key = &curve->keys[i];
         const Value *const value = rewrite(pinning, key->curve);
         if (!value) {
             return NULL;

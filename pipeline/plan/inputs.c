@@ -29,6 +29,7 @@ static InputFile describe(Pool *pool, const Config *config, const StageConfig *s
 }
 
 void inputs_list(Inputs *inputs, Pool *pool, const Config *config, int frames) {
+    *inputs = (Inputs){pool_take(pool, sizeof(InputFile)), 0}; // Never NULL, to which C cannot add even zero.
     for (const StageConfig *stage = config->stages; stage < config->stages + config->stage_count; stage++) {
         for (int row = 0; stage->stage->options[row].name; row++) {
             if (stage->options[row].folder) {

@@ -42,9 +42,10 @@ static void report_choice(const char *arguments) {
     const double chosen = runs > 1 ? time_command(command, runs) : first;
     double best = HUGE_VAL;
     for (int gpu = 0; gpu < 2; gpu++) {
-        const double seconds = time_command(
-            TEXT("timeout -s KILL %g %s --backend %s || test $? = 137", 2 * chosen, command, gpu ? "cuda" : "cpu"),
-            runs);
+        const double seconds =
+            time_command(TEXT("exec 2>/dev/null; timeout -s KILL %g %s --backend %s || test $? = 137", 2 * chosen,
+                              command, gpu ? "cuda" : "cpu"),
+                         runs);
         best = MIN(best, seconds);
     }
     report(TEXT("auto against the better back end: %s", arguments), chosen / best, "times", 0, AT_MOST, 1.5);
