@@ -118,7 +118,7 @@ static void take_rule(Reader *reader) {
     while (!at_line_end(reader) && peek(reader) != '#') {
         reader->at++;
     }
-    int length = (int)MIN(reader->at - start, RULE_TEXT_BYTES - 1);
+    int length = (int)strnlen(start, (size_t)MIN(reader->at - start, RULE_TEXT_BYTES - 1));
     while (length > 0 && (start[length - 1] == ',' || !isgraph((unsigned char)start[length - 1]))) {
         length--;
     }
