@@ -75,4 +75,3 @@ typedef struct {
 const Curve *curve_read(const CurveReader *reader, const Value *value);
 // Whether a number that the option's curve gives is within its range.
 bool option_holds(const Option *option, Wide number);
-bool option_is_whole(const Option *option);

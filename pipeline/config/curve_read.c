@@ -20,6 +20,10 @@ static CurveReader reader_of_part(const CurveReader *reader, int index) {
     return part;
 }
 
+static bool option_is_whole(const Option *option) {
+    return option->type == OPTION_INTEGER || option->type == OPTION_POINT || option->type == OPTION_SIZE;
+}
+
 static Curve *new_curve(const CurveReader *reader, CurveKind kind, const Value *value, int room) {
     Curve *const curve = pool_take(reader->pool, sizeof *curve + (size_t)room * sizeof(Key));
     *curve =
@@ -184,10 +188,6 @@ static const Curve *read_motion(const CurveReader *reader, const Value *value, R
     curve->yield = curve->keys[0].curve->yield;
     curve->width = curve->keys[0].curve->width;
     return check_keys(reader, curve) ? curve : NULL;
-}
-
-bool option_is_whole(const Option *option) {
-    return option->type == OPTION_INTEGER || option->type == OPTION_POINT || option->type == OPTION_SIZE;
 }
 
 bool option_holds(const Option *option, Wide number) {

@@ -25,7 +25,7 @@ typedef struct {
     Error *error;
 } Reader;
 
-const Entry *map_entry(const Value *map, const char *key) {
+static const Entry *map_entry(const Value *map, const char *key) {
     for (int i = 0; map->kind == VALUE_MAP && i < map->count; i++) {
         if (strcmp(map->entries[i].key->text, key) == 0) {
             return &map->entries[i];

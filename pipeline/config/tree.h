@@ -48,7 +48,6 @@ bool tree_has_key(const Value *value, const char *key);
 // A value as YAML on one line, with no quotes: for a name or a label.
 const char *tree_text(Pool *pool, const Value *value);
 
-const Entry *map_entry(const Value *map, const char *key);
 // NULL if the map lacks the key.
 const Value *map_value(const Value *map, const char *key);
 

@@ -5,10 +5,6 @@ static const char CONFIG[] = "size: [40, 30]\nframes: 4\nstages: [{type: random}
                              "{type: ising, in: random, temperature: 2.3, steps: 100}, {type: measure, path: m.csv},"
                              "{type: colorize, in: life}, {type: save, path: last.png, every: last}%s]";
 
-static void note_work(void *context, const Progress *progress) {
-    *(double *)context = progress->cell_updates;
-}
-
 // Also compares the files with those of a run from nothing.
 static int steps_of(const char *more_stages, const char *overrides) {
     double updates = 0;

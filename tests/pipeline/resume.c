@@ -114,10 +114,6 @@ static void stop_midway(void *context, const Progress *progress) {
     cancel_raise(&test_cancel, progress->share < 1 ? SIGINT : 0);
 }
 
-static void note_work(void *context, const Progress *progress) {
-    *(double *)context = progress->cell_updates;
-}
-
 TEST_UNITS(no_step_of_a_long_frame_is_taken_twice) {
     const char *const config =
         "size: 256x256\nstages: [{type: random}, {type: life, steps: 40000}, {type: save, path: a.npy}]";

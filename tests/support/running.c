@@ -67,3 +67,7 @@ const char *shell(int status, const char *command) {
     CHECK(got == status, "`%s` gave status %d, wanted %d: %s", command, got, status, said);
     return said;
 }
+
+void note_work(void *context, const Progress *progress) {
+    *(double *)context = progress->cell_updates;
+}

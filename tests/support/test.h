@@ -87,6 +87,8 @@ const char *cells_stages_for(Array cells);
 // Runs a config, saved as test.yaml, in this process. Overrides are separated by `|`.
 Error try_run(const char *config, const char *overrides);
 void run(const char *config, const char *overrides);
+// An `on_progress` that keeps the cell updates so far in a double.
+void note_work(void *context, const Progress *progress);
 // What the last of these stages gives. They are YAML mappings, separated by commas.
 Array render_with(const char *top, const char *stages);
 Array render(int width, int height, const char *stages);
