@@ -19,6 +19,9 @@ BufferType buffer_following(const BufferType *input, unsigned kinds) {
 BufferType buffer_resized(BufferType type, Size size) {
     CellModel *const cells = &type.meaning.cells;
     type.size = size;
+    type.on_plane = false;
+    type.whole = NULL;
+    type.meaning.lattice = (Size){0, 0};
     cells->rule.text[strcspn(cells->rule.text, ":")] = '\0';
     cells->spins = (Spins){0};
     return type;
@@ -26,6 +29,7 @@ BufferType buffer_resized(BufferType type, Size size) {
 
 void buffer_include(BufferType *type, const BufferType *other_frame) {
     type->meaning.alpha |= other_frame->meaning.alpha;
+    type->on_plane |= other_frame->on_plane;
 }
 
 size_t buffer_bytes(const BufferType *type, Rect rect) {

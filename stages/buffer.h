@@ -5,6 +5,8 @@
 
 typedef enum { ELEMENT_NONE, ELEMENT_BIT, ELEMENT_U16, ELEMENT_U64, ELEMENT_F64 } Element;
 
+typedef struct Whole Whole;
+
 typedef struct {
     Element element; // ELEMENT_NONE for an optional input that is absent.
     int channels;
@@ -15,6 +17,9 @@ typedef struct {
     bool endless;  // Goes on past its canvas. If not, its views stop at the edge.
     // Belongs to a lattice, and so is computed only at scale 1. The runner resizes it where it becomes a picture.
     bool on_grid;
+    // Cells may lie past the canvas, in some frame. Then there is a `whole`, as there may be otherwise too.
+    bool on_plane;
+    const Whole *whole;
     Meaning meaning;
 } BufferType;
 
@@ -28,7 +33,7 @@ static inline Kind buffer_kind(const BufferType *type) {
 BufferType buffer_of_kind(Kind kind, Size size);
 // What a stage that gives these `kinds` gives by default, from its first input.
 BufferType buffer_following(const BufferType *input, unsigned kinds);
-// The same buffer at another size, where its grid and its Hamiltonian no longer hold.
+// The same buffer at another size, where its grid, its Hamiltonian and its cells past the canvas no longer hold.
 BufferType buffer_resized(BufferType type, Size size);
 // Widens the type of one frame so that it holds for another too.
 void buffer_include(BufferType *type, const BufferType *other_frame);

@@ -1,6 +1,7 @@
 #include "stages/lattice.h"
 
 #include "kernels/pictures/crop.h"
+#include "stages/whole.h"
 
 enum { ALIGNMENT = 256 };
 
@@ -8,7 +9,15 @@ static const LatticeOptions *options_of(const Task *task) {
     return task->options;
 }
 
+uint64_t lattice_first_step(const Task *task) {
+    return task_given(task, &options_of(task)->step) ? (uint64_t)options_of(task)->step
+                                                     : task->inputs->meaning.cells.step;
+}
+
 bool lattice_describe(Task *task, CellModel model) {
+    task->step_offset = lattice_first_step(task);
+    model.step = task->step_offset + lattice_schedule(task).clock.warmup;
+    model.keeps_step = task->step_offset > 0 || model.blinks;
     BufferType *const cells = &task->outputs[LATTICE_CELLS];
     cells->on_grid = true;
     cells->meaning.cells = model;
@@ -19,8 +28,9 @@ bool lattice_describe(Task *task, CellModel model) {
 Schedule lattice_schedule(const Task *task) {
     const LatticeOptions *const options = options_of(task);
     const int64_t warmup = task_given(task, &options->warmup) ? options->warmup : options->steps;
-    return (Schedule){{(uint64_t)warmup, (uint64_t)options->steps},
-                      options->stop == STOP_REPEAT ? &repeat_stage : NULL};
+    return (Schedule){{(uint64_t)warmup, (uint64_t)options->steps, 0},
+                      options->stop == STOP_REPEAT ? &repeat_stage : NULL,
+                      task->outputs->on_plane};
 }
 
 size_t lattice_bytes(const Task *task) {
@@ -45,9 +55,13 @@ static Lattice *place(Task *task) {
     return lattice;
 }
 
+bool lattice_check(Task *task) {
+    return task->outputs->on_plane || whole_input_fits(task);
+}
+
 bool lattice_start(Task *task) {
     crop_planes(task->device, task->in[0], (Point){0, 0}, place(task)->cells);
-    return true;
+    return whole_input_fits(task);
 }
 
 bool lattice_save(const Task *task, Sink *sink) {
@@ -79,10 +93,11 @@ bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallie
     return true;
 }
 
-void lattice_view(Task *task, int port) {
+bool lattice_view(Task *task, int port) {
     if (port == LATTICE_SUMS) {
         add_tally(task, task->out[port].data);
     } else {
         task->out[port].data = ((const Lattice *)task->state)->cells.data;
     }
+    return true;
 }

@@ -1,4 +1,4 @@
-// What the simulations of cells on a bounded grid have in common: their options, their ports and their state.
+// What the simulations of cells have in common: their options and their ports, and on a bounded grid their state.
 #pragma once
 
 #include "stages/outputs/sums.h"
@@ -8,7 +8,7 @@ enum { LATTICE_CELLS, LATTICE_SUMS };
 // A lattice's options begin with these, and its state with a Lattice.
 typedef enum { STOP_NEVER, STOP_REPEAT } Stop;
 typedef struct {
-    int64_t steps, warmup;
+    int64_t steps, warmup, step;
     Stop stop;
 } LatticeOptions;
 
@@ -18,6 +18,8 @@ typedef void (*Stepper)(const Task *task, Lattice *lattice, uint64_t step, uint6
 // The monitor of `stop: repeat`.
 extern const Stage repeat_stage;
 
+// The step that it starts from.
+uint64_t lattice_first_step(const Task *task);
 // The end of a lattice's `describe`.
 bool lattice_describe(Task *task, CellModel model);
 // If the stepper `takes_tallies`, it goes through many frames in one call.
@@ -28,11 +30,12 @@ size_t lattice_bytes_with_spare(const Task *task);
 // For a kernel that counts neighbours.
 Cost lattice_life_cost(const Task *task);
 
+bool lattice_check(Task *task);
 bool lattice_start(Task *task);
 bool lattice_save(const Task *task, Sink *sink);
 bool lattice_load(Task *task, FILE *file, uint64_t size);
 Schedule lattice_schedule(const Task *task);
-void lattice_view(Task *task, int port);
+bool lattice_view(Task *task, int port);
 
 // clang-format off
 #define LATTICE_OPTIONS \
@@ -40,11 +43,15 @@ void lattice_view(Task *task, int port);
      .help = "From one frame to the next"}, \
     {COMMON(LatticeOptions, warmup, INTEGER), RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
      .help = "The steps before frame 0. By default `steps`; 0 shows the start"}, \
+    {COMMON(LatticeOptions, step, INTEGER), RANGE(0, MOST_FIRST_STEP), .flags = OPTION_FIXED | OPTION_DERIVED, \
+     .help = "The number of the step that it starts from. By default its input's"}, \
     {COMMON(LatticeOptions, stop, CHOICE), .fallback = "never", CHOICES("never", "repeat"), .flags = OPTION_DERIVED, \
-     .help = "repeat ends the run after the first frame whose lattice equals an earlier frame's"}
+     .help = "repeat ends the run after the first frame whose lattice equals an earlier frame's. It needs `frames`"}
+#define LATTICE_CELLS_PORT {.name = "cells", .kinds = KIND_CELLS, .in_state = true, .help = "The lattice"}
 #define LATTICE_STAGE(advance, bytes) \
     .inputs = {{.name = "in", .kinds = KIND_CELLS}}, \
-    .ports = {{.name = "cells", .kinds = KIND_CELLS, .in_state = true, .help = "The lattice"}, SUMS_PORT}, \
+    .ports = {LATTICE_CELLS_PORT, SUMS_PORT}, \
+    .check = lattice_check, \
     .simulation = &(const SimulationOps){{lattice_start, advance, lattice_save, lattice_load}, \
                                          .schedule = lattice_schedule, .resident_bytes = (bytes), .view = lattice_view}
 // clang-format on

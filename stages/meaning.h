@@ -20,10 +20,18 @@ typedef struct {
 } Spins;
 #define SPINS_HAVE_TWO_STATES "spins have two states; a `mask` stage would keep the live cells alone"
 
+#define MOST_FIRST_STEP 1e18
+
+typedef enum { EDGES_WRAP, EDGES_DEAD, EDGES_NONE } Edges;
+
 // What describes cells, and their sums.
 typedef struct {
     RuleText rule; // With its bounded grid. Empty if the cells come with none.
-    bool drawn;    // A figure on a blank ground. Its rule is meant for whatever runs it, and dead edges suit it.
+    Edges edges;   // Unless the rule states a grid.
+    bool drawn;    // A figure on a blank ground: under a rule with B0, the cells are what differs from the background.
+    bool blinks;   // That background is live at odd steps alone.
+    uint64_t step; // In frame 0.
+    bool keeps_step; // It was not counted from 0 here, or the cells mean nothing without it. So an RLE states it.
     Spins spins;
     // Why frames of thermal spins cannot be taken for equilibrium: the option that moves, or no stated warm-up.
     const char *moving_option;
@@ -34,7 +42,9 @@ typedef struct {
     bool alpha;            // An image that may be other than opaque.
     bool has_inside;       // A field in which +infinity marks a set.
     bool stands_for_cells; // The density of a lattice that the scale has shrunk.
+    Size lattice;          // The cells that it has been enlarged from, if it has.
     Levels levels;
     CellModel cells;
-    double sites; // How many cells a sum is over.
+    double sites;      // How many cells a sum is over.
+    double population; // Of a pattern, for estimates. Zero if it is not known.
 } Meaning;

@@ -11,6 +11,7 @@ typedef struct {
     void *hasher; // Optional.
     uint64_t bytes;
     const Caption *captions; // What a format that can hold text should hold. Ends with an empty one.
+    uint64_t step;           // That the file shows.
     int threads;
     const Cancel *cancel;
     Error *error;

@@ -28,6 +28,8 @@ typedef struct {
 typedef struct {
     // A source that has a size of its own, such as a file's, sets *size. It becomes the canvas if there is no other.
     bool (*own_size)(Task *task, Size *size);
+    // The canvas that suits it, for when no source has such a size.
+    Size (*fitting_size)(const Task *task);
     // Adjusts the rectangle wanted of each input, which begins as `rect`.
     void (*needs)(const Task *task, Rect rect, Rect *inputs);
     size_t (*scratch_bytes)(const Task *task, Rect rect);
@@ -53,14 +55,18 @@ typedef struct {
     bool (*load)(Task *task, FILE *file, uint64_t size);
 } StateOps;
 
-// The step that a simulation has reached at each frame.
+// The steps that a simulation has taken at each frame.
 typedef struct {
     uint64_t warmup, steps;
+    uint64_t offset; // Outputs show those steps plus this. The runner fills it in.
 } Clock;
 
 typedef struct {
     Clock clock;
     const Stage *monitor; // Optional: an output with no file, which reads it in every frame and may end the run.
+    // Its memory and the cost of a step are not known beforehand. `advance` gets all the steps to the next frame, takes
+    // as many as suit it, and sets task->reached. If it fails, its state is that of that step, and is saved.
+    bool is_unbounded;
 } Schedule;
 
 // A simulation reads its input whole, in `start`. It is left alone until a port is read.
@@ -70,7 +76,9 @@ typedef struct {
     Schedule (*schedule)(const Task *task); // Unless it is driven.
     size_t (*resident_bytes)(const Task *task);
     // Shows the state as it stands: fills task->out[port], or for a port that is `in_state`, sets its data.
-    void (*view)(Task *task, int port);
+    bool (*view)(Task *task, int port);
+    // Optional. Frees what it has allocated, when the run ends and the device is still there.
+    void (*end)(const Task *task);
 } SimulationOps;
 
 typedef struct {
@@ -78,6 +86,7 @@ typedef struct {
     bool one_file;    // All frames go to one file.
     bool captioned;   // Its files hold the sink's captions.
     bool rereads;     // They are verified through `reread`.
+    bool waits; // `pack` leaves something for the writer thread, so the run waits until that has written the rows.
 } FileLayout;
 
 // An output of pictures packs rows on the device, and then begins, writes and finishes each file on the writer thread.
@@ -136,7 +145,8 @@ struct Stage {
     const OutputOps *output;
 };
 
-// The options of a stage with no inputs begin with a SourceOptions, and those of an output with an OutputOptions.
+// The options of a stage that can do without an input begin with a SourceOptions, and those of an output with an
+// OutputOptions.
 #define COMMON(Type, member, kind) .name = #member, .type = OPTION_##kind, .offset = offsetof(Type, member)
 
 typedef struct {

@@ -10,6 +10,13 @@ enum { MAX_INPUTS = 4, MAX_PORTS = 4 };
 
 typedef struct Task Task;
 
+// How a run has come back to a state that it had.
+typedef struct {
+    int64_t frames;   // Since then. Zero if it has not.
+    uint64_t steps;   // On a plane, the least period. Otherwise zero.
+    int64_t shift[2]; // How far it moves in that.
+} Repeat;
+
 // Gets an option's key, such as `ising.temperature`, and its value as text. False to stop.
 typedef bool (*OptionVisitor)(void *context, const char *key, const char *value);
 
@@ -34,8 +41,8 @@ typedef struct {
     void (*warn)(const Task *task, const char *text);
     // For long work on the host. False, with the error set, once the run is to stop.
     bool (*progress)(const Task *task, const char *work, double share);
-    // Makes this frame the run's last, because it is as it was so many frames before.
-    void (*end_run)(const Task *task, int period);
+    // Makes this frame the run's last, because it is as it was before.
+    void (*end_run)(const Task *task, Repeat repeat);
 } Runner;
 
 struct Task {
@@ -52,9 +59,10 @@ struct Task {
 
     // `describe` may change these.
     BufferType outputs[MAX_PORTS];
-    int default_port; // The one that the stage's bare name stands for.
-    int exact_bits;   // The precision at which it reads complex options, or zero for doubles.
-    uint64_t derived; // A digest of what its derived options have come to, beyond the types of its outputs.
+    int default_port;     // The one that the stage's bare name stands for.
+    int exact_bits;       // The precision at which it reads complex options, or zero for doubles.
+    uint64_t derived;     // A digest of what its derived options have come to, beyond the types of its outputs.
+    uint64_t step_offset; // Added to the steps that outputs show for it, modulo 2^64.
 
     // From `check` on: a bit for each port that the plan reads, and whether it runs on a GPU.
     unsigned ports_read;
@@ -68,6 +76,11 @@ struct Task {
     void *resident; // Device memory that is its own for the whole run.
     void *scratch;
     Sink *sink; // An output's open file.
+    // For a simulation that is unbounded: the bytes that it may allocate on the device and on the host, what stops a
+    // long call, and the step that `advance` has reached. On the CPU, both rooms are the same memory.
+    size_t device_room, host_room;
+    const Cancel *cancel;
+    uint64_t reached;
 
     Error *error;
 };

@@ -7,6 +7,7 @@ typedef struct {
     uint64_t population; // Live cells.
     uint64_t bonds;      // Pairs of neighbours, on a torus, that differ.
     uint64_t hash[2];    // Of every state.
+    uint64_t dying;      // Cells of the states above 1.
 } Tally;
 
 typedef struct {

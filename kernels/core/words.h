@@ -34,6 +34,11 @@ WORDS_FUNCTION Words words_load(const uint32_t *from) {
 WORDS_FUNCTION Words words_funnel(Words low, Words high, int shift) {
     return __funnelshift_r(low, high, shift);
 }
+
+// What the lane after this one holds, or the one before. The first and the last lane get any value.
+WORDS_FUNCTION Words words_of_next_lane(Words words, const bool after) {
+    return after ? __shfl_down_sync(~0U, words, 1) : __shfl_up_sync(~0U, words, 1);
+}
 #else
 #if defined(__AVX512F__)
 enum { WORDS_LANES = 16 };
@@ -74,6 +79,30 @@ WORDS_FUNCTION Words words_gate(const unsigned table, Words a, Words b, Words c)
 
 WORDS_FUNCTION Words words_funnel(Words low, Words high, int shift) {
     return low >> shift | high << 1 << (31 - shift);
+}
+
+WORDS_FUNCTION Words words_of_next_lane(Words words, const bool after) {
+#if defined(__AVX512F__)
+    const __m512i all = (__m512i)words;
+    return (Words)(after ? _mm512_alignr_epi32(all, all, 1) : _mm512_alignr_epi32(all, all, 15));
+#elif defined(__AVX2__)
+    return (Words)_mm256_permutevar8x32_epi32((__m256i)words, after ? _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 0)
+                                                                    : _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
+#else
+    return after ? (Words){words[1], words[2], words[3], words[0]} : (Words){words[3], words[0], words[1], words[2]};
+#endif
+}
+
+WORDS_FUNCTION uint32_t words_or_lanes(Words words) {
+#ifdef __AVX512F__
+    return (uint32_t)_mm512_reduce_or_epi32((__m512i)words);
+#else
+    uint32_t all = 0;
+    for (int lane = 0; lane < WORDS_LANES; lane++) {
+        all |= words[lane];
+    }
+    return all;
+#endif
 }
 #endif
 

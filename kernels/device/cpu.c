@@ -40,11 +40,15 @@ static void find_allowance(void) {
 }
 
 // Half of what the process may have: the rest is for inputs, file caches and neighbours.
-static size_t free_bytes(Device *device) {
+size_t host_free_bytes(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)device;
     pthread_once(&once, find_allowance);
     return allowance / 2;
+}
+
+static size_t free_bytes(Device *device) {
+    (void)device;
+    return host_free_bytes();
 }
 
 static void *allocate(Device *device, size_t bytes) {
@@ -107,6 +111,10 @@ static Unit widest_unit(void) {
     }
 #endif
     return UNIT_BASE;
+}
+
+Unit device_host_unit(const Device *device) {
+    return device->unit == UNIT_CUDA ? widest_unit() : device->unit;
 }
 
 void device_open_cpu(Device *device, int threads) {

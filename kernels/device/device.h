@@ -72,6 +72,10 @@ struct Device {
 // `wanted`, or if that is zero, as many as the cores that the process may use.
 C_LINKAGE int host_threads(int wanted);
 
+// The unit for work that stays on the host, and the bytes that such work may take.
+C_LINKAGE Unit device_host_unit(const Device *device);
+C_LINKAGE size_t host_free_bytes(void);
+
 C_LINKAGE void device_open_cpu(Device *device, int threads);
 // Unless the GPU is ready, device->failure says why, and there is nothing to close.
 C_LINKAGE DeviceState device_open_cuda(Device *device, int index, int threads);

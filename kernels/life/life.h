@@ -6,6 +6,10 @@
 
 typedef enum { NEIGHBORS_MOORE, NEIGHBORS_VON_NEUMANN, NEIGHBORS_HEXAGONAL } Neighborhood;
 
+static inline int neighborhood_size(Neighborhood neighborhood) {
+    return neighborhood == NEIGHBORS_MOORE ? 8 : neighborhood == NEIGHBORS_HEXAGONAL ? 6 : 4;
+}
+
 typedef struct {
     Neighborhood neighborhood;
     unsigned born, survive; // Bit n stands for n live neighbours.
@@ -22,7 +26,21 @@ typedef struct {
     uint32_t born[10], flip[10], slope[10];
 } Life;
 
+// A rule for cells on a dead background: what it does from an even step, and from an odd one. Both have one circuit.
+typedef struct {
+    Life phases[2];
+    int states;
+    bool alternates;
+} PlaneRule;
+
 extern const Rule CONWAY_RULE, MAJORITY_RULE;
+
+// With B0 a background of dead cells does not last, so cells are stored as what differs from the background. That is
+// live at odd steps, or with the greatest survival count too, at every step.
+bool rule_has_live_background(Rule rule, uint64_t step);
+// The rule of two states that takes stored cells to stored cells, between these backgrounds.
+Rule rule_between(Rule rule, bool live_before, bool live_after);
+PlaneRule plane_rule(Rule rule);
 
 enum { LIFE_SMALL_WORDS = 4096 };
 

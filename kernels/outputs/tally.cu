@@ -18,6 +18,7 @@ static __global__ void __launch_bounds__(THREADS)
     }
     warp_add(&tally->population, sum.population);
     warp_add(&tally->bonds, sum.bonds);
+    warp_add(&tally->dying, sum.dying);
     warp_add(&tally->hash[0], sum.hash[0]);
     warp_add(&tally->hash[1], sum.hash[1]);
 }

@@ -21,6 +21,12 @@ PORTABLE void tally_group(const TallyJob *job, int first, int y, Tally *tally) {
     const uint32_t *const below = cells_row(cells, y + 1 < cells->rect.height ? y + 1 : 0);
     for (int word = first; word < end; word++) {
         tally->population += (uint64_t)count_bits(row[word]);
+        uint32_t dying = 0;
+        for (int p = 1; p < cells_planes(cells->states); p++) {
+            const View plane = cells_plane(*cells, p);
+            dying |= cells_row(&plane, y)[word];
+        }
+        tally->dying += (uint64_t)count_bits(dying);
         if (job->bonds) {
             const bool last = 32 * word + 32 >= width;
             const uint32_t east = row[word] >> 1 | (last ? (row[0] & 1) << ((width - 1) & 31) : row[word + 1] << 31);

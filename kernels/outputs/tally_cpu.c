@@ -14,6 +14,7 @@ void ON_UNIT(tally)(Device *device, const TallyJob *job, Tally *tally) {
 #pragma omp critical
         *tally = (Tally){tally->population + sum.population,
                          tally->bonds + sum.bonds,
-                         {tally->hash[0] + sum.hash[0], tally->hash[1] + sum.hash[1]}};
+                         {tally->hash[0] + sum.hash[0], tally->hash[1] + sum.hash[1]},
+                         tally->dying + sum.dying};
     }
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/core/each.h"
 #include "kernels/math/color.h"
+#include "kernels/math/resample.h"
 
 typedef enum { TRANSFER_LINEAR, TRANSFER_SQRT, TRANSFER_LOG } Transfer;
 
@@ -15,6 +16,8 @@ typedef struct {
     bool cyclic;
     double start, length; // The stretch of curved values that the ramp covers.
     double shift;
+    Pixel grid;
+    Axis across, down; // From cells to pixels.
 } Colorize;
 
 // Both curves are odd, so that negative values keep their order.
@@ -38,4 +41,21 @@ PORTABLE Pixel colorize_at(const Colorize *colorize, int x, int y) {
                       colorize->cyclic);
 }
 
+enum { GRID_LEAST_PIXELS = 3, GRID_LINES_IN_CELL = 10 };
+
+// A line takes a cell's first pixels: a tenth of them, and at least one.
+PORTABLE bool is_on_grid_line(Axis axis, int at) {
+    return axis_nearest(axis, at) != axis_nearest(axis, at - MAX(1, axis.target / axis.source / GRID_LINES_IN_CELL));
+}
+
+PORTABLE Pixel colorize_with_grid_at(const Colorize *colorize, int x, int y) {
+    const Pixel color = colorize_at(colorize, x, y);
+    Pixel line = colorize->grid;
+    line.alpha = CHANNEL_MAX;
+    return is_on_grid_line(colorize->across, x) || is_on_grid_line(colorize->down, y)
+               ? pixel_mix(color, line, (double)colorize->grid.alpha / CHANNEL_MAX)
+               : color;
+}
+
 EACH_PIXEL(colorize, Colorize)
+EACH_PIXEL(colorize_with_grid, Colorize)

@@ -87,7 +87,13 @@ static void recall_end(Job *job) {
     job->manifest.end_is_known = period > 0 || reached >= job->plan.frames;
     if (period > 0 && reached <= job->plan.frames) {
         job->manifest.frames = reached;
-        job->report.ending = (Ending){(uint64_t)json_integer_value(json_object_get(record, "repeat_step")), period};
+        job->report.ending =
+            (Ending){(uint64_t)json_integer_value(json_object_get(record, "repeat_step")), {.frames = period}};
+        Repeat *const repeat = &job->report.ending.repeat;
+        repeat->steps = (uint64_t)json_integer_value(json_object_get(record, "repeat_steps"));
+        for (size_t i = 0; i < 2; i++) {
+            repeat->shift[i] = json_integer_value(json_array_get(json_object_get(record, "repeat_shift"), i));
+        }
     }
 }
 
@@ -117,7 +123,7 @@ static bool plan_work(Job *job) {
     if (!resume_plan(&job->resume, &job->manifest, folder, job->options.shard, job->options.dry)) {
         return false;
     }
-    job->report.ending = job->resume.ending.period ? job->resume.ending : job->report.ending;
+    job->report.ending = job->resume.ending.repeat.frames ? job->resume.ending : job->report.ending;
     warn_of_lost_states(job);
     return true;
 }

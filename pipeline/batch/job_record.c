@@ -55,22 +55,31 @@ static json_t *keys_json(const Job *job) {
                                   has_monitor(plan) ? job_stop_key(job, plan->frames).text : NULL));
 }
 
+static json_t *ending_json(const RunReport *report) {
+    const Repeat repeat = report->ending.repeat;
+    if (repeat.frames == 0 || report->frames == 0) {
+        return json_object();
+    }
+    return json_pack("{sIsIso*so*}", "repeat_step", (json_int_t)report->ending.step, "repeat_frames",
+                     (json_int_t)repeat.frames, "repeat_steps",
+                     repeat.steps ? json_integer((json_int_t)repeat.steps) : NULL, "repeat_shift",
+                     repeat.steps ? json_pack("[II]", (json_int_t)repeat.shift[0], (json_int_t)repeat.shift[1]) : NULL);
+}
+
 json_t *job_json(const Job *job, const char *status) {
     const Excerpt excerpt = job->config.source->excerpt;
     const char *const backend = job->device ? device_backend_name(job->device) : record_text(job->record, "backend");
     const Node *const summary = job_summary(job);
-    const Ending ending = job->report.ending;
-    const bool repeated = ending.period > 0 && job->report.frames > 0;
+
     json_t *const record = record_new(status, backend, job->config.source, job->folder);
     json_object_update_new(record, keys_json(job));
+    json_object_update_new(record, json_pack("{sisi}", "frames", job->plan.frames, "frames_done", job->report.frames));
+    json_object_update_new(record, ending_json(&job->report));
     json_object_update_new(
-        record,
-        json_pack("{sisiso*so*ss*so*sOso*sosO}", "frames", job->plan.frames, "frames_done", job->report.frames,
-                  "repeat_step", repeated ? json_integer((json_int_t)ending.step) : NULL, "repeat_frames",
-                  repeated ? json_integer(ending.period) : NULL, "summary", summary ? node_output(summary)->path : NULL,
-                  "timings", timings_json(job), "config", job->provenance.config, "only",
-                  excerpt.output ? json_pack("{sssi}", "output", excerpt.output, "frame", excerpt.frame) : NULL,
-                  "inputs", inputs_json(job), "drawn", job->provenance.drawn));
+        record, json_pack("{ss*so*sOso*sosO}", "summary", summary ? node_output(summary)->path : NULL, "timings",
+                          timings_json(job), "config", job->provenance.config, "only",
+                          excerpt.output ? json_pack("{sssi}", "output", excerpt.output, "frame", excerpt.frame) : NULL,
+                          "inputs", inputs_json(job), "drawn", job->provenance.drawn));
     if (!job->device) {
         json_object_set(record, "version", json_object_get(job->record, "version"));
     }

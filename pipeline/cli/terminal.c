@@ -41,7 +41,7 @@ static void print_timings(const Job *job) {
     for (int i = 0; i < plan->count; i++) {
         const Node *const node = plan->order[i];
         fprintf(stderr, "  %-22s %10.3f ms", node->task.name, 1e3 * node->seconds);
-        if (node->role == ROLE_SIMULATION && !node_is_driven(node) && node->seconds > 0) {
+        if (node->role == ROLE_SIMULATION && !node_is_driven(node) && !node->is_unbounded && node->seconds > 0) {
             fprintf(stderr, ", %.4g cells/s",
                     (double)rect_area(rect_of(node_size(node))) * (double)clock_step(node->clock, report->frames - 1) /
                         node->seconds);
@@ -64,9 +64,14 @@ static void print_outcome(Job *job) {
     if (report->first_frame > 0) {
         fprintf(stderr, "Went on from frame %d\n", report->first_frame);
     }
-    if (report->ending.period > 0) {
-        fprintf(stderr, "Stopped at step %" PRIu64 ": the lattice is as it was %d frame%s before\n",
-                report->ending.step, report->ending.period, report->ending.period == 1 ? "" : "s");
+    const Repeat repeat = report->ending.repeat;
+    if (repeat.frames > 0) {
+        fprintf(stderr, "Stopped at step %" PRIu64 ": the lattice is as it was %" PRId64 " frame%s before\n",
+                report->ending.step, repeat.frames, repeat.frames == 1 ? "" : "s");
+    }
+    if (repeat.steps > 0) {
+        fprintf(stderr, "Its period is %" PRIu64 " step%s, in which it moves by [%" PRId64 ", %" PRId64 "]\n",
+                repeat.steps, repeat.steps == 1 ? "" : "s", repeat.shift[0], repeat.shift[1]);
     }
     for (int i = 0; i < job->plan.count; i++) {
         const Node *const node = job->plan.order[i];

@@ -153,6 +153,23 @@ static void keep_as_rle(const Migration *migration) {
     }
 }
 
+static bool is_type(const StageConfig *stage, const char *type) {
+    return strcmp(stage->stage->name, type) == 0;
+}
+
+// In format 1 a rule and dead edges came from a pattern alone, through nothing but these two stages.
+static void keep_rule_and_edges(const Migration *migration) {
+    const StageConfig *source = migration->stage->inputs[0].stage;
+    while (is_type(source, "crop") || is_type(source, "resize")) {
+        source = source->inputs[0].stage;
+    }
+    const Value *const rule = stated(migration, "rule");
+    put_default(migration, "edges", is_type(source, "pattern") || (rule && rule_grid(rule->text)) ? "bounded" : "wrap");
+    if (is_type(source, "life")) {
+        put_default(migration, "rule", "B3/S23");
+    }
+}
+
 // A line for each default that has changed since format 1.
 static bool migrate_stage(const Migration *migration) {
     const Value *const path = stated(migration, "path");
@@ -162,6 +179,14 @@ static bool migrate_stage(const Migration *migration) {
     }
     put_default(migration, "profile", "ignore");
     keep_as_rle(migration);
+    put_default(migration, "step", "0");
+    put_default(migration, "count", "live");
+    put_default(migration, "keep_rule", "false");
+    if (is_type(migration->stage, "life")) {
+        keep_rule_and_edges(migration);
+    }
+    const Value **const frames = &migration->config->values[option_row(SETTINGS, "frames")];
+    *frames = !*frames && says(migration, "stop", "repeat") ? scalar(migration, "1") : *frames;
     if (saves_as(migration, "webm") || saves_as(migration, "gif")) {
         put_default(migration, "background", "black");
     }

@@ -5,7 +5,8 @@
 static const Scale UNSCALED = {1, 1};
 
 static bool is_source(const Node *node) {
-    return !node->stage->inputs[0].name;
+    const Input *const first = node->stage->inputs;
+    return !first->name || (first->optional && !node->config->inputs[0].stage);
 }
 
 static Size stated_size(const Node *source) {
@@ -25,6 +26,10 @@ static bool find_canvas(Plan *plan) {
         if (plan->canvas.width == 0 && picture && picture->own_size && !picture->own_size(&node->task, &plan->canvas)) {
             return false;
         }
+    }
+    for (int i = 0; i < plan->config->stage_count && plan->canvas.width == 0; i++) {
+        const PictureOps *const picture = plan->stages[i]->stage->picture;
+        plan->canvas = picture && picture->fitting_size ? picture->fitting_size(&plan->stages[i]->task) : plan->canvas;
     }
     return plan->canvas.width > 0 || FAIL_AT(plan->config->source->root, plan->error,
                                              "the canvas has no size: add a line such as `size: [1920, 1080]`");
@@ -221,6 +226,12 @@ static bool schedule_roots(Plan *plan) {
     for (int i = 0; i < config->stage_count; i++) {
         const Stage *const monitor = monitor_of(plan, i);
         plan->has_outputs |= node_is_output(plan->stages[i]);
+        if (monitor && !config->values[option_row(SETTINGS, "frames")]) {
+            return FAIL_AT(config->stages[i].place, plan->error,
+                           "`%s` is to stop when it repeats, but the run has just one frame: add the most that it may "
+                           "take, such as `frames: 100_000`",
+                           config->stages[i].name);
+        }
         if ((monitor &&
              !add_root(plan, adapt(plan, monitor, UNSCALED,
                                    reduce(plan, monitor->inputs[0].reduction, (Link){plan->stages[i], 0})))) ||

@@ -16,7 +16,7 @@ static Digest add_options(Digest key, const StageConfig *config, Rows rows) {
 }
 
 static Digest add_clock(Digest key, Clock clock) {
-    return digest_join(key, (Digest){clock.warmup, clock.steps});
+    return digest_add(digest_join(key, (Digest){clock.warmup, clock.steps}), clock.offset);
 }
 
 static Digest own_key_of(const Node *node, Digest motion) {

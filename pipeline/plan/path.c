@@ -15,7 +15,7 @@ static const char *find_placeholder(const char *pattern) {
 }
 
 Path output_path(const Node *node, int frame) {
-    const uint64_t step = clock_step(node->clock, frame);
+    const uint64_t step = node_shown_step(node, frame);
     return path_expand(node_output(node)->path, frame, &step);
 }
 
@@ -31,7 +31,7 @@ int output_frame_of(const Plan *plan, const Node *node, const char *path) {
          digit++) {
         number = number * 10 + (uint64_t)(*digit - '0');
         const uint64_t frame =
-            starts_with(first, PLACE_FRAME) ? number : (number - node->clock.warmup) / MAX(node->clock.steps, 1);
+            starts_with(first, PLACE_FRAME) ? number : (number - node_shown_step(node, 0)) / MAX(node->clock.steps, 1);
         if (frame < (uint64_t)plan->frames && every_is_due(node->every, (int)frame, true) &&
             strcmp(output_path(node, (int)frame).text, path) == 0) {
             return (int)frame;

@@ -73,6 +73,7 @@ struct Node {
     bool read; // Another stage names it as an input.
     bool root; // An output, a monitor, or the last stage of a config that has no output.
     bool has_clock;
+    bool is_unbounded;   // As its schedule says.
     bool moves;          // From frame to frame.
     bool reads_sequence; // It depends on a file for each frame.
     bool recomputed;     // It is read in more than one frame.
@@ -83,7 +84,7 @@ struct Node {
 // Where the stages' calls go while the plan runs.
 typedef struct {
     bool (*progress)(void *context, const Progress *progress); // False, with the error set, once the run is to stop.
-    void (*end_run)(void *context, const Node *monitor, int period);
+    void (*end_run)(void *context, const Node *monitor, Repeat repeat);
     void *context;
 } PlanHooks;
 
@@ -182,4 +183,9 @@ static inline const OutputOptions *node_output(const Node *node) {
 
 static inline uint64_t clock_step(Clock clock, int frame) {
     return clock.warmup + clock.steps * (uint64_t)frame;
+}
+
+// The step that outputs show.
+static inline uint64_t node_shown_step(const Node *node, int frame) {
+    return node->clock.offset + clock_step(node->clock, frame);
 }

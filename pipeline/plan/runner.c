@@ -88,9 +88,9 @@ static bool progress(const Task *task, const char *work, double share) {
     return hooks->progress(hooks->context, &(Progress){.share = share, .note = work});
 }
 
-static void end_run(const Task *task, int period) {
+static void end_run(const Task *task, Repeat repeat) {
     const PlanHooks *const hooks = &node_of(task)->plan->hooks;
-    hooks->end_run(hooks->context, node_of(task), period);
+    hooks->end_run(hooks->context, node_of(task), repeat);
 }
 
 const Runner PLAN_RUNNER = {given,         blame,        exact, least,    read_input,

@@ -6,12 +6,14 @@ bool every_is_due(int64_t every, int frame, bool last) {
 }
 
 Clock node_own_clock(const Node *node) {
-    return node_is_driven(node) ? (Clock){1, 1} : node->clock;
+    return node_is_driven(node) ? (Clock){1, 1, 0} : node->clock;
 }
 
 static bool set_clock(const Plan *plan, Node *node) {
     node->has_clock = true;
-    node->clock = node->stage->simulation->schedule(&node->task).clock;
+    const Schedule schedule = node->stage->simulation->schedule(&node->task);
+    node->clock = schedule.clock;
+    node->is_unbounded = schedule.is_unbounded;
     return (double)node->clock.steps * plan->frames < 0x1p62 ||
            TASK_FAIL(&node->task, NULL, "`steps` times `frames` is more than 2^62");
 }
@@ -36,6 +38,8 @@ bool plan_time(Plan *plan) {
         if (is_lattice && !set_clock(plan, node)) {
             return false;
         }
+        node->clock.offset += node->task.step_offset;
+        node->has_clock |= node->task.step_offset != 0;
         node->every = is_lattice || plan->config->source->excerpt.output ? EVERY_LAST
                       : node_is_output(node)                             ? node_output(node)->every
                                                                          : 1;

@@ -112,7 +112,7 @@ bool *entries_match(const json_t *record, const Plan *plan) {
 }
 
 static bool is_current(const Manifest *manifest, const Node *node, const File *file) {
-    return manifest_wants(manifest, node, file->frame) && file->step == clock_step(node->clock, file->frame) &&
+    return manifest_wants(manifest, node, file->frame) && file->step == node_shown_step(node, file->frame) &&
            (manifest->end_is_known || !node_writes_last_alone(node));
 }
 

@@ -13,7 +13,7 @@ static double number_in(const char *field) {
 }
 
 static bool is_plotted(const char *name) {
-    static const char *const counters[] = {"frame", "step", "population", "samples"};
+    static const char *const counters[] = {"frame", "step", "samples", "left", "top", "width", "height", "population"};
     const char *const ending = strrchr(name, '_');
     bool plotted = !ending || strcmp(ending, "_error") != 0;
     for (int i = 0; i < COUNT(counters); i++) {

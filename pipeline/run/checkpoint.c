@@ -19,7 +19,8 @@ static bool load_node(Run *run, Node *node, SavedState saved) {
     if (!state_file_seek(saved.file, chunk) ||
         !(node->role == ROLE_SIMULATION ? simulation_load(run, node, saved.file->file, chunk->size, chunk->step)
                                         : load_table(run, node, saved))) {
-        return FAIL(run->plan->error, STATUS_MALFORMED, "cannot go on from %s; run again with --force",
+        return run->plan->error->status != STATUS_UNAVAILABLE &&
+               FAIL(run->plan->error, STATUS_MALFORMED, "cannot go on from %s; run again with --force",
                     saved.file->path.text);
     }
     run->report->first_frame = MAX(run->report->first_frame, (int)MIN(chunk->frames, (uint64_t)run->frames) - 1);
@@ -59,7 +60,7 @@ static bool save_node(const Run *run, const Node *node, Sink *sink, Chunk *chunk
     const int frames = node_is_driven(node) ? (int)state->step : state->frame + 1;
     *chunk = chunk_new(node_key(node, frames), node->task.name, (uint64_t)frames);
     chunk->step = state->step;
-    chunk->period = (uint64_t)state->period;
+    chunk->repeat = state->repeat;
     if (node->role == ROLE_TABLE) {
         chunk->table_bytes = output_temp_file(&run->files, node)->sink.bytes;
         chunk->table = temp_file_digest(output_temp_file(&run->files, node));

@@ -36,7 +36,9 @@ static bool run_picture(Run *run, Node *node, int frame) {
     (picture ? picture->compute : node->stage->output->pack)(task);
     run_stop_timer(run, node);
     node->ready = node->kept;
-    return (picture || writer_send(&run->writer, node, frame)) && run_may_go_on(run);
+    return (picture ||
+            (writer_send(&run->writer, node, frame) && (!node->layout.waits || writer_flush(&run->writer)))) &&
+           run_may_go_on(run);
 }
 
 static bool run_simulation(Run *run, Node *node, int frame) {
@@ -47,8 +49,9 @@ static bool run_simulation(Run *run, Node *node, int frame) {
     node->ready = true;
     set_outputs(node);
     for (int port = 0; port < MAX_PORTS; port++) {
-        if (node->wanted >> port & 1 && port != node->gathered_port) {
-            node->stage->simulation->view(&node->task, port);
+        if (node->wanted >> port & 1 && port != node->gathered_port &&
+            !node->stage->simulation->view(&node->task, port)) {
+            return false;
         }
     }
     return true;

@@ -80,7 +80,7 @@ static bool give_row(Run *run, Node *reader, const Node *node, int row) {
     if (gathering->types) {
         task->inputs[0] = gathering->types[row];
     }
-    const uint64_t step = clock_step(reader->clock, frame);
+    const uint64_t step = node_shown_step(reader, frame);
     const bool good = reader->stage->output->state.advance(task, (Steps){step, step, 0});
     return good || (reader->role == ROLE_TABLE && temp_file_blame(output_temp_file(&run->files, reader)));
 }

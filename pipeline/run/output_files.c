@@ -12,6 +12,7 @@ bool output_file_begin(const OutputFiles *files, const Node *node, int frame) {
     TempFile *const temp = &open->temp;
     Pool pool = {0};
     open->film = node_is_film(node) ? hasher_new() : NULL;
+    temp->sink.step = node_shown_step(node, frame);
     const bool captioned = node->layout.captioned && !files->dry;
     temp->sink.captions = captioned ? captions_for(files->captions, &pool, node, frame, temp->sink.error) : NULL;
     const bool begun =
@@ -41,7 +42,7 @@ bool output_file_finish(const OutputFiles *files, const Node *node, int frame) {
         !node->stage->output->finish(&node->task, &temp->sink)) {
         return temp_file_blame(temp);
     }
-    File file = {frame, clock_step(node->clock, frame), temp_file_digest(temp), NULL};
+    File file = {frame, node_shown_step(node, frame), temp_file_digest(temp), NULL};
     const bool to_file = node_writes_files(node);
     if (open->film) {
         list->film = XXH3_128bits_digest(open->film);

@@ -79,9 +79,9 @@ static void plan_monitors(Planner *planner) {
         const Node *const node = plan->order[i];
         const Chunk *const chunk =
             node->role == ROLE_MONITOR ? (resume->saved[i] = find_saved(planner, node, 0, UINT64_MAX)).chunk : NULL;
-        if (chunk && chunk->period > 0 && chunk->frames <= (uint64_t)manifest->frames) {
+        if (chunk && chunk->repeat.frames > 0 && chunk->frames <= (uint64_t)manifest->frames) {
             manifest_end(manifest, (int)chunk->frames);
-            resume->ending = (Ending){clock_step(node->clock, manifest->frames - 1), (int)chunk->period};
+            resume->ending = (Ending){node_shown_step(node, manifest->frames - 1), chunk->repeat};
         }
     }
     planner->earliest_end = manifest->frames - 1;

@@ -21,10 +21,10 @@ typedef struct {
     int needed_frame; // The one that it is past, or -1 if no stage has its key.
 } LostState;
 
-// Where a monitor has ended the run. A period of zero if none has.
+// Where a monitor has ended the run. Zeros if none has.
 typedef struct {
     uint64_t step;
-    int period;
+    Repeat repeat;
 } Ending;
 
 // Starts as zeros.

@@ -94,12 +94,12 @@ static bool on_stage_progress(void *context, const Progress *progress) {
     return check_cancel(run->options->cancel, run->plan->error);
 }
 
-static void on_end(void *context, const Node *monitor, int period) {
+static void on_end(void *context, const Node *monitor, Repeat repeat) {
     Run *const run = context;
     const int frame = monitor->task.frame;
-    run->states[monitor->index].period = period;
-    if (frame + 1 < run->frames || run->report->ending.period == 0) {
-        run->report->ending = (Ending){clock_step(monitor->clock, frame), period};
+    run->states[monitor->index].repeat = repeat;
+    if (frame + 1 < run->frames || run->report->ending.repeat.frames == 0) {
+        run->report->ending = (Ending){node_shown_step(monitor, frame), repeat};
     }
     run->frames = frame + 1;
 }
@@ -108,6 +108,7 @@ static void open_node(Run *run, Node *node) {
     Plan *const plan = run->plan;
     Task *const task = &node->task;
     task->device = run->device;
+    task->cancel = run->options->cancel;
     task->scratch = node->blocks[BLOCK_SCRATCH].data;
     task->resident = node->blocks[BLOCK_RESIDENT].data;
     node->ready = false;
@@ -157,6 +158,21 @@ static bool finish(Run *run) {
     return good;
 }
 
+// What the buffers have left goes to the unbounded simulations, in equal shares.
+static void share_room(const Run *run, size_t budget) {
+    const Plan *const plan = run->plan;
+    const bool on_gpu = run->device->unit == UNIT_CUDA;
+    size_t count = 0;
+    for (int i = 0; i < plan->count; i++) {
+        count += plan->order[i]->is_unbounded;
+    }
+    for (int i = 0; count > 0 && i < plan->count; i++) {
+        Task *const task = &plan->order[i]->task;
+        task->device_room = (budget - plan->bytes) / count;
+        task->host_room = on_gpu && !run->options->memory ? host_free_bytes() / count : task->device_room;
+    }
+}
+
 static bool run_nodes(Run *run, size_t budget) {
     Plan *const plan = run->plan;
     Device *const device = run->device;
@@ -164,9 +180,10 @@ static bool run_nodes(Run *run, size_t budget) {
     run->files = (OutputFiles){run->owner->manifest, run->owner->lock, &captions, run->options->dry,
                                pool_take(&plan->pool, (size_t)plan->count * sizeof(OpenFile *))};
     run->states = pool_take(&plan->pool, (size_t)plan->count * sizeof(NodeState));
+    share_room(run, budget);
     const bool begun = writer_open(&run->writer, plan, device, &run->files, budget) && begin(run);
     bool good = begun && run_frames(run);
-    if (begun && !good && plan->error->status > STATUS_SIGNAL) {
+    if (begun && !good && (plan->error->status > STATUS_SIGNAL || run->is_out_of_room)) {
         save_midway(run);
     }
     good &= writer_close(&run->writer);
@@ -175,7 +192,11 @@ static bool run_nodes(Run *run, size_t budget) {
             FAIL(plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
     good = good && finish(run);
     for (int i = 0; i < plan->count; i++) {
+        const SimulationOps *const simulation = plan->order[i]->stage->simulation;
         output_file_drop(&run->files, plan->order[i]);
+        if (simulation && simulation->end) {
+            simulation->end(&plan->order[i]->task);
+        }
     }
     captions_close(&captions);
     return good;

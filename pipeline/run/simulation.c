@@ -32,7 +32,7 @@ static uint64_t steps_in_quantum(const Run *run, const Node *node) {
 }
 
 int simulation_frames_at_once(const Run *run, const Node *node) {
-    return (int)MIN(steps_in_quantum(run, node) / MAX(node->clock.steps, 1), GATHERED_FRAMES);
+    return node->is_unbounded ? 1 : (int)MIN(steps_in_quantum(run, node) / MAX(node->clock.steps, 1), GATHERED_FRAMES);
 }
 
 // A state must never be left half updated, so its kernels do not hear of a cancellation.
@@ -41,16 +41,20 @@ static bool advance(Run *run, Node *node, uint64_t steps, void *rows, uint64_t p
     if (node->gathered_port >= 0) {
         node->task.out[node->gathered_port].data = rows;
     }
+    node->task.reached = state->step + steps;
     run->device->cancel = NULL;
     run_start_timer(run);
     const bool good =
         node->stage->simulation->state.advance(&node->task, (Steps){state->step, state->step + steps, period});
     run_stop_timer(run, node);
     run->device->cancel = run->options->cancel;
-    state->step += steps;
-    if (!node_is_driven(node)) {
+    state->step = node->task.reached;
+    run->is_out_of_room = !good && node->is_unbounded && !run->device->failure[0];
+    if (!node_is_driven(node) && !node->is_unbounded) {
         pace(run, step_work(run, node) * (double)steps);
         run->progress.cell_updates += (double)rect_area(rect_of(node_size(node))) * (double)steps;
+    }
+    if (!node_is_driven(node)) {
         run_progress(run, (double)state->step / (double)clock_step(node->clock, run->plan->frames - 1));
     }
     return good;
@@ -60,7 +64,7 @@ static bool step_to(Run *run, Node *node, uint64_t target) {
     const NodeState *const state = &run->states[node->index];
     bool good = true;
     while (good && state->step < target) {
-        const uint64_t steps = steps_in_quantum(run, node);
+        const uint64_t steps = node->is_unbounded ? UINT64_MAX : steps_in_quantum(run, node);
         good = advance(run, node, MIN(target - state->step, steps > STEP_GRAIN ? steps - steps % STEP_GRAIN : steps),
                        NULL, 0) &&
                run_may_go_on(run);
@@ -72,7 +76,7 @@ static bool step_to(Run *run, Node *node, uint64_t target) {
 static int rows_at_once(const Run *run, const Node *node, int frame) {
     const NodeState *const state = &run->states[node->index];
     const int64_t every = state->gathering.every;
-    if (node->moving || every == 0 || node->clock.steps == 0 || state->frame < 0 ||
+    if (node->moving || node->is_unbounded || every == 0 || node->clock.steps == 0 || state->frame < 0 ||
         gather_next(&state->gathering, state->frame) != state->frame + every ||
         state->step != clock_step(node->clock, state->frame)) {
         return 0;
@@ -105,10 +109,7 @@ static bool take_next_frame(Run *run, Node *node, int frame) {
 
 bool simulation_gather(Run *run, Node *node, int frame) {
     void *const row = node->task.out[node->gathered_port].data = gather_reserve(run, node, frame, 1, &(int){1});
-    if (row) {
-        node->stage->simulation->view(&node->task, node->gathered_port);
-    }
-    return row;
+    return row && node->stage->simulation->view(&node->task, node->gathered_port);
 }
 
 bool simulation_reach(Run *run, Node *node, int frame) {
@@ -124,7 +125,9 @@ bool simulation_reach(Run *run, Node *node, int frame) {
 bool simulation_start(Run *run, Node *node) {
     bool (*const start)(Task *) = node->stage->simulation->state.start;
     run->device->cancel = NULL;
+    run_start_timer(run);
     run->states[node->index].started = !start || start(&node->task);
+    run_stop_timer(run, node);
     run->device->cancel = run->options->cancel;
     return run->states[node->index].started;
 }

@@ -23,7 +23,7 @@ typedef struct {
     Need need;
     bool started;
     int frame;     // The last that it has been through, or -1.
-    int period;    // Of a monitor that has ended the run.
+    Repeat repeat; // Of a monitor that has ended the run.
     uint64_t step; // Of a simulation. It may be part of the way to the next frame.
     Gathering gathering;
 } NodeState;
@@ -40,7 +40,8 @@ typedef struct {
     Progress progress;
     int frames; // Lowered when a monitor ends the run.
 
-    bool looking_ahead; // A simulation may be past the end, so the run can neither stop nor be saved.
+    bool looking_ahead;  // A simulation may be past the end, so the run can neither stop nor be saved.
+    bool is_out_of_room; // A simulation could not go on, but its state is sound.
     bool state_is_aside;
     double began, saved_at;
 

@@ -31,7 +31,7 @@ static bool read_chunks(StateFile *state) {
     bool good = read_at(state, list, state->chunks, count * sizeof(Chunk));
     for (const Chunk *chunk = state->chunks; good && chunk < state->chunks + count; chunk++) {
         good = chunk->offset <= list && chunk->size <= list - chunk->offset && chunk->frames <= INT32_MAX &&
-               chunk->period < MAX(chunk->frames, 1) && !chunk->name[CHUNK_NAME_BYTES - 1];
+               (uint64_t)chunk->repeat.frames < MAX(chunk->frames, 1) && !chunk->name[CHUNK_NAME_BYTES - 1];
     }
     state->count = good ? (int)count : 0;
     return good;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/folder/temp_file.h"
+#include "stages/task.h"
 
 enum { STATE_FORMAT = 2, CHUNK_NAME_BYTES = 72 };
 
@@ -11,7 +12,7 @@ typedef struct {
     uint64_t offset, size;
     uint64_t frames;      // That it has been through, and that its key is taken over.
     uint64_t step;        // Of a simulation.
-    uint64_t period;      // Of a monitor that has ended the run in the last of those frames.
+    Repeat repeat;        // Of a monitor that has ended the run in the last of those frames.
     uint64_t table_bytes; // Of a table: what it has written.
     Digest table;
 } Chunk;

@@ -71,8 +71,8 @@ static void add_simulation(Migration *migration, const Node *node, const Head *h
     }
     for (int i = node->index; section->hashes > 0 && i < plan->count; i++) {
         if (plan->order[i]->role == ROLE_MONITOR && summed_for(plan->order[i]) == node) {
-            add_chunk(migration, plan->order[i], section->hashes, offset, section->hashes * HASH_BYTES)->period =
-                head->repeat_frames;
+            add_chunk(migration, plan->order[i], section->hashes, offset, section->hashes * HASH_BYTES)->repeat.frames =
+                (int64_t)head->repeat_frames;
         }
     }
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/outputs/pack.h"
-#include "stages/buffer.h"
 #include "stages/option.h"
 #include "stages/sink.h"
+#include "stages/whole.h"
 
 #include <stdlib.h>
 
@@ -20,6 +20,7 @@ typedef struct {
     bool piped;          // The file cannot be gone back over.
     void *state;         // The encoder's own, from encoding_allocate.
     uint8_t *workspace;  // Its own too, from malloc. It is kept from file to file, because fresh pages are slow.
+    Quadtree tree;       // For a format that holds a plane: the cells that do not come as rows. Closed with the file.
     char notice[1024];   // What the user should be told of a file that is finished.
 } Encoding;
 
@@ -27,6 +28,7 @@ typedef struct Encoder {
     const char *name; // Also the file's ending.
     unsigned kinds;
     bool two_states;  // It cannot hold cells of more.
+    bool holds_plane; // It takes cells past the canvas too.
     bool film;        // All frames go to one file.
     bool captioned;   // It holds the sink's captions.
     int longest_side; // Of a film.
@@ -44,8 +46,8 @@ typedef struct Encoder {
     const struct Encoder *proof;
 } Encoder;
 
-extern const Encoder png_encoder, pixels_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder, mp4_encoder,
-    webm_encoder, gif_encoder;
+extern const Encoder png_encoder, pixels_encoder, ppm_encoder, npy_encoder, rle_encoder, cells_encoder,
+    macrocell_encoder, mp4_encoder, webm_encoder, gif_encoder;
 
 // Zeroed memory for encoding->state, which is freed when the file is done.
 static inline bool encoding_allocate(Encoding *encoding, const Sink *sink, size_t bytes) {

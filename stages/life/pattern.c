@@ -1,54 +1,61 @@
 // pattern: cells from a file of Golly's or LifeWiki's, or from the same text in the config.
 #include "stages/formats/patterns/pattern.h"
-#include "kernels/pictures/crop.h"
+#include "kernels/life/overlay.h"
 #include "stages/stage.h"
+#include "stages/whole.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef enum { FLIP_NONE, FLIP_X, FLIP_Y } Flip;
+enum { MARGIN = 32, MOST_FITTING_SIDE = 4096 };
 
 typedef struct {
     SourceOptions source;
     const char *path, *rle;
     Point at;
     Flip flip;
-    int64_t rotate;
+    int64_t rotate, step;
 } Options;
 
 typedef struct {
     FileBytes file;
     PatternText text;
-    Pattern pattern; // Flipped and rotated.
+    Pattern pattern; // Flipped and rotated, as the tree is.
     bool measured;
-    void *painted; // From `prepare` until it is uploaded.
+    Quadtree tree;
+    Whole whole;
+    Box uploaded; // The part that task->resident holds.
 } State;
 
 static const Option table[] = {
     {OPTION(path, INPUT_PATH), .flags = OPTION_FIXED, .format = &PATTERN_FORMAT,
-     .help = "An RLE, .cells, Life 1.05 or Life 1.06 file, gzipped or not"},
+     .help = "An RLE, macrocell, .cells, Life 1.05 or Life 1.06 file, gzipped or not"},
     {OPTION(rle, TEXT), .help = "The pattern itself, in any format that a file may have"},
     {OPTION(flip, CHOICE), .fallback = "none", CHOICES("none", "x", "y"),
      .help = "x swaps left and right, and y top and bottom"},
     {OPTION(rotate, INTEGER), .fallback = "0", RANGE(0, 270), .flags = OPTION_FIXED,
      .help = "Then turns it clockwise by 0, 90, 180 or 270 degrees"},
     {OPTION(at, POINT), .help = "Where its top left corner goes, after the turn. By default it is centred"},
+    {OPTION(step, INTEGER), RANGE(0, MOST_FIRST_STEP), .flags = OPTION_FIXED | OPTION_DERIVED,
+     .help = "The generation that it is at. By default the file's, or else that of `onto`"},
     SOURCE_OPTIONS,
     {0},
 };
 
-static void release(const Task *task) {
-    const State *const state = task->state;
-    free(state->file.data);
-    free(state->painted);
+static State *state_of(const Task *task) {
+    return task->state;
 }
 
-static Rect oriented(const Options *options, Rect rect) {
-    rect.x = options->flip == FLIP_X ? -rect.x - rect.width : rect.x;
-    rect.y = options->flip == FLIP_Y ? -rect.y - rect.height : rect.y;
-    for (int degrees = 0; degrees < options->rotate; degrees += 90) {
-        rect = (Rect){-rect.y - rect.height, rect.x, rect.height, rect.width};
-    }
-    return rect;
+static void release(const Task *task) {
+    free(state_of(task)->file.data);
+    quadtree_close(&state_of(task)->tree);
+}
+
+static Orientation orientation_of(const Options *options) {
+    return (Orientation){(options->flip == FLIP_X) != (options->rotate >= 180),
+                         (options->flip == FLIP_Y) != (options->rotate == 90 || options->rotate == 180),
+                         options->rotate % 180 != 0};
 }
 
 static bool measure(Task *task) {
@@ -75,8 +82,8 @@ static bool measure(Task *task) {
         task->error->status = STATUS_CONFIG;
         task_blame(task, &options->rle);
     }
-    state->pattern.box = oriented(options, state->pattern.box);
-    state->pattern.live = oriented(options, state->pattern.live);
+    state->pattern.box = box_orient(state->pattern.box, orientation_of(options));
+    state->pattern.live = box_orient(state->pattern.live, orientation_of(options));
     return state->measured;
 }
 
@@ -87,101 +94,151 @@ static bool stated_grid(const Pattern *pattern, Grid *grid) {
 }
 
 static bool own_size(Task *task, Size *size) {
-    const Pattern *const pattern = &((const State *)task->state)->pattern;
     Grid grid;
     if (!measure(task)) {
         return false;
     }
-    *size = stated_grid(pattern, &grid) ? grid.size : *size;
+    *size = stated_grid(&state_of(task)->pattern, &grid) ? grid.size : *size;
     return true;
 }
 
-// Where the box's corner lies on a canvas of this size. Centred as Golly does it, which matters on a bounded grid.
-static Point corner_on(const Task *task, Size canvas) {
+static Size fitting_size(const Task *task) {
+    const Box box = state_of(task)->pattern.box;
+    return (Size){(int)MIN(box.width + 2 * MARGIN, MOST_FITTING_SIDE),
+                  (int)MIN(box.height + 2 * MARGIN, MOST_FITTING_SIDE)};
+}
+
+// From the pattern's coordinates to the canvas's. It is centred as Golly does it, which matters on a bounded grid.
+static PlanePoint move_of(const Task *task) {
     const Options *const options = task->options;
-    const Pattern *const pattern = &((const State *)task->state)->pattern;
-    Grid grid;
+    const Pattern *const pattern = &state_of(task)->pattern;
+    const Size canvas = task->outputs[0].size;
+    PlanePoint corner = {canvas.width / 2 - pattern->box.width / 2, canvas.height / 2 - pattern->box.height / 2};
     if (task_given(task, &options->at)) {
-        return options->at;
+        corner = (PlanePoint){options->at.x, options->at.y};
+    } else if (pattern->has_position && stated_grid(pattern, &(Grid){0})) {
+        corner = (PlanePoint){canvas.width / 2 + pattern->position.x, canvas.height / 2 + pattern->position.y};
     }
-    if (pattern->has_position && stated_grid(pattern, &grid)) {
-        return (Point){canvas.width / 2 + pattern->position.x, canvas.height / 2 + pattern->position.y};
-    }
-    return (Point){canvas.width / 2 - pattern->box.width / 2, canvas.height / 2 - pattern->box.height / 2};
+    return (PlanePoint){corner.x - pattern->box.x, corner.y - pattern->box.y};
 }
 
-static View painted_view(const Task *task, void *data) {
-    const Pattern *const pattern = &((const State *)task->state)->pattern;
-    return (View){data, pattern->live, KIND_CELLS, pattern->states};
+static Box placed(const Task *task) {
+    return box_move(state_of(task)->pattern.live, move_of(task).x, move_of(task).y);
 }
 
-static Rect placed(const Task *task, Size canvas) {
-    const Pattern *const pattern = &((const State *)task->state)->pattern;
-    const Point corner = corner_on(task, canvas);
-    return rect_move(pattern->live, corner.x - pattern->box.x, corner.y - pattern->box.y);
+static bool is_on_canvas(const Task *task) {
+    return box_lies_in(placed(task), task->outputs[0].size);
 }
 
-static bool check(Task *task) {
+static bool whole_fits(Task *task) {
     const Options *const options = task->options;
     const Size canvas = task->outputs[0].size;
-    const Rect live = placed(task, canvas);
-    if (rect_area(rect_overlap(live, rect_of(canvas))) == rect_area(live)) {
-        return true;
+    const Box live = placed(task);
+    if (is_on_canvas(task)) {
+        return whole_input_fits(task);
     }
-    Size needed = {MAX(canvas.width, live.x + live.width), MAX(canvas.height, live.y + live.height)};
+    PlanePoint needed = {MAX(canvas.width, live.x + live.width), MAX(canvas.height, live.y + live.height)};
     if (!task_given(task, &options->at)) {
         // A centred pattern moves by half of what the canvas grows.
-        needed.width = canvas.width + 2 * MAX(0, MAX(-live.x, live.x + live.width - canvas.width));
-        needed.height = canvas.height + 2 * MAX(0, MAX(-live.y, live.y + live.height - canvas.height));
+        needed.x = canvas.width + 2 * MIN(MAX(-live.x, needed.x - canvas.width), PLANE_REACH);
+        needed.y = canvas.height + 2 * MIN(MAX(-live.y, needed.y - canvas.height), PLANE_REACH);
     } else if (live.x < 0 || live.y < 0) {
-        return TASK_FAIL(task, &options->at, "`at` puts live cells off the top or the left of the canvas");
+        return TASK_FAIL(task, &options->at, "`at` puts live cells off the top or the left of a lattice with edges");
     }
-    return TASK_FAIL(task, NULL, "the pattern does not fit on %dx%d cells: it needs `size: [%d, %d]`", canvas.width,
-                     canvas.height, needed.width, needed.height);
+    return TASK_FAIL(task, NULL,
+                     "the pattern does not fit on %dx%d cells with edges: it needs `size: [%" PRId64 ", %" PRId64 "]`",
+                     canvas.width, canvas.height, needed.x, needed.y);
+}
+
+static bool add_whole(Task *task, Quadtree *tree, int planes) {
+    return whole_add_input(task, tree, planes) &&
+           (quadtree_add_tree(tree, &state_of(task)->tree, planes, move_of(task), false) || whole_fail(task, tree));
+}
+
+// What it is added to keeps its rule and its edges, if it has a rule.
+static bool describe_model(Task *task, CellModel *model) {
+    const Options *const options = task->options;
+    const Pattern *const pattern = &state_of(task)->pattern;
+    const CellModel below = task->inputs->meaning.cells;
+    const bool is_stated = task_given(task, &options->step);
+    const int64_t step = is_stated ? options->step : pattern->step;
+    if (step < 0 || step > (int64_t)MOST_FIRST_STEP) {
+        return TASK_FAIL(task, NULL, "the pattern's generation is not from 0 to %g; `step` would give it another",
+                         MOST_FIRST_STEP);
+    }
+    *model = below.rule.text[0] && !below.spins.present
+                 ? below
+                 : (CellModel){.rule = pattern->rule, .edges = EDGES_NONE, .drawn = true};
+    model->step = is_stated || step > 0 ? (uint64_t)step : below.step;
+    task->derived = task->step_offset = model->step - below.step;
+    model->keeps_step = below.keeps_step || task->step_offset != 0;
+    return true;
 }
 
 static bool describe(Task *task) {
-    const Pattern *const pattern = &((const State *)task->state)->pattern;
+    const Options *const options = task->options;
+    State *const state = task->state;
+    const BufferType *const below = task->inputs;
+    BufferType *const cells = task->outputs;
+    if (below->element && task_given(task, &options->source.size)) {
+        return TASK_FAIL(task, &options->source.size, "with `onto`, a pattern has the size of that stage");
+    }
     if (!measure(task)) {
         return false;
     }
-    task->outputs[0].on_grid = true;
-    task->outputs[0].states = pattern->states;
-    task->outputs[0].meaning.cells = (CellModel){.rule = pattern->rule, .drawn = true};
-    return true;
+    const bool needs_canvas = below->element && (!below->whole || below->whole->needs_canvas);
+    state->whole = (Whole){task, needs_canvas, .add = add_whole, .fits = whole_fits};
+    cells->whole = &state->whole;
+    cells->on_plane = below->on_plane || !is_on_canvas(task);
+    cells->on_grid = true;
+    cells->states = MAX(state->pattern.states, below->states);
+    cells->meaning.population = state->pattern.population +
+                                (needs_canvas ? (double)rect_area(rect_of(cells->size)) : below->meaning.population);
+    return describe_model(task, &cells->meaning.cells);
 }
 
 static size_t resident_bytes(const Task *task) {
-    return view_bytes(painted_view(task, NULL));
-}
-
-static bool paint_run(void *context, Rect run, int state) {
-    const Task *const task = context;
-    pattern_paint(painted_view(task, ((const State *)task->state)->painted), oriented(task->options, run), state);
-    return true;
+    const Pattern *const pattern = &state_of(task)->pattern;
+    const Size canvas = task->outputs[0].size;
+    const Rect most = {0, 0, (int)MIN(pattern->live.width, canvas.width),
+                       (int)MIN(pattern->live.height, canvas.height)};
+    return view_bytes((View){NULL, most, KIND_CELLS, pattern->states});
 }
 
 static bool prepare(Task *task) {
     State *const state = task->state;
-    if (resident_bytes(task) > 0) {
-        if (!(state->painted = calloc(1, resident_bytes(task)))) {
-            return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for the pattern of `%s`", task->name);
-        }
-        pattern_scan(&state->text, paint_run, task);
-    }
+    const bool good =
+        state->tree.planes ||
+        (pattern_load(&state->text, &state->pattern, &state->tree, task->error) &&
+         (quadtree_orient(&state->tree, orientation_of(task->options)) || whole_fail(task, &state->tree)));
     free(state->file.data);
     state->file.data = NULL;
-    return true;
+    return good;
+}
+
+// The part of the pattern that lies on the canvas.
+static View visible(const Task *task) {
+    const Size canvas = task->outputs[0].size;
+    const Box live = placed(task);
+    const int left = (int)MAX(0, MIN(live.x, canvas.width));
+    const int top = (int)MAX(0, MIN(live.y, canvas.height));
+    const Rect rect = {left, top, (int)MAX(0, MIN(live.x + live.width, canvas.width) - left),
+                       (int)MAX(0, MIN(live.y + live.height, canvas.height) - top)};
+    return (View){task->resident, rect_empty(rect) ? (Rect){0} : rect, KIND_CELLS, state_of(task)->pattern.states};
 }
 
 static bool upload(Task *task) {
     State *const state = task->state;
-    if (state->painted) {
-        device_upload(task->device, task->resident, state->painted, resident_bytes(task));
+    View cells = visible(task);
+    const PlanePoint move = move_of(task);
+    const Box part = {cells.rect.x - move.x, cells.rect.y - move.y, cells.rect.width, cells.rect.height};
+    if (rect_empty(cells.rect) || memcmp(&part, &state->uploaded, sizeof part) == 0) {
+        return true;
     }
-    free(state->painted);
-    state->painted = NULL;
-    return true;
+    state->uploaded = part;
+    cells.rect.x = cells.rect.y = 0;
+    return whole_draw(task, &state->tree,
+                      (Window){cells, {part.x - state->tree.origin.x, part.y - state->tree.origin.y}, 0});
 }
 
 static Cost cost(const Task *task) {
@@ -190,26 +247,34 @@ static Cost cost(const Task *task) {
 }
 
 static void compute(const Task *task) {
-    const View painted = painted_view(task, task->resident);
-    const Rect live = placed(task, task->outputs[0].size);
-    crop_planes(task->device, painted, (Point){painted.rect.x - live.x, painted.rect.y - live.y}, task->out[0]);
+    for (int plane = 0; plane < cells_planes(task->out[0].states); plane++) {
+        RUN_KERNEL(overlay_cells, task->device, &(Overlay){visible(task), task->in[0], plane},
+                   cells_plane(task->out[0], plane));
+    }
 }
 
 const Stage pattern_stage = {
     .name = "pattern",
-    .summary = "Cells from a pattern file, with the rule and the bounded grid that it states",
-    .notes = "The format is known by content. In rows with no `.`, a space is a dead cell. Leading dead rows and "
-             "columns count, except in Life 1.05 and 1.06. A "
-             "live cell off the canvas is an error that names the `size` needed. Macrocell files are refused.",
+    .summary = "Cells from a pattern file, with the rule, the bounded grid and the generation that it states",
+    .notes = "With no `size` anywhere, the canvas is the pattern's bounded grid, or else its box and 32 cells on each "
+             "side, at most "
+             "4096 a side. Cells off the canvas are kept; they are an error only for a lattice with edges. "
+             "[Life](life.md#files) has the formats.",
     .example = "- {type: pattern, rle: b2o$2o$bo!}\n",
+    .inputs = {{.name = "onto",
+                .kinds = KIND_CELLS,
+                .optional = true,
+                .help = "Cells to add it to. They keep their rule and edges"}},
     GIVES(KIND_CELLS),
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),
     .describe = describe,
-    .check = check,
     .prepare = prepare,
     .cost = cost,
     .release = release,
-    .picture = &(
-        const PictureOps){.own_size = own_size, .resident_bytes = resident_bytes, .upload = upload, .compute = compute},
+    .picture = &(const PictureOps){.own_size = own_size,
+                                   .fitting_size = fitting_size,
+                                   .resident_bytes = resident_bytes,
+                                   .upload = upload,
+                                   .compute = compute},
 };

@@ -1,6 +1,7 @@
 // The monitor of `stop: repeat`: it ends the run at the first frame whose lattice has been seen before, by the
-// lattices' 128-bit hashes.
+// lattices' 128-bit hashes. That of a plane is the same wherever its pattern lies.
 #include "stages/lattice.h"
+#include "stages/whole.h"
 
 #include <stdlib.h>
 
@@ -50,15 +51,22 @@ static bool add(Repeats *repeats, const uint64_t *hash, int *earlier) {
 }
 
 static bool advance(Task *task, Steps steps) {
-    (void)steps;
+    const BufferType *const type = task->inputs;
+    const uint64_t *const cells = ((const Tally *)task->in[0].data)->hash;
+    const uint64_t hash[] = {cells[0], cells[1] ^ (type->meaning.cells.blinks && steps.to % 2)};
     int earlier = -1;
-    if (!add(task->state, ((const Tally *)task->in[0].data)->hash, &earlier)) {
+    if (!add(task->state, hash, &earlier)) {
         return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `stop: repeat` to remember %d frames",
                     task->frame);
     }
-    if (earlier >= 0) {
-        task->runner->end_run(task, task->frame - earlier);
+    if (earlier < 0) {
+        return true;
     }
+    Repeat repeat = {.frames = task->frame - earlier};
+    if (type->on_plane && !type->whole->measure_repeat(type->whole->task, steps.to, &repeat)) {
+        return false;
+    }
+    task->runner->end_run(task, repeat);
     return true;
 }
 

@@ -35,8 +35,9 @@ static bool load(Task *task, FILE *file, uint64_t size) {
     return task_load_memory(task, task->resident, field_bytes(task), file, size);
 }
 
-static void view(Task *task, int port) {
+static bool view(Task *task, int port) {
     task->out[port].data = task->resident;
+    return true;
 }
 
 const Stage trail_stage = {

@@ -4,11 +4,24 @@
 
 #include <inttypes.h>
 
+typedef enum { COUNT_ALL, COUNT_LIVE } Counted;
+
 typedef struct {
     TableOptions table;
+    Counted count;
 } Options;
 
-static const Option table[] = {TABLE_OPTIONS, {0}};
+static const Option table[] = {
+    TABLE_OPTIONS,
+    {OPTION(count, CHOICE), .fallback = "all", CHOICES("all", "live"), .flags = OPTION_DERIVED,
+     .help = "What `population` counts: every state but 0, or state 1 alone"},
+    {0},
+};
+
+static bool describe(Task *task) {
+    task->derived = task->inputs->states > 2 && ((const Options *)task->options)->count == COUNT_ALL;
+    return true;
+}
 
 static bool write_key(void *sink, const char *key, const char *value) {
     (void)value;
@@ -21,7 +34,8 @@ static bool write_value(void *sink, const char *key, const char *value) {
 }
 
 static bool start(Task *task) {
-    return sink_print(task->sink, "frame,step,population,density%s",
+    return sink_print(task->sink, "frame,step,population,density%s%s",
+                      task->inputs[0].on_plane ? ",left,top,width,height" : "",
                       task->inputs[0].meaning.cells.spins.present ? ",magnetization,energy" : "") &&
            task->runner->visit_moving(task, write_key, task->sink) && sink_print(task->sink, "\n");
 }
@@ -29,8 +43,18 @@ static bool start(Task *task) {
 static bool advance(Task *task, Steps steps) {
     const Tally *const tally = task->in[0].data;
     const Meaning *const meaning = &task->inputs[0].meaning;
-    return sink_print(task->sink, "%d,%" PRIu64 ",%" PRIu64 ",%.15g", task->frame, steps.to, tally->population,
-                      (double)tally->population / meaning->sites) &&
+    const bool on_plane = task->inputs[0].on_plane;
+    const PlaneSums sums = on_plane
+                               ? ((const PlaneTally *)task->in[0].data)->whole
+                               : (PlaneSums){.population = tally->population + tally->dying, .live = tally->population};
+    const CellCount population = ((const Options *)task->options)->count == COUNT_LIVE ? sums.live : sums.population;
+    const uint64_t split = UINT64_C(10000000000000000000);
+    const uint64_t high = (uint64_t)(population / split);
+    const Box box = sums.box;
+    return sink_print(task->sink, "%d,%" PRIu64 ",%.0" PRIu64 "%.*" PRIu64 ",%.15g", task->frame, steps.to, high,
+                      high ? 19 : 1, (uint64_t)(population % split), (double)tally->population / meaning->sites) &&
+           (!on_plane || sink_print(task->sink, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, box.x, box.y,
+                                    box.width, box.height)) &&
            (!meaning->cells.spins.present || sink_print(task->sink, ",%.15g,%.15g", tally_magnetization(tally, meaning),
                                                         tally_energy(tally, meaning))) &&
            task->runner->visit_moving(task, write_value, task->sink) && sink_print(task->sink, "\n");
@@ -40,12 +64,15 @@ const Stage measure_stage = {
     .name = "measure",
     .summary =
         "Writes a CSV row a frame: population, density, for spins magnetization and energy, and each option that moves",
-    .notes = "The columns are `frame,step,population,density`; after `majority` or `ising` also "
-             "`magnetization,energy`, each per spin; then one for each option that moves, such as `ising.temperature`.",
+    .notes = "The columns are `frame,step,population,density`; on a plane also `left,top,width,height`, the box of all "
+             "states but 0 in the canvas's coordinates, or zeros; after `majority` or `ising` also "
+             "`magnetization,energy`, each per spin; then one for each option that moves, such as `ising.temperature`. "
+             "`population` counts the whole plane, exactly. `density` is the share of the canvas that is in state 1.",
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",
     .inputs = {SUMS_INPUT},
     STAGE_OPTIONS(table),
+    .describe = describe,
     .output = &(const OutputOps){.state = {.start = start, .advance = advance}, .lists_motion = true},
 };

@@ -19,14 +19,16 @@ typedef struct {
 typedef struct {
     const Encoder *encoder;
     Encoding encoding;
+    bool lacks_whole; // `pack` could not get it, for this reason.
+    Error error;
 } State;
 
-static const Encoder *const ENCODERS[] = {&png_encoder,   &ppm_encoder, &npy_encoder,  &rle_encoder,
-                                          &cells_encoder, &mp4_encoder, &webm_encoder, &gif_encoder};
+static const Encoder *const ENCODERS[] = {&png_encoder, &ppm_encoder,  &npy_encoder, &rle_encoder,      &cells_encoder,
+                                          &mp4_encoder, &webm_encoder, &gif_encoder, &macrocell_encoder};
 
 static const Option table[] = {
     OUTPUT_OPTIONS,
-    {OPTION(format, CHOICE), CHOICES("png", "ppm", "npy", "rle", "cells", "mp4", "webm", "gif"),
+    {OPTION(format, CHOICE), CHOICES("png", "ppm", "npy", "rle", "cells", "mp4", "webm", "gif", "mc"),
      .flags = OPTION_DERIVED, .help = "By default, the one that the path's ending names"},
     {OPTION(depth, CHOICE), .fallback = "8", CHOICES("8", "16"), .help = "Bits a channel, in a PNG or a PPM"},
     {OPTION(dither, BOOLEAN), .fallback = "true",
@@ -119,10 +121,14 @@ static bool prepare(Task *task) {
     return !encoder->is_available || encoder->is_available(task->error);
 }
 
+static bool takes_whole(const Task *task) {
+    return task->inputs->on_plane && ((const State *)task->state)->encoder->holds_plane;
+}
+
 static FileLayout layout(const Task *task) {
     const State *const state = task->state;
     return (FileLayout){state->encoding.row_bytes, state->encoder->film, state->encoder->captioned,
-                        state->encoder->proof != NULL};
+                        state->encoder->proof != NULL, takes_whole(task)};
 }
 
 // Of packing. The host encodes the file on either back end.
@@ -131,8 +137,21 @@ static Cost cost(const Task *task) {
     return (Cost){.core_ns = bits ? 0.3 : 3, .grain = 1 << 14, .gpu_ns = bits ? 0.005 : 0.1, .launch_ns = 30000};
 }
 
+// A failure is the writer thread's to report, like any other of the file's.
+static void take_whole(const Task *task) {
+    State *const state = task->state;
+    Quadtree *const tree = &state->encoding.tree;
+    const int planes = cells_planes(task->inputs->states);
+    state->lacks_whole =
+        !((quadtree_open(tree, planes, SIZE_MAX) || whole_fail(task, tree)) && whole_add_input(task, tree, planes));
+    state->error = *task->error;
+}
+
 static void pack_rows(const Task *task) {
     const State *const state = task->state;
+    if (takes_whole(task) && task->out[0].rect.y == 0) {
+        take_whole(task);
+    }
     const Pack pack = {task->in[0], task->out[0].rect, state->encoding.packing, task->out[0].data};
     const View pixels = each_range(pack.rect.width, pack.rect.height);
     if (pack.in.kind == KIND_IMAGE) {
@@ -148,6 +167,10 @@ static void pack_rows(const Task *task) {
 
 static bool begin(const Task *task, Sink *sink) {
     State *const state = task->state;
+    if (state->lacks_whole) {
+        *sink->error = state->error;
+        return false;
+    }
     state->encoder = sink->stream || !state->encoder->proof ? state->encoder : state->encoder->proof;
     return state->encoder->begin(&state->encoding, sink);
 }
@@ -165,6 +188,7 @@ static void end_file(const Task *task) {
     }
     free(state->encoding.state);
     state->encoding.state = NULL;
+    quadtree_close(&state->encoding.tree);
 }
 
 static bool finish(const Task *task, Sink *sink) {
@@ -184,12 +208,15 @@ static void release(const Task *task) {
 
 const Stage save_stage = {
     .name = "save",
-    .summary = "Writes an image or cells as .png, .ppm, .mp4, .webm or .gif; cells as .rle or .cells; any kind as .npy",
+    .summary =
+        "Writes an image or cells as .png, .ppm, .mp4, .webm or .gif; cells as .rle, .cells or .mc; any kind as .npy",
     .notes = "A PNG is tagged sRGB. It has alpha only where the image can have any in some frame, and so do WebM and "
              "GIF; a GIF's pixel is clear below half. Cells are white on black. A `.npy` file has its "
              "rows first: cells as uint8 states, a field as float64, an image as uint16 RGBA. Films go through ffmpeg, "
              "with sRGB tags; an odd side repeats its last pixels, and a GIF has a palette for each frame and at most "
-             "50 frames a second. `path: \"-\"` with a `format` is standard output.",
+             "50 frames a second. Of a plane, pictures and `.npy` show the canvas, and the pattern formats hold "
+             "[the whole](life.md#files). "
+             " `path: \"-\"` with a `format` is standard output.",
     .example = "- {type: mandelbrot}\n"
                "- {type: save, path: counts.npy}\n"
                "- {type: colorize}\n"

@@ -12,12 +12,18 @@ typedef struct {
     TableOptions table;
 } Options;
 
+// A checkpoint holds its bytes, so its layout is fixed.
 typedef struct {
-    Tally first;
+    uint64_t first_population, first_bonds, unused[2];
     Series series;
 } State;
 
 static const Option table[] = {TABLE_OPTIONS, {0}};
+
+static Tally first_of(const Task *task) {
+    const State *const state = task->state;
+    return (Tally){.population = state->first_population, .bonds = state->first_bonds};
+}
 
 static bool check(Task *task) {
     const OutputOptions *const options = task->options;
@@ -56,10 +62,13 @@ static bool advance(Task *task, Steps steps) {
     const Tally *const tally = task->in[0].data;
     const Spins model = task->inputs[0].meaning.cells.spins;
     const double spins = spin_count(task);
-    state->first = state->series.count ? state->first : *tally;
+    if (state->series.count == 0) {
+        state->first_population = tally->population;
+        state->first_bonds = tally->bonds;
+    }
     const double up = 2 * (double)tally->population - spins;
-    const double first_up = 2 * (double)state->first.population - spins;
-    const double broken = (double)tally->bonds - (double)state->first.bonds;
+    const double first_up = 2 * (double)state->first_population - spins;
+    const double broken = (double)tally->bonds - (double)state->first_bonds;
     const double energy = (2 * model.coupling * broken - model.field * (up - first_up)) / spins;
     const double size = (fabs(up) - fabs(first_up)) / spins;
     const double square = up / spins * (up / spins);
@@ -79,12 +88,14 @@ static bool load(Task *task, FILE *file, uint64_t size) {
 
 static double energy(const double *means, const void *context) {
     const Task *const task = context;
-    return tally_energy(&((const State *)task->state)->first, &task->inputs[0].meaning) + means[ENERGY];
+    const Tally first = first_of(task);
+    return tally_energy(&first, &task->inputs[0].meaning) + means[ENERGY];
 }
 
 static double abs_magnetization(const double *means, const void *context) {
     const Task *const task = context;
-    return fabs(tally_magnetization(&((const State *)task->state)->first, &task->inputs[0].meaning)) + means[SIZE];
+    const Tally first = first_of(task);
+    return fabs(tally_magnetization(&first, &task->inputs[0].meaning)) + means[SIZE];
 }
 
 static double response(const double *means, int moment, const Task *task) {

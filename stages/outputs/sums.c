@@ -1,13 +1,24 @@
 // The stage that the runner inserts where a table reads cells that are no lattice.
 #include "stages/outputs/sums.h"
 
+#include "stages/whole.h"
+
 BufferType sums_type(const BufferType *cells) {
     BufferType type = buffer_of_kind(KIND_ARRAY, (Size){1, 1});
-    type.channels = sizeof(Tally) / sizeof(uint64_t);
+    type.channels = (int)((cells->on_plane ? sizeof(PlaneTally) : sizeof(Tally)) / sizeof(uint64_t));
+    type.states = cells->states;
+    type.on_plane = cells->on_plane;
+    type.whole = cells->whole;
     type.on_grid = true;
     type.meaning.cells = cells->meaning.cells;
     type.meaning.sites = (double)rect_area(rect_of(cells->size));
     return type;
+}
+
+void sums_of_plane(Device *device, const PlaneSums *whole, View canvas, void *row) {
+    const PlaneTally tally = {{.hash = {whole->hash[0], whole->hash[1]}}, *whole};
+    device_upload(device, row, &tally, sizeof tally);
+    RUN_KERNEL(tally, device, &(TallyJob){.cells = canvas}, row);
 }
 
 static bool describe(Task *task) {
@@ -20,7 +31,24 @@ static void needs(const Task *task, Rect rect, Rect *inputs) {
     inputs[0] = rect_of(task->inputs[0].size);
 }
 
+static bool sum_whole(Task *task) {
+    if (!task->inputs->on_plane) {
+        return true;
+    }
+    Quadtree tree;
+    PlaneSums *const sums = task->state;
+    const bool good = whole_read_input(task, &tree, cells_planes(task->inputs->states), SIZE_MAX) &&
+                      (quadtree_sums(&tree, false, sums, &(double){0}) || whole_fail(task, &tree));
+    sums->box = box_move(sums->box, tree.origin.x, tree.origin.y);
+    quadtree_close(&tree);
+    return good;
+}
+
 static void compute(const Task *task) {
+    if (task->inputs->on_plane) {
+        sums_of_plane(task->device, task->state, task->in[0], task->out[0].data);
+        return;
+    }
     const TallyJob job = {task->in[0], .bonds = task->inputs[0].meaning.cells.spins.present};
     RUN_KERNEL(tally, task->device, &job, task->out[0].data);
 }
@@ -30,6 +58,7 @@ const Stage sums_stage = {
     .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .ports = {SUMS_PORT},
     .options = NO_OPTIONS,
+    .state_size = sizeof(PlaneSums),
     .describe = describe,
-    .picture = &(const PictureOps){.needs = needs, .compute = compute},
+    .picture = &(const PictureOps){.needs = needs, .upload = sum_whole, .compute = compute},
 };

@@ -1,13 +1,21 @@
-// The sums over cells that tables read, as a small array: a Tally.
+// The sums over cells that tables read, as a small array: a Tally, or for cells on a plane a PlaneTally.
 #pragma once
 
 #include "kernels/outputs/tally.h"
+#include "kernels/plane/box.h"
 #include "stages/stage.h"
+
+typedef struct {
+    Tally canvas;    // With the hash of the whole.
+    PlaneSums whole; // In the canvas's coordinates.
+} PlaneTally;
 
 // Makes them of any cells. A lattice has them as a port of its own.
 extern const Stage sums_stage;
 
 BufferType sums_type(const BufferType *cells);
+// Fills a row on the device.
+void sums_of_plane(Device *device, const PlaneSums *whole, View canvas, void *row);
 
 typedef struct {
     OutputOptions output;

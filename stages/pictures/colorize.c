@@ -11,7 +11,7 @@ typedef struct {
     Pair range;
     double period, shift;
     Transfer curve;
-    Pixel inside;
+    Pixel inside, grid;
 } Options;
 
 typedef struct {
@@ -31,6 +31,9 @@ static const Option table[] = {
      .help = "Applied to values first; log is ln(1 + value). By default linear, but sqrt for a fractal with no range "
              "or period"},
     {OPTION(inside, COLOR), .fallback = "black", .help = "The colour of +infinity"},
+    {OPTION(grid, COLOR), .fallback = "transparent",
+     .help =
+         "Lines of this colour part the cells of a lattice that `scale` or `resize` has made at least 3 pixels wide"},
     {0},
 };
 
@@ -112,12 +115,22 @@ static void compute(const Task *task) {
         .start = start,
         .length = cyclic ? levels.period : transfer_apply(levels.curve, levels.high) - start,
         .shift = options->shift,
+        .grid = options->grid,
+        .across = {task->inputs[0].meaning.lattice.width, task->inputs[0].size.width},
+        .down = {task->inputs[0].meaning.lattice.height, task->inputs[0].size.height},
     };
     if (options->palette.path) {
         colorize.long_ramp = task->resident;
         colorize.ramp.count = ((const State *)task->state)->palette.count;
     }
-    RUN_KERNEL(colorize, task->device, &colorize, task->out[0]);
+    const double least = GRID_LEAST_PIXELS;
+    if (options->grid.alpha > 0 && colorize.across.source > 0 &&
+        colorize.across.target >= least * colorize.across.source &&
+        colorize.down.target >= least * colorize.down.source) {
+        RUN_KERNEL(colorize_with_grid, task->device, &colorize, task->out[0]);
+    } else {
+        RUN_KERNEL(colorize, task->device, &colorize, task->out[0]);
+    }
 }
 
 const Stage colorize_stage = {

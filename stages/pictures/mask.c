@@ -1,24 +1,50 @@
 // mask: cells from anything.
 #include "kernels/pictures/mask.h"
 #include "stages/stage.h"
+#include "stages/whole.h"
 
 typedef enum { SELECT_INSIDE, SELECT_OUTSIDE } Select;
 
 typedef struct {
     Select select;
     double threshold;
+    bool keep_rule;
 } Options;
 
 static const Option table[] = {
     {OPTION(select, CHOICE), .fallback = "inside", CHOICES("inside", "outside"), .help = "Which part is set"},
     {OPTION(threshold, NUMBER), RANGE(-1e300, 1e300),
      .help = "The least value that is inside. By default a fractal's set alone, and for an image a luma of 0.5"},
+    {OPTION(keep_rule, BOOLEAN), .fallback = "true", .flags = OPTION_FIXED | OPTION_DERIVED,
+     .help = "Whether cells keep their rule, their edges, their step and what lies past the canvas"},
     {0},
 };
 
-// Its cells are new ones, with no rule.
+static bool add_whole(Task *task, Quadtree *tree, int planes) {
+    (void)planes;
+    return whole_add_input(task, tree, 1);
+}
+
+static bool whole_fits(Task *task) {
+    return whole_input_fits(task);
+}
+
+// Spins are spins no longer, and `majority`'s rule goes with that.
 static bool describe(Task *task) {
-    task->outputs[0].meaning.cells = (CellModel){0};
+    const Options *const options = task->options;
+    const BufferType *const in = &task->inputs[0];
+    CellModel *const model = &task->outputs[0].meaning.cells;
+    const bool keeps = options->keep_rule && buffer_kind(in) == KIND_CELLS;
+    if (!keeps || model->spins.present) {
+        *model = (CellModel){.step = keeps ? model->step : 0};
+    }
+    task->derived = keeps && (model->rule.text[0] || model->edges != EDGES_WRAP || model->step > 0 || in->whole);
+    if (keeps && in->whole && options->select == SELECT_INSIDE) {
+        Whole *const whole = task->state;
+        *whole = (Whole){task, in->whole->needs_canvas, .add = add_whole, .fits = whole_fits};
+        task->outputs[0].whole = whole;
+        task->outputs[0].on_plane = in->on_plane;
+    }
     task->outputs[0].on_grid = task->inputs[0].on_grid;
     return true;
 }
@@ -59,6 +85,7 @@ const Stage mask_stage = {
     .inputs = {{.name = "in", .kinds = KIND_ANY}},
     GIVES(KIND_CELLS),
     STAGE_OPTIONS(table),
+    .state_size = sizeof(Whole),
     .describe = describe,
     .check = check,
     .picture = &(const PictureOps){.compute = compute},

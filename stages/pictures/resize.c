@@ -22,9 +22,15 @@ static void become_density(Task *task) {
     task->outputs[0].endless = endless;
 }
 
+static void set_size(Task *task, Size size) {
+    const BufferType *const in = &task->inputs[0];
+    task->outputs[0] = buffer_resized(*in, size);
+    task->outputs[0].meaning.lattice = in->meaning.lattice.width > 0 || !in->on_grid ? in->meaning.lattice : in->size;
+}
+
 static bool describe(Task *task) {
     const BufferType *const in = &task->inputs[0];
-    task->outputs[0] = buffer_resized(*in, ((const Options *)task->options)->size);
+    set_size(task, ((const Options *)task->options)->size);
     // Rounding at another scale must not change the kind.
     if (buffer_kind(in) == KIND_CELLS && (task->unscaled ? buffer_kind(task->unscaled) == KIND_FIELD : shrinks(task))) {
         become_density(task);
@@ -97,7 +103,7 @@ const Stage resize_stage = {
 };
 
 static bool describe_as_cells(Task *task) {
-    task->outputs[0] = buffer_resized(task->inputs[0], task->outputs[0].size);
+    set_size(task, task->outputs[0].size);
     task->outputs[0].on_grid = false;
     task->outputs[0].states = shrinks(task) ? 2 : task->outputs[0].states;
     return true;

@@ -97,11 +97,6 @@ static void check_extract(const InputFormat *format) {
     free(texts[1]);
 }
 
-static bool paint_run(void *cells, Rect run, int state) {
-    pattern_paint(*(const View *)cells, run, state);
-    return true;
-}
-
 static bool read_pattern(Error *error) {
     check_extract(&PATTERN_FORMAT);
     FileBytes file;
@@ -109,12 +104,15 @@ static bool read_pattern(Error *error) {
     Pattern pattern = {0};
     const bool good = file_read("input", SMALL_BYTES, &file, error) && pattern_unpack(&file, &text, error) &&
                       pattern_measure(&text, &pattern, error);
-    View cells = {NULL, pattern.live, KIND_CELLS, pattern.states};
-    if (good && view_bytes(cells) > 0 && view_bytes(cells) <= SMALL_BYTES &&
-        (cells.data = calloc(1, view_bytes(cells)))) {
-        pattern_scan(&text, paint_run, &cells);
+    Quadtree tree = {0};
+    PlaneSums sums;
+    if (good && (pattern.is_macrocell || pattern.population <= SMALL_BYTES) &&
+        !(pattern_load(&text, &pattern, &tree, error) && quadtree_sums(&tree, true, &sums, &(double){0}) &&
+          sums.box.width == pattern.live.width && sums.box.height == pattern.live.height) &&
+        tree.fault != TREE_TOO_WIDE) {
+        abort();
     }
-    free(cells.data);
+    quadtree_close(&tree);
     free(file.data);
     return good;
 }
@@ -125,7 +123,7 @@ static bool read_rule(Error *error) {
     Grid grid = {true, {1, 1}};
     const bool good = file_read("input", SMALL_BYTES, &file, error) && rule_parse(file.data, &rule, error) &&
                       (!rule_grid(file.data) || grid_parse(rule_grid(file.data), &grid, error));
-    if (good && !rule_parse(rule_text(rule, grid).text, &rule, error)) {
+    if (good && !rule_parse(rule_text(rule, &grid).text, &rule, error)) {
         abort();
     }
     free(file.data);

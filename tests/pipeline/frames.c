@@ -3,7 +3,7 @@
 TEST_UNITS(outputs_take_their_own_frames) {
     const Array start = random_cells(50, 30, 0.4);
     test_options.separate_buffers = false;
-    run(TEXT("size: 50x30\nframes: 8\nstages: [%s, {type: life, warmup: 2, steps: 5}, {type: save, path: "
+    run(TEXT("size: 50x30\nframes: 8\nstages: [%s, {type: life, edges: dead, warmup: 2, steps: 5}, {type: save, path: "
              "'f{frame}-{step}.npy', every: 3},"
              "{type: save, path: end.npy, every: last}, {type: mask, select: outside}, {type: measure, path: a.csv, "
              "every: 2},"

@@ -43,8 +43,19 @@ TEST(any_text_in_rle_stays_rle_in_version_1) {
     expect_phrases(shell(STATUS_CONFIG, "gridloom check config.yaml version=2"), "`g` is no cell");
 }
 
+TEST_UNITS(version_1_keeps_the_rules_edges_steps_and_counts_of_lattices) {
+    shell(0, TEXT("cp -r tests/data/stored-1/cases/lattices/. . && gridloom run config.yaml --out new %s && "
+                  "diff -r -x 'run.*' -x .lock -x '*.png' out new && gridloom verify new/*.png",
+                  backend_flag()));
+    expect_phrases(shell(STATUS_CONFIG, "gridloom check config.yaml version=2"), "frames");
+    assert_string_equal(
+        shell(0, "gridloom run config.yaml version=2 frames=1 --out other; for file in out/*.csv out/*.rle; do "
+                 "! cmp -s $file other/${file#out/} || echo $file; done"),
+        "");
+}
+
 TEST(a_config_with_no_version_goes_on_where_no_default_has_changed) {
-    shell(0, "cp -r tests/data/stored-1/. . && sed -i /^version/d config.yaml");
+    shell(0, "cp -r tests/data/stored-1/. . && sed -i '/^version/d; s/warmup: 3/&, step: 0/' config.yaml");
     expect_phrases(shell(0, "gridloom run config.yaml --out out --verbose"), "Up to date");
     expect_phrases(shell(0, "gridloom run config.yaml frames=3 --out out --verbose --backend cpu"),
                    "Went on from frame 1");

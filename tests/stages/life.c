@@ -13,9 +13,8 @@ static Rule random_rule(int kind, int states) {
 }
 
 static const char *life_stage_for(Rule rule, bool wrap, int steps) {
-    const RuleText text = rule_text(rule, (Grid){0});
-    return TEXT("{type: life, rule: '%.*s', edges: %s, steps: %d}", (int)strcspn(text.text, ":"), text.text,
-                wrap ? "wrap" : "dead", steps);
+    return TEXT("{type: life, rule: '%s', edges: %s, steps: %d}", rule_text(rule, NULL).text, wrap ? "wrap" : "dead",
+                steps);
 }
 
 static void expect_plain_life(int width, int height, Rule rule, bool wrap, int steps) {
@@ -72,8 +71,8 @@ TEST_UNITS(a_soup_stops_at_its_repeat_with_the_plain_cells_and_counts) {
             assert_true(frame % 37 || csv_number("out/m.csv", frame, 2) == population(cells));
         }
         expect_same_arrays(read_array("out/a.npy"), cells, "the last frame");
-        assert_true(test_report.ending.period > 0);
-        expect_same_arrays(plain_life(cells, CONWAY_RULE, i % 2, steps * test_report.ending.period), cells,
+        assert_true(test_report.ending.repeat.frames > 0);
+        expect_same_arrays(plain_life(cells, CONWAY_RULE, i % 2, steps * (int)test_report.ending.repeat.frames), cells,
                            "a period on");
     }
 }
@@ -160,7 +159,7 @@ TEST(rules_in_every_common_spelling) {
     Error error;
     for (int i = 0; i < COUNT(spellings); i++) {
         CHECK(rule_parse(spellings[i][0], &rule, &error), "%s", error.message);
-        assert_string_equal(rule_text(rule, (Grid){true, {1, 2}}).text, TEXT("%s:T1,2", spellings[i][1]));
+        assert_string_equal(rule_text(rule, &(Grid){true, {1, 2}}).text, TEXT("%s:T1,2", spellings[i][1]));
     }
     static const char *const refused[] = {"B9/S23",    "B5/S1V",      "B7/S1H", "B2-a/S12", "B3/S2c3", "B2c3/S23",
                                           "WireWorld", "LifeHistory", "23",     "R5,C0,M1", "/2/257",  "/2/",

@@ -24,6 +24,9 @@ TEST_UNITS(every_format_as_people_save_it) {
         "#Life 1.05\n#D a glider\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
         "#Life 1.05\n#P\n.*\n..*\n***\n",
         "#Life 1.06\n0 -1\n 1\t0\n\n-1 1\n0 1\n1 1\n",
+        "[M2] (golly 3.3)\n#R B3/S23\n#C a glider\n$$..*$...*$.***$\n4 0 0 0 1\n",
+        "\xef\xbb\xbf[M2]\r\n\r\n.*$..*$***$ \r\n",
+        "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4",
     };
     for (int i = 0; i < COUNT(gliders); i++) {
         CHECK(strcmp(cells_of(gliders[i]), GLIDER) == 0, "%s gave %s", gliders[i], cells_of(gliders[i]));
@@ -63,9 +66,14 @@ TEST(placing) {
     assert_string_equal(cells_text(render(5, 4, "{type: pattern, rle: b2o$o}")), "...../..11./.1.../.....");
     write_text("a", "#CXRLE Pos=-2,0 Gen=7\nx = 1, y = 1, rule = B3/S23:P4,2\no!");
     assert_string_equal(cells_text(render_with("", "{type: pattern, path: a}")), "..../1...");
-    expect_refused("{type: pattern, rle: 20o!}", STATUS_CONFIG, "size: [20, 12]");
-    expect_refused("{type: pattern, rle: o!, at: [3, 12]}", STATUS_CONFIG, "size: [16, 13]");
-    expect_refused("{type: pattern, rle: o!, at: [-1, 0]}", STATUS_CONFIG, "off the top or the left");
+    expect_refused("{type: pattern, rle: 20o!}, {type: life, edges: dead}", STATUS_CONFIG, "size: [20, 12]");
+    expect_refused("{type: pattern, rle: o!, at: [3, 12]}, {type: mask}, {type: majority}", STATUS_CONFIG,
+                   "size: [16, 13]");
+    expect_refused("{type: pattern, rle: o!, at: [-1, 0]}, {type: ising, temperature: 1}", STATUS_CONFIG,
+                   "off the top or the left");
+    assert_string_equal(cells_text(render(3, 2, "{type: pattern, rle: 3o$obo$3o, at: [-1, -1]}")), ".1./11.");
+    assert_int_equal(render_with("", "{type: pattern, rle: 5000o$o}").width, 4096);
+    assert_int_equal(render_with("", "{type: pattern, rle: 5000o$o}").height, 66);
     expect_refused("{type: pattern}", STATUS_CONFIG, "`path` or `rle`");
     expect_refused("{type: pattern, rle: 'o?'}", STATUS_CONFIG, "test.yaml:2:|1:2:");
 }
@@ -123,12 +131,22 @@ TEST(faults_are_placed) {
                                             {"!\n O\n O\n", "a:2:1:|indent or a dead cell"},
                                             {"#Life 1.06\n1 2 3\n", "a:2:5:"},
                                             {"#Life 1.06\n1\n", "a:2:2:|number"},
-                                            {"[M2] (golly 3.3)\n", "macrocell"},
+                                            {"#MCell 4.20\n", "MCell"},
+                                            {"[M2]\n*$\n4 1 0 0 2\n", "a:3:9:|does not come before"},
+                                            {"[M2]\n*$\n5 1 0 0 0\n", "a:3:3:|has level 3"},
+                                            {"[M2]\n*$\n4 1 0", "a:3:6:|ends where a number"},
+                                            {"[M2]\n*$.*", "a:2:5:|`$`"},
+                                            {"[M2]\n*$\n4 1 0 0 0\n.*$\n", "a:3:1:|cut off"},
+                                            {"[M2]\n........*$\n", "a:2:9:|8 x 8"},
+                                            {"[M2]\n1 0 0 0 256\n", "a:2:9:|to 255"},
+                                            {"[M2]\n63 0 0 0 0\n", "a:2:1:|from 1 to 62"},
+                                            {"[M2]\n*$\n4 1 0 0 0 0\n", "a:3:11:"},
                                             {"\xff\xfex", "0xff"},
                                             {"yX!", "at most 255"},
-                                            {"99999999999999999999999o!", "16777216"},
-                                            {"16777216$o!", "16777216"},
-                                            {"#Life 1.06\n0 -99999999999\n", "16777216"}};
+                                            {"99999999999999999999999o!", "2^61"},
+                                            {"16777217o!", "16777216 in one run"},
+                                            {"2305843009213693952$o!", "2^61"},
+                                            {"#Life 1.06\n0 -9999999999999999999\n", "2^61"}};
     for (int i = 0; i < COUNT(faults); i++) {
         write_text("a", faults[i][0]);
         expect_refused("{type: pattern, path: a}", STATUS_MALFORMED, faults[i][1]);
@@ -146,7 +164,8 @@ TEST_UNITS(what_is_saved_reads_back_whole) {
                         rules[i]));
         expect_same_arrays(render_with("", "{type: pattern, path: out/a.rle}"), cells, rules[i]);
     }
-    run("size: 3x2\nstages: [{type: pattern, rle: $bo, at: [0, 0]}, {type: life, steps: 0}, {type: save, path: a.rle}, "
+    run("size: 3x2\nstages: [{type: pattern, rle: $bo, at: [0, 0]}, {type: life, edges: dead, steps: 0}, {type: save, "
+        "path: a.rle}, "
         "{type: save, path: a.cells}]",
         "");
     assert_string_equal(read_text("out/a.rle"), "x = 3, y = 2, rule = B3/S23:P3,2\n$bo!\n");

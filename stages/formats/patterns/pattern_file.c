@@ -1,6 +1,7 @@
 // A pattern file's text, and the same pattern with nothing but its cells and its rule.
-#include "stages/formats/patterns/pattern.h"
+#include "stages/formats/patterns/rle_write.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -62,62 +63,55 @@ bool pattern_unpack(FileBytes *file, PatternText *text, Error *error) {
     return good;
 }
 
-// Writes RLE. A run is held back, because the next may go on with it.
-typedef struct {
-    FILE *to;
-    Point end; // Of what has been written.
-    Rect held;
-    int state;
-} RunWriter;
-
-static void put_token(FILE *to, int count, const char *tag) {
-    if (count > 0) {
-        fprintf(to, "%.0d%s", count > 1 ? count : 0, tag);
-    }
+bool quadtree_fail(const Quadtree *tree, const char *name, Error *error) {
+    return tree->fault == TREE_TOO_WIDE ? FAIL(error, STATUS_UNAVAILABLE,
+                                               "%s reaches more than 2^%d cells from its middle", name, PLANE_LEVEL - 1)
+                                        : FAIL(error, STATUS_UNAVAILABLE, "too little memory for %s", name);
 }
 
-static bool put_run(void *context, Rect run, int state) {
-    RunWriter *const writer = context;
-    const Rect held = writer->held;
-    if (state == writer->state && run.y == held.y && run.x == held.x + held.width) {
-        writer->held.width += run.width;
-        return true;
-    }
-    put_token(writer->to, held.y - writer->end.y, "$");
-    put_token(writer->to, held.x - (held.y == writer->end.y ? writer->end.x : 0), "b");
-    put_token(writer->to, held.width, rle_state_tag(writer->state, writer->state > 1).text);
-    *writer = (RunWriter){writer->to, {held.x + held.width, held.y}, run, state};
-    return !ferror(writer->to);
-}
-
-static bool put_rle(const PatternText *text, FILE *to) {
-    RunWriter writer = {.to = to};
-    return pattern_scan(text, put_run, &writer) && put_run(&writer, (Rect){0}, 0) && fputs("!\n", to) >= 0;
-}
-
-static bool put_coordinates(void *to, Rect run, int state) {
+static bool put_coordinates(void *sink, Box run, int state) {
     (void)state;
-    return fprintf(to, "%d %d\n", run.x, run.y) > 0;
+    return sink_print(sink, "%" PRId64 " %" PRId64 "\n", run.x, run.y);
+}
+
+static bool put_macrocell(const PatternText *text, const Pattern *pattern, Sink *sink) {
+    Quadtree read;
+    Quadtree centered = {0};
+    const bool good =
+        pattern_load(text, pattern, &read, sink->error) && quadtree_open(&centered, read.planes, SIZE_MAX);
+    centered.origin = (PlanePoint){0, 1};
+    const bool written = good && quadtree_add_tree(&centered, &read, MAX_PLANES, (PlanePoint){0, 0}, true) &&
+                         macrocell_write(&centered, pattern->rule.text, pattern->step, sink);
+    quadtree_close(&read);
+    quadtree_close(&centered);
+    return written;
 }
 
 // Cells that may come in any order are written as Life 1.06.
 static bool extract(FileBytes *file, FILE *to) {
     PatternText text;
     Pattern pattern;
-    if (!pattern_unpack(file, &text, &(Error){0}) || !pattern_measure(&text, &pattern, &(Error){0})) {
+    Sink sink = {.stream = to, .error = &(Error){0}};
+    if (!pattern_unpack(file, &text, sink.error) || !pattern_measure(&text, &pattern, sink.error)) {
         return false;
+    }
+    if (pattern.is_macrocell) {
+        return put_macrocell(&text, &pattern, &sink);
     }
     const char *const rule = pattern.rule.text;
     fputs(pattern.in_rows ? "" : "#Life 1.06\n", to);
     if (pattern.has_position) {
-        fprintf(to, "#CXRLE Pos=%d,%d\n", pattern.position.x, pattern.position.y);
+        fprintf(to, "#CXRLE Pos=%" PRId64 ",%" PRId64 "\n", pattern.position.x, pattern.position.y);
+    }
+    if (pattern.step != 0) {
+        fprintf(to, "#CXRLE Gen=%" PRId64 "\n", pattern.step);
     }
     if (!pattern.in_rows) {
         fprintf(to, rule[0] ? "#R %s\n" : "%s", rule);
-        return pattern_scan(&text, put_coordinates, to);
+        return pattern_scan(&text, put_coordinates, &sink);
     }
-    fprintf(to, "x = %d, y = %d%s%s\n", pattern.box.width, pattern.box.height, rule[0] ? ", rule = " : "", rule);
-    return put_rle(&text, to);
+    RleWriter writer = {&sink, .many_states = pattern.states > 2};
+    return rle_begin(&writer, pattern.box, rule) && pattern_scan(&text, rle_add_run, &writer) && rle_finish(&writer);
 }
 
 const InputFormat PATTERN_FORMAT = {PATTERN_MAX_BYTES, extract};

@@ -1,128 +1,15 @@
-#include "stages/formats/patterns/pattern.h"
-#include "stages/option.h"
-
-#include <ctype.h>
-#include <stdio.h>
-#include <strings.h>
-
-// How rows of plain cells use blanks: for dead cells, or else to indent them and to space them out, all alike.
-typedef struct {
-    bool blank_is_dead;
-    int64_t indent, stride; // In columns. Below zero until a row has shown them.
-} Spacing;
-
-typedef struct {
-    const PatternText *source;
-    const char *at, *end;
-    Pattern *pattern;
-    RunReader run_reader; // NULL while measuring.
-    void *context;
-    bool blocks; // Life 1.05: `#P x y` places the rows after it.
-    bool strict; // In RLE, `o` is the only small letter that is live.
-    Spacing spacing;
-    Error *error;
-} Reader;
-
-static PRINTF_LIKE(2) void complain(const Reader *reader, const char *format, ...) {
-    size_t line = 1;
-    const char *start = reader->source->text;
-    for (const char *at = start; at < reader->at; at++) {
-        if (*at == '\n' || (*at == '\r' && (at + 1 == reader->end || at[1] != '\n'))) {
-            line++;
-            start = at + 1;
-        }
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    error_set_list(reader->error, STATUS_MALFORMED, format, arguments);
-    va_end(arguments);
-    error_prefix(reader->error, "%s:%zu:%td: ", reader->source->name, line, reader->at - start + 1);
-}
-#define REFUSE(...) (complain(__VA_ARGS__), failed())
-
-static int peek(const Reader *reader) {
-    return reader->at < reader->end ? (unsigned char)*reader->at : EOF;
-}
-
-static bool refuse_character(const Reader *reader, const char *wanted) {
-    const int found = peek(reader);
-    if (found == EOF || found == '\n' || found == '\r') {
-        return REFUSE(reader, "the %s ends where %s should be", found == EOF ? "text" : "line", wanted);
-    }
-    return isprint(found) ? REFUSE(reader, "`%c` stands where %s should be", found, wanted)
-                          : REFUSE(reader, "the byte 0x%02x stands where %s should be; a pattern is plain ASCII text",
-                                   (unsigned)found, wanted);
-}
-
-static void skip_blanks(Reader *reader) {
-    while (peek(reader) == ' ' || peek(reader) == '\t') {
-        reader->at++;
-    }
-}
-
-static bool at_line_end(const Reader *reader) {
-    return peek(reader) == '\n' || peek(reader) == '\r' || peek(reader) == EOF;
-}
-
-static void next_line(Reader *reader) {
-    while (!at_line_end(reader)) {
-        reader->at++;
-    }
-    reader->at += peek(reader) == '\r';
-    reader->at += peek(reader) == '\n';
-}
-
-static bool take(Reader *reader, const char *word) {
-    skip_blanks(reader);
-    const size_t length = strlen(word);
-    const bool found = (size_t)(reader->end - reader->at) >= length && strncasecmp(reader->at, word, length) == 0;
-    reader->at += found ? length : 0;
-    return found;
-}
-
-// Saturates far above any size that is taken.
-static int64_t add_digit(int64_t number, int digit) {
-    return MIN(number * 10 + digit - '0', INT64_C(1) << 40);
-}
-
-static bool take_integer(Reader *reader, int64_t *number) {
-    const bool negative = take(reader, "-");
-    take(reader, "+");
-    const char *const start = reader->at;
-    for (*number = 0; isdigit(peek(reader)); reader->at++) {
-        *number = add_digit(*number, peek(reader));
-    }
-    *number = negative ? -*number : *number;
-    return reader->at > start || refuse_character(reader, "a number");
-}
+// RLE, plain text, and Life 1.05 and 1.06, and which of the formats a text is in.
+#include "kernels/plane/painter.h"
+#include "stages/formats/patterns/pattern_text.h"
 
 static bool within_limits(const Reader *reader, int64_t low, int64_t high) {
-    return (low >= -MAX_SIDE && high <= MAX_SIDE) ||
-           REFUSE(reader, "the pattern reaches more than %d cells from its origin", MAX_SIDE);
+    return (low >= -PLANE_REACH && high <= PLANE_REACH) ||
+           REFUSE(reader, "the pattern reaches more than 2^%d cells from its origin", PLANE_LEVEL - 1);
 }
 
-static bool take_point(Reader *reader, Point *point) {
-    int64_t x = 0;
-    int64_t y = 0;
-    if (!take_integer(reader, &x) || (take(reader, ","), !take_integer(reader, &y)) ||
-        !within_limits(reader, MIN(x, y), MAX(x, y))) {
-        return false;
-    }
-    *point = (Point){(int)x, (int)y};
-    return true;
-}
-
-static void take_rule(Reader *reader) {
-    skip_blanks(reader);
-    const char *const start = reader->at;
-    while (!at_line_end(reader) && peek(reader) != '#') {
-        reader->at++;
-    }
-    int length = (int)strnlen(start, (size_t)MIN(reader->at - start, RULE_TEXT_BYTES - 1));
-    while (length > 0 && (start[length - 1] == ',' || !isgraph((unsigned char)start[length - 1]))) {
-        length--;
-    }
-    snprintf(reader->pattern->rule.text, RULE_TEXT_BYTES, "%.*s", length, start);
+static bool take_point(Reader *reader, PlanePoint *point) {
+    return reader_take_integer(reader, &point->x) && (take(reader, ","), reader_take_integer(reader, &point->y)) &&
+           within_limits(reader, MIN(point->x, point->y), MAX(point->x, point->y));
 }
 
 static bool add_run(const Reader *reader, int64_t x, int64_t y, int64_t count, int state) {
@@ -130,14 +17,21 @@ static bool add_run(const Reader *reader, int64_t x, int64_t y, int64_t count, i
         return false;
     }
     Pattern *const pattern = reader->pattern;
-    const Rect run = {(int)x, (int)y, (int)count, 1};
+    const Box run = {x, y, count, 1};
     if (reader->run_reader) {
         return state == 0 || reader->run_reader(reader->context, run, state);
     }
-    pattern->box = rect_around(pattern->box, run);
-    pattern->live = state > 0 ? rect_around(pattern->live, run) : pattern->live;
+    pattern->box = box_around(pattern->box, run);
     pattern->states = MAX(pattern->states, state + 1);
-    return true;
+    if (state == 0) {
+        return true;
+    }
+    pattern->live = box_around(pattern->live, run);
+    pattern->population += (double)count;
+    return (count <= PATTERN_MAX_RUN && pattern->population <= PATTERN_MAX_CELLS) ||
+           REFUSE(reader,
+                  "outside a macrocell file, a pattern has at most 2^33 cells that are not dead, and %d in one run",
+                  PATTERN_MAX_RUN);
 }
 
 // `.` and A to X are states 0 to 24, and p to y before them add 24 each. As two states, b is dead and any other letter
@@ -156,7 +50,7 @@ static bool take_state(Reader *reader, int *state) {
     } else if (first == '.' || first == '*' || islower(first)) {
         *state = first != '.' && first != 'b';
     } else {
-        return refuse_character(reader, "a cell, `$` or `!`");
+        return reader_refuse_character(reader, "a cell, `$` or `!`");
     }
     if (*state >= MAX_STATES) {
         return REFUSE(reader, "a state is at most %d", MAX_STATES - 1);
@@ -194,7 +88,7 @@ static bool read_rle_body(Reader *reader) {
         if (peek(reader) == '$') {
             reader->at++;
             x = 0;
-            y = MIN(y + count, INT64_C(1) << 40);
+            y = MIN(y + count, PLANE_REACH);
         } else if (take_state(reader, &state) && add_run(reader, x, y, count, state)) {
             x += count;
         } else {
@@ -203,29 +97,29 @@ static bool read_rle_body(Reader *reader) {
     }
 }
 
-static bool take_side(Reader *reader, int *side) {
+static bool take_side(Reader *reader, int64_t *side) {
     int64_t number = 0;
-    if (!(take(reader, "=") || refuse_character(reader, "`=`")) || !take_integer(reader, &number) ||
+    if (!(take(reader, "=") || reader_refuse_character(reader, "`=`")) || !reader_take_integer(reader, &number) ||
         !within_limits(reader, 0, number)) {
         return false;
     }
-    *side = (int)MAX(number, 0);
+    *side = MAX(number, 0);
     take(reader, ",");
     return true;
 }
 
 // After `x`.
 static bool read_rle_header(Reader *reader) {
-    Rect *const box = &reader->pattern->box;
-    if (!take_side(reader, &box->width) || !(take(reader, "y") || refuse_character(reader, "`y`")) ||
+    Box *const box = &reader->pattern->box;
+    if (!take_side(reader, &box->width) || !(take(reader, "y") || reader_refuse_character(reader, "`y`")) ||
         !take_side(reader, &box->height)) {
         return false;
     }
     if (take(reader, "rule")) {
         if (!take(reader, "=")) {
-            return refuse_character(reader, "`=`");
+            return reader_refuse_character(reader, "`=`");
         }
-        take_rule(reader);
+        reader_take_rule(reader);
     }
     return true;
 }
@@ -245,10 +139,10 @@ static bool find_column(Reader *reader, const char *line, int64_t before, int64_
 }
 
 // The reader is past the blanks that begin the line.
-static bool read_row(Reader *reader, const char *line, Point start) {
+static bool read_row(Reader *reader, const char *line, PlanePoint start) {
     for (int64_t count = 0, x = 0; !at_line_end(reader); reader->at++, skip_blanks(reader)) {
         if (!peek(reader) || !strchr(".Oo*X", peek(reader))) {
-            return refuse_character(reader, "a cell (`.`, `O` or `*`)");
+            return reader_refuse_character(reader, "a cell (`.`, `O` or `*`)");
         }
         if (!find_column(reader, line, count++, &x) || !add_run(reader, start.x + x, start.y, 1, peek(reader) != '.')) {
             return false;
@@ -289,12 +183,12 @@ static bool read_rows(Reader *reader) {
     if (!find_spacing(reader)) {
         return false;
     }
-    Point start = {0, 0};
+    PlanePoint start = {0, 0};
     for (; peek(reader) != EOF; next_line(reader)) {
         const char *const line = reader->at;
         if (reader->blocks && take(reader, "#P")) {
             // With no numbers, the block lies at the origin.
-            start = (Point){0, 0};
+            start = (PlanePoint){0, 0};
             skip_blanks(reader);
             if (!at_line_end(reader) && !take_point(reader, &start)) {
                 return false;
@@ -311,7 +205,7 @@ static bool read_rows(Reader *reader) {
 
 static bool read_coordinates(Reader *reader) {
     for (; peek(reader) != EOF; next_line(reader)) {
-        Point cell;
+        PlanePoint cell;
         if (take(reader, "#") || at_line_end(reader)) {
             continue;
         }
@@ -319,10 +213,23 @@ static bool read_coordinates(Reader *reader) {
             return false;
         }
         if (!take(reader, "#") && !at_line_end(reader)) {
-            return refuse_character(reader, "the end of the line");
+            return reader_refuse_character(reader, "the end of the line");
         }
     }
     return true;
+}
+
+// After `#CXRLE`. What is malformed there is a comment like any other.
+static void read_keywords(Reader *reader) {
+    Reader words = *reader;
+    words.error = &(Error){0};
+    for (skip_blanks(&words); !at_line_end(&words); skip_blanks(&words)) {
+        if (take(&words, "Pos")) {
+            words.pattern->has_position = take(&words, "=") && take_point(&words, &words.pattern->position);
+        } else if (!(take(&words, "Gen") && take(&words, "=") && reader_take_step(&words))) {
+            words.at += !at_line_end(&words);
+        }
+    }
 }
 
 // After `#`. In RLE `#R` gives a position, and `#r` a rule; in Life 1.05 `#R` gives a rule.
@@ -330,11 +237,11 @@ static void read_comment(Reader *reader) {
     Pattern *const pattern = reader->pattern;
     const char *const start = reader->at;
     if (take(reader, "CXRLE")) {
-        pattern->has_position = take(reader, "Pos") && take(reader, "=") && take_point(reader, &pattern->position);
+        read_keywords(reader);
     } else if (take(reader, "P ")) {
         reader->blocks |= reader->at == start + 2;
     } else if (take(reader, "R ") && reader->at == start + 2) {
-        take_rule(reader);
+        reader_take_rule(reader);
         if (!strchr(pattern->rule.text, '/') && !isalpha((unsigned char)pattern->rule.text[0])) {
             pattern->rule.text[0] = '\0';
         }
@@ -378,10 +285,9 @@ static void skip_byte_order_mark(Reader *reader) {
 static bool read_pattern(Reader *reader) {
     skip_byte_order_mark(reader);
     const char *const start = reader->at;
-    if (take(reader, "[M2]") || take(reader, "#MCell")) {
-        const char *const format = reader->at[-1] == ']' ? "a macrocell" : "an MCell";
+    if (take(reader, "#MCell")) {
         reader->at = start;
-        return REFUSE(reader, "this is %s file, which cannot be read; save it from Golly as RLE", format);
+        return REFUSE(reader, "this is an MCell file, which cannot be read; save it from Golly as RLE");
     }
     const bool coordinates = take(reader, "#Life 1.06");
     reader->blocks = take(reader, "#Life 1.05");
@@ -403,16 +309,53 @@ static bool read_pattern(Reader *reader) {
     return coordinates ? read_coordinates(reader) : read_rows(reader);
 }
 
+static bool take_macrocell_signature(Reader *reader) {
+    skip_byte_order_mark(reader);
+    Reader ahead = *reader;
+    for (skip_blanks(&ahead); at_line_end(&ahead) && peek(&ahead) != EOF; skip_blanks(&ahead)) {
+        next_line(&ahead);
+    }
+    const bool found = take(&ahead, "[M2]");
+    reader->at = found ? ahead.at : reader->at;
+    return found;
+}
+
+static bool measure_macrocell(Reader *reader) {
+    Pattern *const pattern = reader->pattern;
+    Quadtree tree;
+    PlaneSums sums = {0};
+    const bool good = macrocell_read(reader, &tree) && (quadtree_sums(&tree, false, &sums, &(double){0}) ||
+                                                        quadtree_fail(&tree, reader->source->name, reader->error));
+    pattern->live = box_move(sums.box, tree.origin.x, tree.origin.y);
+    pattern->population = (double)sums.population;
+    pattern->position = (PlanePoint){pattern->live.x, pattern->live.y};
+    pattern->has_position = pattern->is_macrocell = true;
+    pattern->in_rows = false;
+    quadtree_close(&tree);
+    return good;
+}
+
 bool pattern_measure(const PatternText *text, Pattern *pattern, Error *error) {
     *pattern = (Pattern){.states = 2, .in_rows = true};
-    Error fault = {0};
-    Reader reader = {text, text->text, text->text + text->bytes, pattern, .error = &fault};
-    if (!read_pattern(&reader)) {
-        *error = fault;
+    Reader reader = {text, text->text, text->text + text->bytes, pattern, .error = error};
+    if (!(take_macrocell_signature(&reader) ? measure_macrocell(&reader) : read_pattern(&reader))) {
         return false;
     }
-    pattern->box = pattern->in_rows ? rect_around(pattern->box, (Rect){0, 0, 1, 1}) : pattern->live;
+    pattern->box = pattern->in_rows ? box_around(pattern->box, (Box){0, 0, 1, 1}) : pattern->live;
     return true;
+}
+
+bool pattern_load(const PatternText *text, const Pattern *pattern, Quadtree *tree, Error *error) {
+    Reader reader = {text, text->text, text->text + text->bytes, &(Pattern){.states = 2}, .error = error};
+    if (take_macrocell_signature(&reader)) {
+        return macrocell_read(&reader, tree);
+    }
+    Painter painter = {.tree = tree};
+    const bool opened = quadtree_open(tree, cells_planes(pattern->states), SIZE_MAX);
+    if (opened) {
+        pattern_scan(text, painter_add_run, &painter);
+    }
+    return (opened && painter_finish(&painter)) || quadtree_fail(tree, text->name, error);
 }
 
 bool pattern_scan(const PatternText *text, RunReader reader, void *context) {

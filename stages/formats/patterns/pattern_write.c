@@ -1,14 +1,32 @@
-// RLE and plain text (.cells). Both keep the lattice's size and the place of every cell within it.
+// The encoders of RLE, plain text (.cells) and macrocell. The first two keep a canvas's size and the place of every
+// cell within it. Where cells lie past the canvas, and for macrocell, the file is made from a quadtree at the end.
+#include "kernels/plane/painter.h"
 #include "stages/formats/encoder.h"
-#include "stages/formats/patterns/pattern.h"
+#include "stages/formats/patterns/rle_write.h"
 
-enum { LINE_LENGTH = 70 };
+#include <inttypes.h>
+#include <math.h>
+
+enum { PIECE = 4096 };
+
+// Fills the rows of a box with dead cells, between the runs that it is given.
+typedef struct {
+    Sink *sink;
+    Box box;
+    PlanePoint at;
+    size_t used;
+    char text[PIECE];
+} TextWriter;
 
 typedef struct {
-    int rows_ended; // Since the last cell that was written.
-    int used;
-    char line[LINE_LENGTH + 2];
-} Rle;
+    int y; // Of the next row.
+    RunReader reader;
+    union {
+        RleWriter rle;
+        TextWriter text;
+        Painter painter;
+    } to;
+} State;
 
 static Packing packing(const BufferType *type, int depth) {
     (void)depth;
@@ -30,91 +48,172 @@ static int run_end(const Encoding *encoding, const uint8_t *row, int x) {
     return MIN(x, width);
 }
 
-static bool end_line(Rle *rle, Sink *sink) {
-    const size_t bytes = (size_t)rle->used + 1;
-    rle->line[rle->used] = '\n';
-    rle->used = 0;
-    return sink_write(sink, rle->line, bytes);
+static bool write_rows(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
+    State *const state = encoding->state;
+    bool written = true;
+    for (; written && state->reader && count > 0; count--, rows += encoding->row_bytes, state->y++) {
+        for (int x = 0, end = 0; written && x < encoding->type.size.width; x = end) {
+            const int cell = state_at(encoding, rows, x);
+            end = run_end(encoding, rows, x);
+            written = cell == 0 || state->reader(&state->to, (Box){x, state->y, end - x, 1}, cell);
+        }
+    }
+    return written || (state->reader == painter_add_run && quadtree_fail(&encoding->tree, "the pattern", sink->error));
 }
 
-static bool put_run(Rle *rle, Sink *sink, int count, StateTag tag) {
-    char token[16];
-    char *const end = token + sizeof token;
-    char *start = end;
-    if (tag.text[1]) {
-        *--start = tag.text[1];
+static State *begin(Encoding *encoding, const Sink *sink, RunReader reader) {
+    State *const state = encoding_allocate(encoding, sink, sizeof *state) ? encoding->state : NULL;
+    if (state) {
+        state->reader = reader;
     }
-    *--start = tag.text[0];
-    for (int left = count > 1 ? count : 0; left > 0; left /= 10) {
-        *--start = (char)('0' + left % 10);
+    return state;
+}
+
+static bool begin_tree(Encoding *encoding, Sink *sink) {
+    State *const state = begin(encoding, sink, whole_needs_canvas(&encoding->type) ? painter_add_run : NULL);
+    if (state) {
+        state->to.painter.tree = &encoding->tree;
     }
-    if (rle->used + (end - start) > LINE_LENGTH && !end_line(rle, sink)) {
+    return state;
+}
+
+static bool finish_tree(Encoding *encoding, const Sink *sink) {
+    State *const state = encoding->state;
+    const bool painted = state->reader != painter_add_run || painter_finish(&state->to.painter);
+    state->reader = NULL;
+    return painted || quadtree_fail(&encoding->tree, "the pattern", sink->error);
+}
+
+static void release(Encoding *encoding) {
+    finish_tree(encoding, &(Sink){.error = &(Error){0}});
+}
+
+// A cell of RLE takes a count, which is at most the mean gap's length on average, and up to three letters.
+static bool measure_tree(Encoding *encoding, const Sink *sink, bool as_rle, Box *box) {
+    PlaneSums sums;
+    if (!finish_tree(encoding, sink) || !(quadtree_sums(&encoding->tree, false, &sums, &(double){0}) ||
+                                          quadtree_fail(&encoding->tree, "the pattern", sink->error))) {
         return false;
     }
-    while (start < end) {
-        rle->line[rle->used++] = *start++;
+    *box = sums.box;
+    const double area = ((double)box->width + 1) * (double)box->height;
+    const double population = (double)sums.population;
+    const double bytes = as_rle ? population * (2 + log10(MAX(area, 1) / MAX(population, 1))) : area;
+    return bytes <= (double)PATTERN_MAX_BYTES || FAIL(sink->error, STATUS_WRITE,
+                                                      "%.3g cells in a box of %" PRId64 "x%" PRId64
+                                                      " would take more than %zu GiB in this format; save them as .mc",
+                                                      population, box->width, box->height, PATTERN_MAX_BYTES >> 30);
+}
+
+static bool scan_tree(const Encoding *encoding, const Sink *sink, RunReader reader, void *context) {
+    return quadtree_scan(&encoding->tree, reader, context) ||
+           (!sink->error->status && quadtree_fail(&encoding->tree, "the pattern", sink->error));
+}
+
+static Box canvas_of(const Encoding *encoding) {
+    return (Box){0, 0, encoding->type.size.width, encoding->type.size.height};
+}
+
+static bool begin_rle(Encoding *encoding, Sink *sink) {
+    const CellModel *const model = &encoding->type.meaning.cells;
+    if (encoding->type.on_plane) {
+        return begin_tree(encoding, sink);
+    }
+    State *const state = begin(encoding, sink, rle_add_run);
+    if (state) {
+        state->to.rle = (RleWriter){sink, .many_states = encoding->type.states > 2};
+    }
+    return state && (!model->keeps_step || sink_print(sink, "#CXRLE Gen=%" PRIu64 "\n", sink->step)) &&
+           rle_begin(&state->to.rle, canvas_of(encoding), model->rule.text);
+}
+
+static bool finish_rle(Encoding *encoding, Sink *sink) {
+    if (!encoding->type.on_plane) {
+        return rle_finish(&((State *)encoding->state)->to.rle);
+    }
+    Box box;
+    RleWriter writer = {sink, .many_states = encoding->type.states > 2};
+    if (!measure_tree(encoding, sink, true, &box)) {
+        return false;
+    }
+    const Box placed = box_move(box, encoding->tree.origin.x, encoding->tree.origin.y);
+    return sink_print(sink, "#CXRLE Pos=%" PRId64 ",%" PRId64 " Gen=%" PRIu64 "\n", placed.x, placed.y, sink->step) &&
+           rle_begin(&writer, box, encoding->type.meaning.cells.rule.text) &&
+           scan_tree(encoding, sink, rle_add_run, &writer) && rle_finish(&writer);
+}
+
+#define PATTERN_ENCODER                                                                                                \
+    .kinds = KIND_CELLS, .holds_plane = true, .packing = packing, .write = write_rows, .release = release
+
+const Encoder rle_encoder = {.name = "rle", PATTERN_ENCODER, .begin = begin_rle, .finish = finish_rle};
+
+static bool put_letters(TextWriter *writer, char letter, int64_t count) {
+    while (count > 0) {
+        const size_t taken = MIN((size_t)count, PIECE - writer->used);
+        memset(writer->text + writer->used, letter, taken);
+        count -= (int64_t)taken;
+        writer->used = (writer->used + taken) % PIECE;
+        if (writer->used == 0 && !sink_write(writer->sink, writer->text, PIECE)) {
+            return false;
+        }
     }
     return true;
 }
 
-static bool begin_rle(Encoding *encoding, Sink *sink) {
-    const BufferType *const type = &encoding->type;
-    return encoding_allocate(encoding, sink, sizeof(Rle)) &&
-           sink_print(sink, "x = %d, y = %d%s%s\n", type->size.width, type->size.height,
-                      type->meaning.cells.rule.text[0] ? ", rule = " : "", type->meaning.cells.rule.text);
-}
-
-static bool write_rle(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
-    Rle *const rle = encoding->state;
-    const int width = encoding->type.size.width;
+static bool put_text_run(void *context, Box run, int state) {
+    TextWriter *const writer = context;
     bool written = true;
-    for (; written && count > 0; count--, rows += encoding->row_bytes, rle->rows_ended++) {
-        for (int x = 0, end = 0; written && x < width; x = end) {
-            const int state = state_at(encoding, rows, x);
-            end = run_end(encoding, rows, x);
-            if (state > 0 || end < width) {
-                written = (rle->rows_ended == 0 || put_run(rle, sink, rle->rows_ended, (StateTag){"$"})) &&
-                          put_run(rle, sink, end - x, rle_state_tag(state, encoding->type.states > 2));
-                rle->rows_ended = 0;
-            }
-        }
+    for (; written && writer->at.y < run.y; writer->at = (PlanePoint){writer->box.x, writer->at.y + 1}) {
+        written =
+            put_letters(writer, '.', writer->box.x + writer->box.width - writer->at.x) && put_letters(writer, '\n', 1);
     }
+    written = written && put_letters(writer, '.', run.x - writer->at.x) && put_letters(writer, ".O"[state], run.width);
+    writer->at.x = run.x + run.width;
     return written;
 }
 
-static bool finish_rle(Encoding *encoding, Sink *sink) {
-    return put_run(encoding->state, sink, 1, (StateTag){"!"}) && end_line(encoding->state, sink);
+static bool begin_text(TextWriter *writer, Sink *sink, Box box) {
+    *writer = (TextWriter){sink, box, .at = {box.x, box.y}};
+    return sink_print(sink, "!Name: gridloom\n");
 }
-
-const Encoder rle_encoder = {.name = "rle",
-                             .kinds = KIND_CELLS,
-                             .packing = packing,
-                             .begin = begin_rle,
-                             .write = write_rle,
-                             .finish = finish_rle};
 
 static bool begin_cells(Encoding *encoding, Sink *sink) {
-    return encoding_allocate(encoding, sink, (size_t)encoding->type.size.width + 1) &&
-           sink_print(sink, "!Name: gridloom\n");
-}
-
-static bool write_cells(Encoding *encoding, Sink *sink, const uint8_t *rows, int count) {
-    char *const line = encoding->state;
-    const int width = encoding->type.size.width;
-    bool written = true;
-    for (; written && count > 0; count--, rows += encoding->row_bytes) {
-        for (int x = 0; x < width; x++) {
-            line[x] = ".O"[state_at(encoding, rows, x)];
-        }
-        line[width] = '\n';
-        written = sink_write(sink, line, (size_t)width + 1);
+    if (encoding->type.on_plane) {
+        return begin_tree(encoding, sink);
     }
-    return written;
+    State *const state = begin(encoding, sink, put_text_run);
+    return state && begin_text(&state->to.text, sink, canvas_of(encoding));
 }
 
-const Encoder cells_encoder = {.name = "cells",
-                               .kinds = KIND_CELLS,
-                               .two_states = true,
-                               .packing = packing,
-                               .begin = begin_cells,
-                               .write = write_cells};
+static bool finish_cells(Encoding *encoding, Sink *sink) {
+    TextWriter *const writer = &((State *)encoding->state)->to.text;
+    Box box;
+    if (encoding->type.on_plane && !(measure_tree(encoding, sink, false, &box) && begin_text(writer, sink, box) &&
+                                     scan_tree(encoding, sink, put_text_run, writer))) {
+        return false;
+    }
+    return put_text_run(writer, (Box){writer->box.x, writer->box.y + writer->box.height, 0, 0}, 0) &&
+           sink_write(sink, writer->text, writer->used);
+}
+
+const Encoder cells_encoder = {
+    .name = "cells", PATTERN_ENCODER, .two_states = true, .begin = begin_cells, .finish = finish_cells};
+
+// Golly has the middle of a bounded grid at (0, 0), and that of the root at (0, 1).
+static bool begin_macrocell(Encoding *encoding, Sink *sink) {
+    const Size size = encoding->type.size;
+    if (!encoding->type.on_plane) {
+        if (!quadtree_open(&encoding->tree, cells_planes(encoding->type.states), SIZE_MAX)) {
+            return quadtree_fail(&encoding->tree, "the pattern", sink->error);
+        }
+        encoding->tree.origin = (PlanePoint){size.width / 2, size.height / 2 + 1};
+    }
+    return begin_tree(encoding, sink);
+}
+
+static bool finish_macrocell(Encoding *encoding, Sink *sink) {
+    return finish_tree(encoding, sink) &&
+           macrocell_write(&encoding->tree, encoding->type.meaning.cells.rule.text, (int64_t)sink->step, sink);
+}
+
+const Encoder macrocell_encoder = {.name = "mc", PATTERN_ENCODER, .begin = begin_macrocell, .finish = finish_macrocell};

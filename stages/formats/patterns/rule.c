@@ -62,7 +62,7 @@ static unsigned counts_of(const char *digits) {
 }
 
 bool rule_parse(const char *text, Rule *rule, Error *error) {
-    static const int neighbors[] = {[NEIGHBORS_MOORE] = 8, [NEIGHBORS_VON_NEUMANN] = 4, [NEIGHBORS_HEXAGONAL] = 6};
+
     const int shown = (int)MIN(strcspn(text, ":"), 80);
     RuleText tidied = tidy(text);
     const size_t length = strlen(tidied.text);
@@ -82,9 +82,9 @@ bool rule_parse(const char *text, Rule *rule, Error *error) {
     }
     rule->born = counts_of(parts[BORN]);
     rule->survive = counts_of(parts[SURVIVE]);
-    if ((rule->born | rule->survive) >> (neighbors[rule->neighborhood] + 1)) {
+    if ((rule->born | rule->survive) >> (neighborhood_size(rule->neighborhood) + 1)) {
         return FAIL(error, STATUS_CONFIG, "the rule `%.*s` counts more than the %d neighbours that a cell has", shown,
-                    text, neighbors[rule->neighborhood]);
+                    text, neighborhood_size(rule->neighborhood));
     }
     const long states = parts[STATES] ? strtol(parts[STATES], NULL, 10) : 2;
     if (states < 2 || states > MAX_STATES) {
@@ -122,7 +122,7 @@ static void spell_counts(unsigned counts, char *digits) {
     }
 }
 
-RuleText rule_text(Rule rule, Grid grid) {
+RuleText rule_text(Rule rule, const Grid *grid) {
     static const char *const suffixes[] = {
         [NEIGHBORS_MOORE] = "", [NEIGHBORS_VON_NEUMANN] = "V", [NEIGHBORS_HEXAGONAL] = "H"};
     char born[10] = "";
@@ -136,7 +136,10 @@ RuleText rule_text(Rule rule, Grid grid) {
         snprintf(counts, sizeof counts, "B%s/S%s", born, survive);
     }
     RuleText result;
-    snprintf(result.text, sizeof result.text, "%s%s:%c%d,%d", counts, suffixes[rule.neighborhood],
-             grid.wrap ? 'T' : 'P', grid.size.width, grid.size.height);
+    const int length = snprintf(result.text, sizeof result.text, "%s%s", counts, suffixes[rule.neighborhood]);
+    if (grid) {
+        snprintf(result.text + length, sizeof result.text - (size_t)length, ":%c%d,%d", grid->wrap ? 'T' : 'P',
+                 grid->size.width, grid->size.height);
+    }
     return result;
 }

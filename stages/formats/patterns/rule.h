@@ -21,5 +21,5 @@ bool rule_parse(const char *text, Rule *rule, Error *error);
 const char *rule_grid(const char *text);
 // Golly's T (a torus) and P (a plane), with a width and a height or one number for both.
 bool grid_parse(const char *text, Grid *grid, Error *error);
-// As Golly spells them.
-RuleText rule_text(Rule rule, Grid grid);
+// As Golly spells them. An endless plane has no grid.
+RuleText rule_text(Rule rule, const Grid *grid);

@@ -1,0 +1,123 @@
+// A leaf is 32 x 32 cells: for each plane of bits, a word for each row. Quadtrees and tiles are both made of leaves.
+#pragma once
+
+#include "kernels/core/view.h"
+#include "kernels/plane/box.h"
+
+enum { LEAF_LEVEL = 5, LEAF_SIDE = 32 };
+
+typedef struct {
+    uint32_t population, live;
+    Box box;
+} LeafSums;
+
+PORTABLE int highest_bit(uint32_t word) {
+#ifdef __CUDA_ARCH__
+    return 31 - __clz((int)word);
+#else
+    return 31 - __builtin_clz(word);
+#endif
+}
+
+// The cells of a row that are not dead.
+PORTABLE uint32_t leaf_row(const uint32_t *leaf, int planes, int y) {
+    uint32_t row = leaf[y];
+    for (int p = 1; p < planes; p++) {
+        row |= leaf[p * LEAF_SIDE + y];
+    }
+    return row;
+}
+
+PORTABLE int leaf_state(const uint32_t *leaf, int planes, int x, int y) {
+    uint32_t age = 0;
+    for (int p = 1; p < planes; p++) {
+        age |= (leaf[p * LEAF_SIDE + y] >> x & 1) << (p - 1);
+    }
+    return (int)(age ? age + 1 : leaf[y] >> x & 1);
+}
+
+// Gives a state to the cells that `bits` picks in a row. They are dead so far.
+PORTABLE void leaf_paint(uint32_t *leaf, int y, uint32_t bits, int state) {
+    for (int p = 0, planes = state <= 1 ? state : (state - 1) << 1; planes; p++, planes >>= 1) {
+        leaf[p * LEAF_SIDE + y] |= planes & 1 ? bits : 0;
+    }
+}
+
+PORTABLE LeafSums leaf_sums(const uint32_t *leaf, int planes) {
+    LeafSums sums = {0, 0, {0, 0, 0, 0}};
+    uint32_t columns = 0;
+    uint32_t rows = 0;
+    for (int y = 0; y < LEAF_SIDE; y++) {
+        const uint32_t row = leaf_row(leaf, planes, y);
+        columns |= row;
+        rows |= (uint32_t)(row != 0) << y;
+        sums.population += (uint32_t)count_bits(row);
+        sums.live += (uint32_t)count_bits(leaf[y]);
+    }
+    if (rows) {
+        const Box box = {lowest_bit(columns), lowest_bit(rows), highest_bit(columns) + 1 - lowest_bit(columns),
+                         highest_bit(rows) + 1 - lowest_bit(rows)};
+        sums.box = box;
+    }
+    return sums;
+}
+
+// What is seen of a plane: each cell of `out` stands for 2^shrink a side. It begins clear, and its rect at (0, 0).
+typedef struct {
+    View out;
+    PlanePoint corner; // Of `out`, in its own cells.
+    int shrink;
+} Window;
+
+// Sets up to 32 cells from (x, y) rightwards, as far as they lie in the window. On the CPU, one thread draws.
+PORTABLE void window_set(const Window *window, int plane, int64_t x, int64_t y, uint32_t bits) {
+    const View out = cells_plane(window->out, plane);
+    x -= window->corner.x;
+    y -= window->corner.y;
+    if (y < 0 || y >= out.rect.height || x <= -32 || x >= out.rect.width) {
+        return;
+    }
+    uint64_t shifted = (uint64_t)bits << (x & 31);
+    for (int word = (int)(x >> 5); shifted && 32 * word < out.rect.width; word++, shifted >>= 32) {
+        if (word >= 0) {
+            uint32_t *const to = &cells_row(&out, (int)y)[word];
+#ifdef __CUDA_ARCH__
+            atomicOr(to, (uint32_t)shifted & low_bits(out.rect.width - 32 * word));
+#else
+            *to |= (uint32_t)shifted & low_bits(out.rect.width - 32 * word);
+#endif
+        }
+    }
+}
+
+// Whether any of the square with this corner and side is in the window.
+PORTABLE bool window_meets(const Window *window, PlanePoint at, int64_t side) {
+    const int shrink = window->shrink;
+    return (at.x + side - 1) >> shrink >= window->corner.x && (at.y + side - 1) >> shrink >= window->corner.y &&
+           at.x >> shrink < window->corner.x + window->out.rect.width &&
+           at.y >> shrink < window->corner.y + window->out.rect.height;
+}
+
+PORTABLE void leaf_draw(const uint32_t *leaf, int planes, PlanePoint at, const Window *window) {
+    const int shrink = window->shrink;
+    for (int i = 0; i < MIN(planes, cells_planes(window->out.states)) * LEAF_SIDE; i++) {
+        uint32_t bits = shrink ? 0 : leaf[i];
+        for (uint32_t left = shrink ? leaf[i] : 0; left; left &= left - 1) {
+            bits |= 1U << (lowest_bit(left) >> MIN(shrink, (int)LEAF_LEVEL));
+        }
+        if (bits) {
+            window_set(window, i / LEAF_SIDE, at.x >> shrink, (at.y + i % LEAF_SIDE) >> shrink, bits);
+        }
+    }
+}
+
+// The leaf of a view's cells that has its corner here.
+PORTABLE void leaf_from_view(uint32_t *leaf, int planes, const View *view, int x, int y) {
+    for (int p = 0; p < planes; p++) {
+        const bool is_there = p < cells_planes(view->states);
+        const View plane = cells_plane(*view, is_there ? p : 0);
+        for (int row = 0; row < LEAF_SIDE; row++) {
+            leaf[p * LEAF_SIDE + row] = is_there ? cells_from(&plane, x, y + row) : 0;
+        }
+    }
+}

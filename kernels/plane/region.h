@@ -1,0 +1,138 @@
+// Steps a square of cells that lies in registers. Each lane holds some rows that follow each other, so only its first
+// and last rows need another lane's. The square's edge goes wrong, and the error moves in by one cell a generation.
+#pragma once
+
+#include "kernels/life/circuits.h"
+
+#ifdef __CUDACC__
+enum { REGION_LANES = 32 };
+#else
+enum { REGION_LANES = WORDS_LANES };
+#endif
+enum { REGION_MOST_WORDS = 3, REGION_MOST_ROWS = 32 * REGION_MOST_WORDS / REGION_LANES, REGION_MARGIN = 16 };
+
+// One plane of a lane's rows, by column of words.
+typedef Words RegionPlane[REGION_MOST_WORDS][REGION_MOST_ROWS];
+
+// Only the fields that the circuit reads are right.
+WORDS_FUNCTION Row row_of_next_lane(const Row *row, const bool after, const Circuit circuit) {
+    if (circuit != CIRCUIT_CONWAY && circuit != CIRCUIT_MOORE) {
+        return row_of(words_of_next_lane(row->west, after), words_of_next_lane(row->cells, after),
+                      words_of_next_lane(row->east, after));
+    }
+    Row sums = *row;
+    sums.ones = words_of_next_lane(row->ones, after);
+    sums.twos = words_of_next_lane(row->twos, after);
+    return sums;
+}
+
+WORDS_FUNCTION void region_next(const Life *life, const int words, RegionPlane cells, RegionPlane next,
+                                const Circuit circuit) {
+    const int rows = 32 * words / REGION_LANES;
+    UNROLL
+    for (int w = 0; w < words; w++) {
+        Row line[REGION_MOST_ROWS + 2];
+        UNROLL
+        for (int r = 0; r < rows; r++) {
+            const Words own = cells[w][r];
+            line[r + 1] = row_of(w > 0 ? words_funnel(cells[MAX(w - 1, 0)][r], own, 31) : own << 1, own,
+                                 w + 1 < words ? words_funnel(own, cells[MIN(w + 1, words - 1)][r], 1) : own >> 1);
+        }
+        line[0] = row_of_next_lane(&line[rows], false, circuit);
+        line[rows + 1] = row_of_next_lane(&line[1], true, circuit);
+        UNROLL
+        for (int r = 0; r + 1 < rows; r += 2) {
+            next_two(life, circuit, &line[r], &next[w][r]);
+        }
+        if (rows % 2) {
+            next[w][rows - 1] = next_one(life, circuit, &line[rows - 1], &line[rows], &line[rows + 1]);
+        }
+    }
+}
+
+WORDS_FUNCTION Words region_age(int states, RegionPlane *planes, int w, int r, Words was_live, Words would_live) {
+    Words ages[MAX_PLANES - 1];
+    UNROLL
+    for (int p = 1; p < MAX_PLANES; p++) {
+        ages[p - 1] = p < cells_planes(states) ? planes[p][w][r] : words_all(0);
+    }
+    const Words live = next_ages(states, was_live, would_live, ages);
+    UNROLL
+    for (int p = 1; p < MAX_PLANES; p++) {
+        if (p < cells_planes(states)) {
+            planes[p][w][r] = ages[p - 1];
+        }
+    }
+    return live;
+}
+
+// The square is `words` wide. That, `ages` and `circuit` are constants.
+WORDS_FUNCTION void region_step(const PlaneRule *rule, uint64_t step, int generations, RegionPlane *planes,
+                                const int words, const bool ages, const Circuit circuit) {
+    const int rows = 32 * words / REGION_LANES;
+    RegionPlane cells;
+    UNROLL
+    for (int i = 0; i < words * rows; i++) {
+        cells[i / rows][i % rows] = planes[0][i / rows][i % rows];
+    }
+    for (int generation = 0; generation < generations; generation++) {
+        RegionPlane next;
+        region_next(&rule->phases[((int)(step % 2) + generation) % 2], words, cells, next, circuit);
+        UNROLL
+        for (int i = 0; i < words * rows; i++) {
+            Words *const own = &cells[i / rows][i % rows];
+            *own = ages ? region_age(rule->states, planes, i / rows, i % rows, *own, next[i / rows][i % rows])
+                        : next[i / rows][i % rows];
+        }
+    }
+    UNROLL
+    for (int i = 0; i < words * rows; i++) {
+        planes[0][i / rows][i % rows] = cells[i / rows][i % rows];
+    }
+}
+
+#ifndef __CUDACC__
+// A plane as plain columns of words.
+typedef uint32_t RegionColumns[REGION_MOST_WORDS][32 * REGION_MOST_WORDS];
+typedef uint32_t RegionLanes[REGION_MOST_WORDS][REGION_MOST_ROWS][REGION_LANES];
+
+// Moves words between the two orders.
+PORTABLE void region_transpose(RegionColumns columns, RegionLanes lanes, const int words, const bool to_lanes) {
+    const int rows = 32 * words / REGION_LANES;
+    for (int w = 0; w < words; w++) {
+        for (int lane = 0; lane < REGION_LANES; lane++) {
+            UNROLL
+            for (int r = 0; r < rows; r++) {
+                *(to_lanes ? &lanes[w][r][lane] : &columns[w][lane * rows + r]) =
+                    to_lanes ? columns[w][lane * rows + r] : lanes[w][r][lane];
+            }
+        }
+    }
+}
+
+PORTABLE void region_step_columns(const PlaneRule *rule, uint64_t step, int generations, RegionColumns *columns,
+                                  const int words) {
+    union {
+        RegionPlane words[MAX_PLANES];
+        RegionLanes lanes[MAX_PLANES];
+    } planes;
+    region_transpose(columns[0], planes.lanes[0], words, true);
+    for (int p = 1; p < cells_planes(rule->states); p++) {
+        region_transpose(columns[p], planes.lanes[p], words, true);
+    }
+    if (rule->states == 2) {
+        WITH_CIRCUIT(rule->phases[0].circuit, region_step, rule, step, generations, planes.words, words, false);
+    }
+    for (int generation = 0; rule->states > 2 && generation < generations; generation++) {
+        RegionPlane next;
+        WITH_CIRCUIT(rule->phases[0].circuit, region_next, rule->phases, words, planes.words[0], next);
+        for (int i = 0, rows = 32 * words / REGION_LANES; i < words * rows; i++) {
+            Words *const own = &planes.words[0][i / rows][i % rows];
+            *own = region_age(rule->states, planes.words, i / rows, i % rows, *own, next[i / rows][i % rows]);
+        }
+    }
+    for (int p = 0; p < cells_planes(rule->states); p++) {
+        region_transpose(columns[p], planes.lanes[p], words, false);
+    }
+}
+#endif

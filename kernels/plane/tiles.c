@@ -1,0 +1,191 @@
+// The memory of the tiles, and the order of their passes.
+#include "kernels/plane/tiles.h"
+
+#include "kernels/plane/tile_jobs.h"
+
+enum {
+    INDEX_WORDS = 6, // For each tile: two slots, a stamp and an entry in three lists.
+    LEAST_CAPACITY = 256,
+    MOST_CAPACITY = 1 << 30,
+    LEAST_GARBAGE = 32,
+    MOST_PASSES = 64, // Before the host looks at the counts.
+    // Tiles that are stepped in a hundredth of a second.
+    CORE_TILES = 1 << 14,
+    GPU_TILES = 1 << 22
+};
+
+static size_t cell_bytes(const Tiles *tiles, size_t count) {
+    return count * tile_words(tiles->pool.planes) * sizeof(uint32_t);
+}
+
+static size_t tile_bytes(int planes) {
+    return (2 * tile_words(planes) + INDEX_WORDS) * sizeof(uint32_t) + sizeof(PlanePoint);
+}
+
+double tiles_least_bytes(double count, int planes) {
+    return (count + 1) * (double)tile_bytes(planes);
+}
+
+size_t tiles_bytes(const Tiles *tiles) {
+    const size_t capacity = tiles->pool.capacity;
+    return capacity * tile_bytes(tiles->pool.planes) - (tiles->pool.spare ? 0 : cell_bytes(tiles, capacity));
+}
+
+static void release(const Tiles *tiles, void *memory) {
+    if (memory) {
+        tiles->device->backend->release(tiles->device, memory);
+    }
+}
+
+// Zeros, after a copy of some old bytes. NULL if there is too little memory.
+static void *allocate(const Tiles *tiles, size_t bytes, const void *old, size_t old_bytes) {
+    Device *const device = tiles->device;
+    char *const memory = device->backend->allocate(device, bytes);
+    if (memory && old) {
+        device->backend->copy(device, memory, old, old_bytes);
+    }
+    if (memory) {
+        device->backend->set(device, memory + old_bytes, 0, bytes - old_bytes);
+    }
+    return memory;
+}
+
+void tiles_rest(Tiles *tiles) {
+    release(tiles, tiles->pool.spare);
+    tiles->pool.spare = NULL;
+    tiles->needs_sweep = true;
+}
+
+// The spare goes first, so the old cells and the new never take more than the new pool will. If that cannot be had,
+// the old one stays.
+static bool grow(Tiles *tiles, double wanted) {
+    TilePool *const pool = &tiles->pool;
+    const size_t most = MIN(tiles->room / tile_bytes(pool->planes), (size_t)MOST_CAPACITY);
+    const size_t capacity = wanted < (double)most ? (size_t)wanted : most;
+    if (capacity <= pool->capacity) {
+        return false;
+    }
+    tiles_rest(tiles);
+    void *const fresh[] = {
+        allocate(tiles, cell_bytes(tiles, capacity), pool->cells, cell_bytes(tiles, pool->capacity)),
+        allocate(tiles, capacity * sizeof(PlanePoint), pool->places, pool->capacity * sizeof(PlanePoint)),
+        allocate(tiles, capacity * INDEX_WORDS * sizeof(uint32_t) + sizeof(TileSums) + sizeof(TileCounts), NULL, 0)};
+    void *const old[] = {pool->cells, pool->places, tiles->indices};
+    const bool grown = fresh[0] && fresh[1] && fresh[2];
+    tiles->device->backend->wait(tiles->device);
+    for (int i = 0; i < COUNT(fresh); i++) {
+        release(tiles, grown ? old[i] : fresh[i]);
+    }
+    if (grown) {
+        uint32_t *const words = tiles->indices = fresh[2];
+        tiles->sums = words + INDEX_WORDS * capacity;
+        *pool = (TilePool){(uint32_t)capacity,
+                           pool->planes,
+                           .cells = fresh[0],
+                           .places = fresh[1],
+                           .table = words,
+                           .stamps = words + 2 * capacity,
+                           .free = words + 3 * capacity,
+                           .awake = {words + 4 * capacity, words + 5 * capacity},
+                           .counts = (TileCounts *)((TileSums *)tiles->sums + 1)};
+    }
+    return grown;
+}
+
+bool tiles_open(Tiles *tiles, Device *device, int planes, size_t room, double count) {
+    *tiles = (Tiles){device, .pool.planes = planes, .room = room, .given = 1};
+    // A GPU's allocations are slow, and its sweeps are quick.
+    const double wanted = device->unit == UNIT_CUDA ? count + MIN(8 * count, 0x1p16) : count;
+    return tiles_least_bytes(count, planes) <= (double)room && grow(tiles, wanted + count / 2 + LEAST_CAPACITY) &&
+           tiles->pool.capacity > count;
+}
+
+void tiles_close(Tiles *tiles) {
+    if (tiles->device) {
+        tiles->device->backend->wait(tiles->device);
+    }
+    tiles_rest(tiles);
+    release(tiles, tiles->pool.cells);
+    release(tiles, tiles->pool.places);
+    release(tiles, tiles->indices);
+    *tiles = (Tiles){0};
+}
+
+static bool sweep(Tiles *tiles) {
+    TilePool *const pool = &tiles->pool;
+    Device *const device = tiles->device;
+    if (!pool->spare && !(pool->spare = allocate(tiles, cell_bytes(tiles, pool->capacity), NULL, 0))) {
+        return false;
+    }
+    device->backend->set(device, pool->table, 0, 2 * (size_t)pool->capacity * sizeof *pool->table);
+    device->backend->set(device, pool->counts, 0, sizeof *pool->counts);
+    RUN_KERNEL(tile_sweep, device, pool, tile_job_range(pool));
+    RUN_KERNEL(tile_surround, device, pool, tile_job_range(pool));
+    pool->pass = FIRST_PASS;
+    tiles->needs_sweep = false;
+    return true;
+}
+
+static void swap_cells(TilePool *pool) {
+    uint32_t *const stepped = pool->spare;
+    pool->spare = pool->cells;
+    pool->cells = stepped;
+}
+
+// Gives the number that were not halted.
+static uint32_t run_passes(Tiles *tiles, TilePass pass, uint32_t count) {
+    TilePool *const pool = &tiles->pool;
+    for (uint32_t i = 0; i < count; i++, pass.pool.pass++, pass.step += (uint64_t)pass.generations) {
+        RUN_KERNEL(tile_pass, tiles->device, &pass);
+        swap_cells(&pass.pool);
+    }
+    if (!device_fetch(tiles->device, &tiles->counts, pool->counts, sizeof tiles->counts)) {
+        return 0;
+    }
+    const uint32_t done = tiles->counts.halted ? tiles->counts.halted - pool->pass : count;
+    pool->pass += done;
+    if (done % 2) {
+        swap_cells(pool);
+    }
+    return done;
+}
+
+// A sweep is due once more tiles have been added than it last kept, or than are left.
+static void tend(Tiles *tiles) {
+    const TileCounts counts = tiles->counts;
+    const uint32_t kept = tiles->pool.capacity - counts.free;
+    tiles->needs_sweep = counts.halted || counts.taken > MIN(MAX(2 * kept, (uint32_t)LEAST_GARBAGE), counts.free / 2) ||
+                         tiles->pool.pass > INT32_MAX;
+}
+
+static uint32_t passes_at_once(const Tiles *tiles) {
+    const Device *const device = tiles->device;
+    const uint32_t awake = tiles->counts.free ? tiles->counts.awake[tiles->pool.pass % 3] : tiles->given;
+    const uint32_t work = device->unit == UNIT_CUDA ? GPU_TILES : CORE_TILES * (uint32_t)device->threads;
+    return MIN(work / (awake + 1) + 1, (uint32_t)MOST_PASSES);
+}
+
+uint64_t tiles_advance(Tiles *tiles, const PlaneRule *rule, uint64_t step, uint64_t steps) {
+    TilePool *const pool = &tiles->pool;
+    const int generations = (int)MIN(steps, (uint64_t)TILE_GENERATIONS);
+    const uint32_t count = (uint32_t)MIN(steps / (uint64_t)generations, (uint64_t)passes_at_once(tiles));
+    // Where the rule alternates, two passes of an odd length are not alike.
+    const bool is_odd = rule->alternates && generations % 2;
+    for (;;) {
+        const bool swept = tiles->needs_sweep;
+        if (swept && !sweep(tiles)) {
+            return 0;
+        }
+        if (!swept && (generations != tiles->generations || is_odd)) {
+            RUN_KERNEL(tile_wake_all, tiles->device, pool, tile_job_range(pool));
+        }
+        tiles->generations = generations;
+        const uint32_t done = run_passes(tiles, (TilePass){*pool, *rule, step, generations}, count);
+        tend(tiles);
+        const bool crowded = (swept && tiles->counts.halted) || tiles->counts.free < pool->capacity / 2;
+        const bool grown = crowded && tiles->needs_sweep && grow(tiles, 2.0 * pool->capacity);
+        if (done > 0 || (swept && !grown) || tiles->device->failure[0]) {
+            return done * (uint64_t)generations;
+        }
+    }
+}

@@ -1,0 +1,65 @@
+#include "stages/formats/patterns/pattern_text.h"
+
+void reader_complain(const Reader *reader, const char *format, ...) {
+    size_t line = 1;
+    const char *start = reader->source->text;
+    for (const char *at = start; at < reader->at; at++) {
+        if (*at == '\n' || (*at == '\r' && (at + 1 == reader->end || at[1] != '\n'))) {
+            line++;
+            start = at + 1;
+        }
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(reader->error, STATUS_MALFORMED, format, arguments);
+    va_end(arguments);
+    error_prefix(reader->error, "%s:%zu:%td: ", reader->source->name, line, reader->at - start + 1);
+}
+
+void reader_complain_of_character(const Reader *reader, const char *wanted) {
+    const int found = peek(reader);
+    if (at_line_end(reader)) {
+        reader_complain(reader, "the %s ends where %s should be", found == EOF ? "text" : "line", wanted);
+    } else if (isprint(found)) {
+        reader_complain(reader, "`%c` stands where %s should be", found, wanted);
+    } else {
+        reader_complain(reader, "the byte 0x%02x stands where %s should be; a pattern is plain ASCII text",
+                        (unsigned)found, wanted);
+    }
+}
+
+bool reader_take_integer(Reader *reader, int64_t *number) {
+    const bool negative = take(reader, "-");
+    take(reader, "+");
+    const char *const start = reader->at;
+    for (*number = 0; isdigit(peek(reader)); reader->at++) {
+        *number = add_digit(*number, peek(reader));
+    }
+    *number = negative ? -*number : *number;
+    return reader->at > start || reader_refuse_character(reader, "a number");
+}
+
+void reader_take_rule(Reader *reader) {
+    skip_blanks(reader);
+    const char *const start = reader->at;
+    while (!at_line_end(reader) && peek(reader) != '#') {
+        reader->at++;
+    }
+    int length = (int)strnlen(start, (size_t)MIN(reader->at - start, RULE_TEXT_BYTES - 1));
+    while (length > 0 && (start[length - 1] == ',' || !isgraph((unsigned char)start[length - 1]))) {
+        length--;
+    }
+    snprintf(reader->pattern->rule.text, RULE_TEXT_BYTES, "%.*s", length, start);
+}
+
+// Golly reads commas between the digits. One that is out of range matters only if it is used.
+bool reader_take_step(Reader *reader) {
+    int64_t *const step = &reader->pattern->step;
+    if (!reader_take_integer(reader, step)) {
+        return false;
+    }
+    for (; *step >= 0 && (isdigit(peek(reader)) || peek(reader) == ','); reader->at++) {
+        *step = peek(reader) == ',' ? *step : add_digit(*step, peek(reader));
+    }
+    return true;
+}

@@ -1,0 +1,215 @@
+// Steps a plane, and chooses its engine.
+//
+// Under `auto` the grid sets the pace, because its cost can be foreseen. HashLife may lose a fifth of the time that the
+// grid has taken and will take to the next frame. It keeps the pattern for as long as it has not lost more, and gets it
+// again once that allowance has doubled.
+#include "stages/life/universe.h"
+
+static const double ALLOWANCE = 0.2;
+static const double LEAST_TRIAL_SECONDS = 1e-3;
+// To take a tile to the tree and back.
+static const double MOVE_SECONDS = 2e-6;
+
+static int planes_of(const Universe *universe) {
+    return cells_planes(universe->rule.states);
+}
+
+static size_t room_beside(const Universe *universe, size_t room, size_t held) {
+    return universe->task->device->unit == UNIT_CUDA ? room : room - MIN(room, held);
+}
+
+size_t universe_tree_room(const Universe *universe) {
+    return room_beside(universe, universe->task->host_room, tiles_bytes(&universe->tiles));
+}
+
+bool universe_fail(const Universe *universe) {
+    const Task *const task = universe->task;
+    whole_fail(task, &universe->tree);
+    if (universe->tree.fault != TREE_TOO_WIDE && !task->device->failure[0]) {
+        error_append(task->error, ": it has outgrown %.0f MB. The same command goes on with a larger --memory%s",
+                     (double)(universe->engine == ENGINE_GRID ? task->device_room : task->host_room) / 1e6,
+                     universe->engine == ENGINE_AUTO ? "" : ", or with another `engine`");
+    }
+    return false;
+}
+
+void universe_close(Universe *universe) {
+    tiles_close(&universe->tiles);
+    quadtree_close(&universe->tree);
+    universe->started = universe->has_sums = universe->has_canvas = false;
+}
+
+static void use_tree(Universe *universe) {
+    tiles_close(&universe->tiles);
+    universe->on_tiles = false;
+    universe->tree.room = universe->task->host_room;
+    universe->life = (HashLife){.tree = &universe->tree, .rule = universe->rule};
+    universe->stride = TILE_GENERATIONS;
+}
+
+bool universe_copy_tiles(Universe *universe) {
+    Quadtree *const tree = &universe->tree;
+    const bool opened = quadtree_open(tree, planes_of(universe), universe_tree_room(universe));
+    tree->origin = universe->origin;
+    return opened && tiles_to_tree(&universe->tiles, tree);
+}
+
+static bool move_to_tree(Universe *universe) {
+    tiles_rest(&universe->tiles);
+    const bool moved = universe_copy_tiles(universe);
+    if (moved) {
+        use_tree(universe);
+    } else {
+        quadtree_close(&universe->tree);
+    }
+    return moved;
+}
+
+static bool count_tiles(const Universe *universe, double *count) {
+    return quadtree_sums(&universe->tree, false, &(PlaneSums){0}, count);
+}
+
+// HashLife's results go first, to make room.
+static bool move_to_tiles(Universe *universe) {
+    Task *const task = universe->task;
+    Quadtree bare = {0};
+    double count = 0;
+    if (!count_tiles(universe, &count) || tiles_least_bytes(count, planes_of(universe)) > (double)task->device_room) {
+        return false;
+    }
+    if (universe->life.steps > 0 && quadtree_open(&bare, planes_of(universe), task->host_room) &&
+        quadtree_add_tree(&bare, &universe->tree, MAX_PLANES, (PlanePoint){0, 0}, false)) {
+        const Quadtree old = universe->tree;
+        universe->tree = bare;
+        bare = old;
+        use_tree(universe);
+    }
+    quadtree_close(&bare);
+    const size_t room = room_beside(universe, task->device_room, quadtree_bytes(&universe->tree));
+    universe->on_tiles = tiles_from_tree(&universe->tiles, task->device, room, &universe->tree, count);
+    if (universe->on_tiles) {
+        universe->tiles.room = task->device_room;
+        quadtree_close(&universe->tree);
+    } else {
+        tiles_close(&universe->tiles);
+    }
+    return universe->on_tiles;
+}
+
+// A guess, until the grid has run: a pattern's cells wake about as many tiles again as they lie in.
+static double guess_step(const Universe *universe, double tiles) {
+    const Device *const device = universe->task->device;
+    const double awake = (tiles + MIN(tiles, 1000)) * planes_of(universe);
+    const double pass =
+        device->unit == UNIT_CUDA ? 6e-6 + awake * 3e-9 : (awake + 1) * 6e-7 / MAX(1, MIN(device->threads, awake / 64));
+    return pass / TILE_GENERATIONS;
+}
+
+bool universe_begin(Universe *universe, bool on_tiles) {
+    Race *const race = &universe->race;
+    *race = (Race){.tiles = universe->tiles.given};
+    universe->on_tiles = on_tiles;
+    if (!on_tiles) {
+        universe->origin = universe->tree.origin;
+        use_tree(universe);
+    }
+    universe->started = universe->engine == ENGINE_AUTO   ? on_tiles || count_tiles(universe, &race->tiles)
+                        : universe->engine == ENGINE_GRID ? on_tiles || move_to_tiles(universe)
+                                                          : !on_tiles || move_to_tree(universe);
+    race->step = guess_step(universe, race->tiles);
+    return universe->started || universe_fail(universe);
+}
+
+// Cells that are on the device alone stay there if they can.
+bool universe_start(Universe *universe) {
+    Task *const task = universe->task;
+    universe_close(universe);
+    universe->origin = (PlanePoint){0, 0};
+    if (!task->inputs->whole && universe->engine != ENGINE_HASHLIFE &&
+        tiles_from_view(&universe->tiles, task->device, planes_of(universe), task->device_room, task->in[0])) {
+        return universe_begin(universe, true);
+    }
+    tiles_close(&universe->tiles);
+    return whole_read_input(task, &universe->tree, planes_of(universe), task->host_room) &&
+           universe_begin(universe, false);
+}
+
+// What HashLife may still lose.
+static double credit_of(const Race *race, uint64_t steps) {
+    return ALLOWANCE * (race->on_grid + race->step * (double)steps) - race->lost;
+}
+
+static void choose_engine(Universe *universe, uint64_t steps) {
+    Race *const race = &universe->race;
+    const double began = clock_seconds();
+    double count = 0;
+    if (universe->on_tiles) {
+        if (race->outgrew_tree ||
+            credit_of(race, steps) < MAX(race->lost, 0) + 4 * MOVE_SECONDS * race->tiles + LEAST_TRIAL_SECONDS) {
+            return;
+        }
+        race->outgrew_tree = !move_to_tree(universe);
+    } else {
+        if (race->outgrew_grid || credit_of(race, steps) > 0 || !count_tiles(universe, &count)) {
+            return;
+        }
+        // The grid's pace was taken when the pattern was smaller.
+        if (count > 1.25 * race->tiles) {
+            race->step *= guess_step(universe, count) / guess_step(universe, race->tiles);
+            race->tiles = count;
+        }
+        race->outgrew_grid = credit_of(race, steps) <= 0 && !move_to_tiles(universe);
+    }
+    race->lost += clock_seconds() - began;
+}
+
+static bool step_tiles(Universe *universe, uint64_t step, uint64_t *steps) {
+    Race *const race = &universe->race;
+    const double began = clock_seconds();
+    const bool is_first = universe->tiles.generations == 0;
+    *steps = tiles_advance(&universe->tiles, &universe->rule, step, *steps);
+    const double seconds = clock_seconds() - began;
+    if (*steps == 0) {
+        race->outgrew_grid = true;
+        return universe->engine == ENGINE_AUTO && !race->outgrew_tree && move_to_tree(universe);
+    }
+    race->on_grid += seconds;
+    race->tiles = universe->tiles.pool.capacity - MIN(universe->tiles.counts.free, universe->tiles.pool.capacity);
+    // The first call also pays for memory.
+    race->step = is_first ? MIN(race->step, seconds / (double)*steps) : seconds / (double)*steps;
+    return true;
+}
+
+// Each stride is twice the last, so the far future takes few of them, and a signal loses no more than the last.
+static bool step_tree(Universe *universe, uint64_t step, uint64_t *steps) {
+    Race *const race = &universe->race;
+    const uint64_t wanted = universe->rule.alternates && step % 2 ? 1 : MIN(*steps, universe->stride);
+    const double began = clock_seconds();
+    const double on_grid = race->step * (double)wanted;
+    const bool races = universe->engine == ENGINE_AUTO && !race->outgrew_grid;
+    universe->life.cancel = universe->task->cancel;
+    universe->life.deadline = races ? began + credit_of(race, *steps) + on_grid : 0;
+    const HashLifeEnd end = hashlife_advance(&universe->life, universe->task->device, step, wanted);
+    const double seconds = clock_seconds() - began;
+    *steps = end == HASHLIFE_DONE ? wanted : 0;
+    race->on_tree += seconds;
+    race->lost = MAX(race->lost + seconds - (end == HASHLIFE_DONE ? on_grid : 0), -race->on_tree - race->on_grid);
+    if (end == HASHLIFE_DONE && wanted == universe->stride) {
+        universe->stride = MIN(2 * wanted, HASHLIFE_MOST_STEPS);
+    }
+    if (end != HASHLIFE_FAULT || universe->tree.fault == TREE_TOO_WIDE) {
+        return end != HASHLIFE_FAULT;
+    }
+    hashlife_forget(&universe->life);
+    universe->stride = MAX(wanted / 4, 1);
+    race->outgrew_tree = wanted == 1;
+    return wanted > 1 || (races && move_to_tiles(universe));
+}
+
+bool universe_advance(Universe *universe, uint64_t step, uint64_t *steps) {
+    universe->has_sums = universe->has_canvas = false;
+    if (universe->engine == ENGINE_AUTO) {
+        choose_engine(universe, *steps);
+    }
+    return (universe->on_tiles ? step_tiles : step_tree)(universe, step, steps) || universe_fail(universe);
+}

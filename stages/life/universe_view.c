@@ -1,0 +1,103 @@
+// What other stages see of a plane.
+#include "stages/life/universe.h"
+#include "stages/outputs/sums.h"
+
+static bool find_sums(Universe *universe) {
+    universe->has_sums =
+        universe->has_sums ||
+        (universe->on_tiles ? tiles_sums(&universe->tiles, universe->hashes, &universe->sums)
+                            : quadtree_sums(&universe->tree, universe->hashes, &universe->sums, &(double){0}));
+    return universe->has_sums || whole_fail(universe->task, &universe->tree);
+}
+
+static bool draw(const Universe *universe, Window window) {
+    Device *const device = universe->task->device;
+    if (!universe->on_tiles) {
+        return whole_draw(universe->task, &universe->tree, window);
+    }
+    device->backend->set(device, window.out.data, 0, view_bytes(window.out));
+    tiles_draw(&universe->tiles, &window);
+    return true;
+}
+
+static Box shrunk(Box box, int shrink) {
+    const PlanePoint corner = {box.x >> shrink, box.y >> shrink};
+    return (Box){corner.x, corner.y, ((box.x + box.width - 1) >> shrink) - corner.x + 1,
+                 ((box.y + box.height - 1) >> shrink) - corner.y + 1};
+}
+
+// As a pattern is centred.
+static PlanePoint corner_around(Box box, Size canvas) {
+    return (PlanePoint){box.x + box.width / 2 - canvas.width / 2, box.y + box.height / 2 - canvas.height / 2};
+}
+
+static bool find_corner(Universe *universe, PlanePoint *corner) {
+    *corner = (PlanePoint){-universe->origin.x, -universe->origin.y};
+    if (universe->follows && find_sums(universe)) {
+        *corner = corner_around(universe->sums.box, universe->task->outputs->size);
+    }
+    return !universe->follows || universe->has_sums;
+}
+
+bool universe_draw_canvas(Universe *universe, View cells) {
+    PlanePoint corner;
+    universe->has_canvas =
+        universe->has_canvas || (find_corner(universe, &corner) && draw(universe, (Window){cells, corner, 0}));
+    return universe->has_canvas;
+}
+
+bool universe_draw_overview(Universe *universe, View cells) {
+    const Size canvas = {cells.rect.width, cells.rect.height};
+    if (!find_sums(universe)) {
+        return false;
+    }
+    int shrink = 0;
+    Box box = universe->sums.box;
+    // A box across an axis never comes down to one cell.
+    while ((box.width > canvas.width || box.height > canvas.height) && shrink < PLANE_LEVEL) {
+        box = shrunk(universe->sums.box, ++shrink);
+    }
+    return draw(universe, (Window){cells, corner_around(box, canvas), shrink});
+}
+
+bool universe_tally(Universe *universe, View canvas, void *row) {
+    if (!find_sums(universe) || !universe_draw_canvas(universe, canvas)) {
+        return false;
+    }
+    PlaneSums sums = universe->sums;
+    sums.box = box_move(sums.box, universe->origin.x, universe->origin.y);
+    sums_of_plane(universe->task->device, &sums, canvas, row);
+    return true;
+}
+
+bool universe_add_to(Universe *universe, Quadtree *tree, int planes) {
+    const PlanePoint still = {0, 0};
+    if (!universe->on_tiles) {
+        return quadtree_add_tree(tree, &universe->tree, planes, still, false) || whole_fail(universe->task, tree);
+    }
+    const int own_planes = universe->tiles.pool.planes;
+    const bool is_direct = !tree->root && tree->planes == own_planes && planes >= own_planes;
+    Quadtree copy = {0};
+    Quadtree *const first = is_direct ? tree : &copy;
+    bool good = is_direct || quadtree_open(&copy, own_planes, SIZE_MAX);
+    first->origin = universe->origin;
+    good = good && tiles_to_tree(&universe->tiles, first) &&
+           (is_direct || quadtree_add_tree(tree, &copy, planes, still, false));
+    quadtree_close(&copy);
+    return good || whole_fail(universe->task, tree);
+}
+
+bool universe_fits(Universe *universe) {
+    const Size canvas = universe->task->outputs->size;
+    PlanePoint corner;
+    if (!universe->started) {
+        return true;
+    }
+    return find_sums(universe) && find_corner(universe, &corner) &&
+           (box_lies_in(box_move(universe->sums.box, -corner.x, -corner.y), canvas) ||
+            TASK_FAIL(
+                universe->task, NULL,
+                "`%s` has cells off its canvas of %dx%d, which a lattice with edges would lose: give a larger `size`, "
+                "or cut them off with a `crop` stage",
+                universe->task->name, canvas.width, canvas.height));
+}
