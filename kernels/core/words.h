@@ -93,15 +93,14 @@ WORDS_FUNCTION Words words_of_next_lane(Words words, const bool after) {
 #endif
 }
 
-WORDS_FUNCTION uint32_t words_or_lanes(Words words) {
-#ifdef __AVX512F__
-    return (uint32_t)_mm512_reduce_or_epi32((__m512i)words);
+// Whether any lane has one of these bits.
+WORDS_FUNCTION bool words_have(Words words, uint32_t bits) {
+#if defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)words, _mm512_set1_epi32((int)bits));
+#elif defined(__AVX2__)
+    return !_mm256_testz_si256((__m256i)words, _mm256_set1_epi32((int)bits));
 #else
-    uint32_t all = 0;
-    for (int lane = 0; lane < WORDS_LANES; lane++) {
-        all |= words[lane];
-    }
-    return all;
+    return (words[0] | words[1] | words[2] | words[3]) & bits;
 #endif
 }
 #endif
@@ -122,3 +121,39 @@ WORDS_FUNCTION Words words_majority(Words a, Words b, Words c) {
 WORDS_FUNCTION Words words_select(Words which, Words set, Words clear) {
     return WORDS_GATE((GATE_A & GATE_B) | (~GATE_A & GATE_C), which, set, clear);
 }
+
+// Each cell's neighbour on one side, from its own word and the one beside it. With AVX-512 a funnel is three
+// operations and a rotation one, which two words that lie side by side share. `words_own_*` get the end cell wrong.
+#if defined(__AVX512F__) && !defined(__CUDACC__)
+WORDS_FUNCTION Words words_own_west(Words own) {
+    return own << 1 | own >> 31;
+}
+
+WORDS_FUNCTION Words words_own_east(Words own) {
+    return own >> 1 | own << 31;
+}
+
+WORDS_FUNCTION Words words_from_west(Words beside, Words own) {
+    return words_select(words_all(1), words_own_west(beside), words_own_west(own));
+}
+
+WORDS_FUNCTION Words words_from_east(Words own, Words beside) {
+    return words_select(words_all(1U << 31), words_own_east(beside), words_own_east(own));
+}
+#else
+WORDS_FUNCTION Words words_own_west(Words own) {
+    return own << 1;
+}
+
+WORDS_FUNCTION Words words_own_east(Words own) {
+    return own >> 1;
+}
+
+WORDS_FUNCTION Words words_from_west(Words beside, Words own) {
+    return words_funnel(beside, own, 31);
+}
+
+WORDS_FUNCTION Words words_from_east(Words own, Words beside) {
+    return words_funnel(own, beside, 1);
+}
+#endif

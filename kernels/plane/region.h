@@ -35,8 +35,9 @@ WORDS_FUNCTION void region_next(const Life *life, const int words, RegionPlane c
         UNROLL
         for (int r = 0; r < rows; r++) {
             const Words own = cells[w][r];
-            line[r + 1] = row_of(w > 0 ? words_funnel(cells[MAX(w - 1, 0)][r], own, 31) : own << 1, own,
-                                 w + 1 < words ? words_funnel(own, cells[MIN(w + 1, words - 1)][r], 1) : own >> 1);
+            line[r + 1] =
+                row_of(w > 0 ? words_from_west(cells[MAX(w - 1, 0)][r], own) : words_own_west(own), own,
+                       w + 1 < words ? words_from_east(own, cells[MIN(w + 1, words - 1)][r]) : words_own_east(own));
         }
         line[0] = row_of_next_lane(&line[rows], false, circuit);
         line[rows + 1] = row_of_next_lane(&line[1], true, circuit);
@@ -94,45 +95,70 @@ WORDS_FUNCTION void region_step(const PlaneRule *rule, uint64_t step, int genera
 #ifndef __CUDACC__
 // A plane as plain columns of words.
 typedef uint32_t RegionColumns[REGION_MOST_WORDS][32 * REGION_MOST_WORDS];
-typedef uint32_t RegionLanes[REGION_MOST_WORDS][REGION_MOST_ROWS][REGION_LANES];
+// Where a word comes from, counted through the column's vectors: in the lanes' order, or in the plain one.
+PORTABLE int region_source(int at, const int rows, const bool to_lanes) {
+    return to_lanes ? at % REGION_LANES * rows + at / REGION_LANES : at % rows * REGION_LANES + at / rows;
+}
 
-// Moves words between the two orders.
-PORTABLE void region_transpose(RegionColumns columns, RegionLanes lanes, const int words, const bool to_lanes) {
-    const int rows = 32 * words / REGION_LANES;
-    for (int w = 0; w < words; w++) {
-        for (int lane = 0; lane < REGION_LANES; lane++) {
+// Takes a column from one order to the other.
+PORTABLE void region_transpose(void *restrict to, const void *restrict from, const int rows, const bool to_lanes) {
+#ifdef __AVX512F__
+    UNROLL
+    for (int out = 0; out < rows; out++) {
+        __m512i words = _mm512_setzero_si512();
+        UNROLL
+        for (int in = 0; in < rows; in++) {
+            Words lanes = {0};
+            unsigned mask = 0;
             UNROLL
-            for (int r = 0; r < rows; r++) {
-                *(to_lanes ? &lanes[w][r][lane] : &columns[w][lane * rows + r]) =
-                    to_lanes ? columns[w][lane * rows + r] : lanes[w][r][lane];
+            for (int lane = 0; lane < REGION_LANES; lane++) {
+                const int source = region_source(out * REGION_LANES + lane, rows, to_lanes);
+                lanes[lane] = (uint32_t)source % REGION_LANES;
+                mask |= (unsigned)(source / REGION_LANES == in) << lane;
             }
+            words = _mm512_mask_permutexvar_epi32(words, (__mmask16)mask, (__m512i)lanes,
+                                                  _mm512_loadu_si512((const __m512i *)from + in));
+        }
+        _mm512_storeu_si512((__m512i *)to + out, words);
+    }
+#else
+    for (int lane = 0; lane < REGION_LANES; lane++) {
+        UNROLL
+        for (int r = 0; r < rows; r++) {
+            const int plain = lane * rows + r;
+            const int dealt = r * REGION_LANES + lane;
+            memcpy((uint32_t *)to + (to_lanes ? dealt : plain), (const uint32_t *)from + (to_lanes ? plain : dealt),
+                   sizeof(uint32_t));
         }
     }
+#endif
 }
 
 PORTABLE void region_step_columns(const PlaneRule *rule, uint64_t step, int generations, RegionColumns *columns,
                                   const int words) {
-    union {
-        RegionPlane words[MAX_PLANES];
-        RegionLanes lanes[MAX_PLANES];
-    } planes;
-    region_transpose(columns[0], planes.lanes[0], words, true);
-    for (int p = 1; p < cells_planes(rule->states); p++) {
-        region_transpose(columns[p], planes.lanes[p], words, true);
-    }
+    const int rows = 32 * words / REGION_LANES;
+    RegionPlane planes[MAX_PLANES];
+    int p = 0;
+    do {
+        for (int w = 0; w < words; w++) {
+            region_transpose(planes[p][w], columns[p][w], rows, true);
+        }
+    } while (++p < cells_planes(rule->states));
     if (rule->states == 2) {
-        WITH_CIRCUIT(rule->phases[0].circuit, region_step, rule, step, generations, planes.words, words, false);
+        WITH_CIRCUIT(rule->phases[0].circuit, region_step, rule, step, generations, planes, words, false);
     }
     for (int generation = 0; rule->states > 2 && generation < generations; generation++) {
         RegionPlane next;
-        WITH_CIRCUIT(rule->phases[0].circuit, region_next, rule->phases, words, planes.words[0], next);
-        for (int i = 0, rows = 32 * words / REGION_LANES; i < words * rows; i++) {
-            Words *const own = &planes.words[0][i / rows][i % rows];
-            *own = region_age(rule->states, planes.words, i / rows, i % rows, *own, next[i / rows][i % rows]);
+        WITH_CIRCUIT(rule->phases[0].circuit, region_next, rule->phases, words, planes[0], next);
+        for (int i = 0; i < words * rows; i++) {
+            Words *const own = &planes[0][i / rows][i % rows];
+            *own = region_age(rule->states, planes, i / rows, i % rows, *own, next[i / rows][i % rows]);
         }
     }
-    for (int p = 0; p < cells_planes(rule->states); p++) {
-        region_transpose(columns[p], planes.lanes[p], words, false);
+    while (p-- > 0) {
+        for (int w = 0; w < words; w++) {
+            region_transpose(columns[p][w], planes[p][w], rows, false);
+        }
     }
 }
 #endif

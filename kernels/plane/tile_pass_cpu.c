@@ -6,7 +6,7 @@ enum { TILES_FOR_THREADS = 128 };
 
 // Gives whether any cell is set.
 PORTABLE bool load_plane(const TilePool *pool, const uint32_t *near, int plane, RegionColumns columns) {
-    uint32_t any = 0;
+    Words any = {0};
     UNROLL
     for (int y = 0; y < 4; y++) {
         // Of the 4 x 4 leaves, the tile's own are the middle ones.
@@ -17,14 +17,18 @@ PORTABLE bool load_plane(const TilePool *pool, const uint32_t *near, int plane, 
                       tile_leaf(pool, near[(y + 1) / 2 * 3 + (x + 1) / 2], (y + 1) % 2 * 2 + (x + 1) % 2) +
                       plane * LEAF_SIDE;
         }
-        for (int row = y == 0 ? REGION_MARGIN : 0; row < (y == 3 ? REGION_MARGIN : LEAF_SIDE); row++) {
+        const int end = y == 3 ? REGION_MARGIN : LEAF_SIDE;
+        UNROLL
+        for (int row = y == 0 ? REGION_MARGIN : 0; row < end; row += WORDS_LANES) {
             UNROLL
             for (int w = 0; w < REGION_MOST_WORDS; w++) {
-                any |= columns[w][y * LEAF_SIDE + row - REGION_MARGIN] = rows[w][row] >> 16 | rows[w + 1][row] << 16;
+                const Words words = words_funnel(words_load(rows[w] + row), words_load(rows[w + 1] + row), 16);
+                words_store(&columns[w][y * LEAF_SIDE + row - REGION_MARGIN], words);
+                any |= words;
             }
         }
     }
-    return any;
+    return words_have(any, ~0U);
 }
 
 // Gives the neighbours that its changes reach.
@@ -32,7 +36,7 @@ PORTABLE uint32_t store_plane(const TilePool *pool, uint32_t tile, int plane, Re
     uint32_t reach = 0;
     UNROLL
     for (int band = 0; band < TILE_SIDE; band += TILE_GENERATIONS) {
-        uint32_t changes[2] = {0, 0};
+        Words changes[2] = {{0}, {0}};
         UNROLL
         for (int w = 0; w < 2; w++) {
             const size_t first =
@@ -43,10 +47,11 @@ PORTABLE uint32_t store_plane(const TilePool *pool, uint32_t tile, int plane, Re
                 const int at = REGION_MARGIN + band + row;
                 const Words words = words_funnel(words_load(&columns[w][at]), words_load(&columns[w + 1][at]), 16);
                 words_store(after + row, words);
-                changes[w] |= words_or_lanes(words ^ words_load(before + row));
+                changes[w] |= words ^ words_load(before + row);
             }
         }
-        reach |= tile_reach(changes[0], changes[1], band);
+        reach |= tile_reach_of(words_have(changes[0], 0xffff), words_have(changes[0] | changes[1], ~0U),
+                               words_have(changes[1], 0xffff0000), band);
     }
     return reach;
 }

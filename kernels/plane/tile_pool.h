@@ -44,12 +44,16 @@ PORTABLE PlanePoint tile_neighbor(PlanePoint place, int neighbor) {
     return beside;
 }
 
-// A bit for each neighbour that cells in these two words of a row can reach in one pass.
-PORTABLE uint32_t tile_reach(uint32_t left, uint32_t right, int row) {
-    const uint32_t across =
-        (uint32_t)((left & 0xffff) != 0) | (uint32_t)((left | right) != 0) << 1 | (uint32_t)(right >> 16 != 0) << 2;
+// A bit for each neighbour that cells of a row can reach in one pass: from whether there are any among its first 16,
+// at all, and among its last 16.
+PORTABLE uint32_t tile_reach_of(bool west, bool any, bool east, int row) {
+    const uint32_t across = (uint32_t)west | (uint32_t)any << 1 | (uint32_t)east << 2;
     return (row < TILE_GENERATIONS ? across : 0) | across << 3 |
            (row >= TILE_SIDE - TILE_GENERATIONS ? across << 6 : 0);
+}
+
+PORTABLE uint32_t tile_reach(uint32_t left, uint32_t right, int row) {
+    return tile_reach_of(left & 0xffff, left | right, right >> 16, row);
 }
 
 PORTABLE uint32_t tile_first_slot(const TilePool *pool, PlanePoint place) {
