@@ -9,5 +9,5 @@ stages:
       24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$
       2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!
   - {type: life, warmup: 210}
-  - {type: colorize, palette: ["#0f1b2d", "#7fe7d0"]}
+  - {type: colorize, palette: ["#0f1b2d", "#7fe7d0"], grid: "#1c2c44"}
   - {type: save, path: "gun-{frame}.png"}

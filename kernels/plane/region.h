@@ -1,5 +1,6 @@
 // Steps a square of cells that lies in registers. Each lane holds some rows that follow each other, so only its first
 // and last rows need another lane's. The square's edge goes wrong, and the error moves in by one cell a generation.
+// In a square of two words, it is right for as long as it is dead.
 #pragma once
 
 #include "kernels/life/circuits.h"
@@ -35,9 +36,13 @@ WORDS_FUNCTION void region_next(const Life *life, const int words, RegionPlane c
         UNROLL
         for (int r = 0; r < rows; r++) {
             const Words own = cells[w][r];
-            line[r + 1] =
-                row_of(w > 0 ? words_from_west(cells[MAX(w - 1, 0)][r], own) : words_own_west(own), own,
-                       w + 1 < words ? words_from_east(own, cells[MIN(w + 1, words - 1)][r]) : words_own_east(own));
+            const Words west = w > 0        ? words_from_west(cells[MAX(w - 1, 0)][r], own)
+                               : words == 2 ? own << 1
+                                            : words_own_west(own);
+            const Words east = w + 1 < words ? words_from_east(own, cells[MIN(w + 1, words - 1)][r])
+                               : words == 2  ? own >> 1
+                                             : words_own_east(own);
+            line[r + 1] = row_of(west, own, east);
         }
         line[0] = row_of_next_lane(&line[rows], false, circuit);
         line[rows + 1] = row_of_next_lane(&line[1], true, circuit);
@@ -67,29 +72,34 @@ WORDS_FUNCTION Words region_age(int states, RegionPlane *planes, int w, int r, W
     return live;
 }
 
+WORDS_FUNCTION void region_copy(RegionPlane to, RegionPlane from, const int words) {
+    UNROLL
+    for (int w = 0; w < words; w++) {
+        UNROLL
+        for (int r = 0; r < 32 * words / REGION_LANES; r++) {
+            to[w][r] = from[w][r];
+        }
+    }
+}
+
 // The square is `words` wide. That, `ages` and `circuit` are constants.
 WORDS_FUNCTION void region_step(const PlaneRule *rule, uint64_t step, int generations, RegionPlane *planes,
                                 const int words, const bool ages, const Circuit circuit) {
     const int rows = 32 * words / REGION_LANES;
     RegionPlane cells;
-    UNROLL
-    for (int i = 0; i < words * rows; i++) {
-        cells[i / rows][i % rows] = planes[0][i / rows][i % rows];
-    }
+    region_copy(cells, planes[0], words);
     for (int generation = 0; generation < generations; generation++) {
         RegionPlane next;
         region_next(&rule->phases[((int)(step % 2) + generation) % 2], words, cells, next, circuit);
+        const int aged = ages ? words * rows : 0;
         UNROLL
-        for (int i = 0; i < words * rows; i++) {
-            Words *const own = &cells[i / rows][i % rows];
-            *own = ages ? region_age(rule->states, planes, i / rows, i % rows, *own, next[i / rows][i % rows])
-                        : next[i / rows][i % rows];
+        for (int i = 0; i < aged; i++) {
+            next[i / rows][i % rows] = region_age(rule->states, planes, i / rows, i % rows, cells[i / rows][i % rows],
+                                                  next[i / rows][i % rows]);
         }
+        region_copy(cells, next, words);
     }
-    UNROLL
-    for (int i = 0; i < words * rows; i++) {
-        planes[0][i / rows][i % rows] = cells[i / rows][i % rows];
-    }
+    region_copy(planes[0], cells, words);
 }
 
 #ifndef __CUDACC__
@@ -136,6 +146,7 @@ PORTABLE void region_transpose(void *restrict to, const void *restrict from, con
 
 PORTABLE void region_step_columns(const PlaneRule *rule, uint64_t step, int generations, RegionColumns *columns,
                                   const int words) {
+    const int states = rule->states;
     const int rows = 32 * words / REGION_LANES;
     RegionPlane planes[MAX_PLANES];
     int p = 0;
@@ -143,11 +154,11 @@ PORTABLE void region_step_columns(const PlaneRule *rule, uint64_t step, int gene
         for (int w = 0; w < words; w++) {
             region_transpose(planes[p][w], columns[p][w], rows, true);
         }
-    } while (++p < cells_planes(rule->states));
-    if (rule->states == 2) {
+    } while (++p < cells_planes(states));
+    if (states == 2) {
         WITH_CIRCUIT(rule->phases[0].circuit, region_step, rule, step, generations, planes, words, false);
     }
-    for (int generation = 0; rule->states > 2 && generation < generations; generation++) {
+    for (int generation = 0; states > 2 && generation < generations; generation++) {
         RegionPlane next;
         WITH_CIRCUIT(rule->phases[0].circuit, region_next, rule->phases, words, planes[0], next);
         for (int i = 0; i < words * rows; i++) {

@@ -2,78 +2,120 @@
 #include "kernels/plane/region.h"
 #include "kernels/plane/tile_pool.h"
 
-enum { TILES_FOR_THREADS = 128 };
+enum { TILES_FOR_THREADS = 128, WORDS = REGION_MOST_WORDS, BAND = TILE_GENERATIONS, BANDS = 2 * WORDS };
 
-// Gives whether any cell is set.
-PORTABLE bool load_plane(const TilePool *pool, const uint32_t *near, int plane, RegionColumns columns) {
-    Words any = {0};
+// Which bands of 16 rows, and of 16 columns, hold any cell.
+typedef struct {
+    uint32_t rows, columns;
+} Bands;
+
+PORTABLE void load_plane(const TilePool *pool, const uint32_t *near, int plane, RegionColumns columns, Bands *bands) {
+    Words by_column[WORDS] = {{0}};
     UNROLL
-    for (int y = 0; y < 4; y++) {
+    for (int band = 0; band < BANDS; band++) {
         // Of the 4 x 4 leaves, the tile's own are the middle ones.
-        const uint32_t *rows[4];
+        const int y = (band + 1) / 2;
+        const uint32_t *rows[WORDS + 1];
+        Words any = {0};
         UNROLL
-        for (int x = 0; x < 4; x++) {
+        for (int x = 0; x <= WORDS; x++) {
             rows[x] = pool->cells +
                       tile_leaf(pool, near[(y + 1) / 2 * 3 + (x + 1) / 2], (y + 1) % 2 * 2 + (x + 1) % 2) +
-                      plane * LEAF_SIDE;
+                      plane * LEAF_SIDE + (band + 1) % 2 * BAND;
         }
-        const int end = y == 3 ? REGION_MARGIN : LEAF_SIDE;
-        UNROLL
-        for (int row = y == 0 ? REGION_MARGIN : 0; row < end; row += WORDS_LANES) {
+        for (int row = 0; row < BAND; row += WORDS_LANES) {
             UNROLL
-            for (int w = 0; w < REGION_MOST_WORDS; w++) {
-                const Words words = words_funnel(words_load(rows[w] + row), words_load(rows[w + 1] + row), 16);
-                words_store(&columns[w][y * LEAF_SIDE + row - REGION_MARGIN], words);
-                any |= words;
+            for (int w = 0; w < WORDS; w++) {
+                const Words cells = words_funnel(words_load(rows[w] + row), words_load(rows[w + 1] + row), 16);
+                words_store(&columns[w][band * BAND + row], cells);
+                any |= cells;
+                by_column[w] |= cells;
             }
         }
+        bands->rows |= (uint32_t)words_have(any, ~0U) << band;
     }
-    return words_have(any, ~0U);
+    UNROLL
+    for (int band = 0; band < BANDS; band++) {
+        bands->columns |= (uint32_t)words_have(by_column[band / 2], 0xffffU << band % 2 * 16) << band;
+    }
 }
 
 // Gives the neighbours that its changes reach.
 PORTABLE uint32_t store_plane(const TilePool *pool, uint32_t tile, int plane, RegionColumns columns) {
     uint32_t reach = 0;
     UNROLL
-    for (int band = 0; band < TILE_SIDE; band += TILE_GENERATIONS) {
+    for (int top = 0; top < TILE_SIDE; top += BAND) {
         Words changes[2] = {{0}, {0}};
         UNROLL
         for (int w = 0; w < 2; w++) {
             const size_t first =
-                tile_leaf(pool, tile, band / LEAF_SIDE * 2 + w) + (size_t)(plane * LEAF_SIDE + band % LEAF_SIDE);
-            const uint32_t *restrict const before = pool->cells + first;
-            uint32_t *restrict const after = pool->spare + first;
-            for (int row = 0; row < TILE_GENERATIONS; row += WORDS_LANES) {
-                const int at = REGION_MARGIN + band + row;
-                const Words words = words_funnel(words_load(&columns[w][at]), words_load(&columns[w + 1][at]), 16);
-                words_store(after + row, words);
-                changes[w] |= words ^ words_load(before + row);
+                tile_leaf(pool, tile, top / LEAF_SIDE * 2 + w) + (size_t)(plane * LEAF_SIDE + top % LEAF_SIDE);
+            for (int row = 0; row < BAND; row += WORDS_LANES) {
+                const int y = REGION_MARGIN + top + row;
+                const Words cells = words_funnel(words_load(&columns[w][y]), words_load(&columns[w + 1][y]), 16);
+                changes[w] |= cells ^ words_load(pool->cells + first + row);
+                words_store(pool->spare + first + row, cells);
             }
         }
         reach |= tile_reach_of(words_have(changes[0], 0xffff), words_have(changes[0] | changes[1], ~0U),
-                               words_have(changes[1], 0xffff0000), band);
+                               words_have(changes[1], 0xffff0000), top);
     }
     return reach;
+}
+
+// Rows of a column that begins at any band, with zeros outside the `words` that there are.
+PORTABLE Words column_from(RegionColumns columns, int words, int band, int y) {
+    const int w = band >> 1;
+    const bool is_there = y >= 0 && y < 32 * words;
+    const Words low = is_there && w >= 0 && w < words ? words_load(&columns[w][y]) : words_all(0);
+    const Words high = is_there && w >= -1 && w + 1 < words ? words_load(&columns[w + 1][y]) : words_all(0);
+    return band & 1 ? words_funnel(low, high, 16) : low;
+}
+
+// Cells within two bands each way, such as a glider's, stay within four. So a smaller region holds them.
+static void step_few(const TilePass *pass, RegionColumns *columns, Point corner) {
+    const int planes = cells_planes(pass->rule.states);
+    _Alignas(64) RegionColumns few[MAX_PLANES];
+    int p = 0;
+    do {
+        for (int w = 0; w < 2; w++) {
+            for (int y = 0; y < 2 * LEAF_SIDE; y += WORDS_LANES) {
+                words_store(&few[p][w][y], column_from(columns[p], WORDS, corner.x + 2 * w, corner.y * BAND + y));
+            }
+        }
+    } while (++p < planes);
+    region_step_columns(&pass->rule, pass->step, pass->generations, few, 2);
+    while (p-- > 0) {
+        for (int w = 0; w < WORDS; w++) {
+            for (int y = BAND; y < BAND + TILE_SIDE; y += WORDS_LANES) {
+                words_store(&columns[p][w][y], column_from(few[p], 2, 2 * w - corner.x, y - corner.y * BAND));
+            }
+        }
+    }
 }
 
 static void step_tile(const TilePass *pass, uint32_t tile) {
     const TilePool *const pool = &pass->pool;
     const PlanePoint place = pool->places[tile];
     uint32_t near[TILE_NEIGHBORS];
+    UNROLL
     for (int i = 0; i < TILE_NEIGHBORS; i++) {
         near[i] = i == TILE_NEIGHBORS / 2 ? tile : tile_find(pool, tile_neighbor(place, i));
     }
     _Alignas(64) RegionColumns columns[MAX_PLANES];
-    const int planes = cells_planes(pass->rule.states);
-    bool any = load_plane(pool, near, 0, columns[0]);
-    for (int p = 1; p < planes; p++) {
-        any |= load_plane(pool, near, p, columns[p]);
-    }
-    if (any) {
-        region_step_columns(&pass->rule, pass->step, pass->generations, columns, REGION_MOST_WORDS);
+    Bands bands = {0, 0};
+    int p = 0;
+    do {
+        load_plane(pool, near, p, columns[p], &bands);
+    } while (++p < cells_planes(pass->rule.states));
+    const Point first = {lowest_bit(bands.columns | 1 << BANDS), lowest_bit(bands.rows | 1 << BANDS)};
+    if (bands.columns >> first.x >= 4 || bands.rows >> first.y >= 4) {
+        region_step_columns(&pass->rule, pass->step, pass->generations, columns, WORDS);
+    } else if (bands.rows) {
+        step_few(pass, columns, (Point){first.x - 1, first.y - 1});
     }
     uint32_t reach = 0;
-    for (int p = 0; p < planes; p++) {
+    while (p-- > 0) {
         reach |= store_plane(pool, tile, p, columns[p]);
     }
     for (; reach; reach &= reach - 1) {

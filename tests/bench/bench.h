@@ -18,6 +18,8 @@ extern Pool bench_pool;
 
 const char *bench_text(const char *path);
 
+// Says so if it is absent.
+bool bench_has_bgolly(void);
 bool bench_has_gpu(void);
 // Opens the GPU at the first call. Time whole processes before that.
 Device *bench_gpu(void);

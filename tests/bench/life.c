@@ -2,8 +2,6 @@
 #include "tests/bench/bench.h"
 #include "tests/bench/plain.h"
 
-#include <unistd.h>
-
 static double cell_rate(Device *device, int side, const char *stage, int steps, int runs, Timing *timing) {
     *timing = time_stages(
         device,
@@ -56,15 +54,13 @@ static void on_cpu(void) {
     Timing timing;
     const double one = cell_rate(bench_cpu(1), 4096, "life", 256, 5, &timing);
     report("CPU: life, 4096^2, one thread", 1e-9 * one, "e9 cells/s", 0, AT_LEAST, 0);
-    if (access("/usr/bin/bgolly", X_OK) == 0) {
+    if (bench_has_bgolly()) {
         time_run(bench_cpu(0),
                  "size: 4096x4096\nstages: [{type: random}, {type: life, steps: 0}, {type: save, path: soup.rle}]", 1);
         rename("out/soup.rle", "soup.rle");
         const double stepping = time_command("bgolly -a QuickLife -q -q -m 256 soup.rle >/dev/null", 1) -
                                 time_command("bgolly -a QuickLife -q -q -m 0 soup.rle >/dev/null", 1);
         report("CPU: the same, against bgolly less its reading", stepping / timing.seconds, "times", 0, AT_LEAST, 25);
-    } else {
-        puts("  The comparison with bgolly is skipped: install Debian's golly.");
     }
     report("CPU: life, 16384^2, all threads", 1e-9 * cell_rate(bench_cpu(0), 16384, "life", 128, 3, &timing),
            "e9 cells/s", 0, AT_LEAST, 0);

@@ -23,6 +23,14 @@ void bench_register(const char *name, void (*body)(void)) {
     groups[group_count++].body = body;
 }
 
+bool bench_has_bgolly(void) {
+    const bool found = shell_wait(shell_start("command -v bgolly >/dev/null")) == 0;
+    if (!found) {
+        puts("  The comparison with bgolly is skipped: install Debian's golly.");
+    }
+    return found;
+}
+
 bool bench_has_gpu(void) {
     return has_gpu;
 }

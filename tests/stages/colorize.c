@@ -47,3 +47,16 @@ TEST(wrong_palettes_are_refused) {
     expect_refused("{type: mandelbrot}, {type: colorize, range: [1, 1]}", STATUS_CONFIG, "differ");
     expect_refused("{type: mandelbrot}, {type: colorize, range: [1, 2], period: 3}", STATUS_CONFIG, "not both");
 }
+
+TEST_UNITS(grid_lines_part_enlarged_cells) {
+    const char *const stages =
+        "{type: pattern, rle: o}, {type: colorize, palette: ['#000000', '#0000ff'], grid: '#ff000080'}";
+    for (int scale = 2; scale < 30; scale += 9) {
+        const Array image = render_with(TEXT("size: [3, 1]\nscale: %d", scale), stages);
+        for (int i = 0; i < image.width * image.height; i++) {
+            const int width = scale < 3 ? 0 : MAX(1, scale / 10);
+            const double line = i % image.width % scale < width || i / image.width < width ? 128 : 0;
+            expect_color(image.pixels[i], line, 0, i % image.width / scale == 1 ? 255 - line : 0, 255, 0.01);
+        }
+    }
+}

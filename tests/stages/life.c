@@ -1,17 +1,5 @@
 #include "tests/support/lattices.h"
 
-// The three kinds of neighbours with any counts, and the two rules that have circuits of their own.
-static Rule random_rule(int kind, int states) {
-    static const unsigned counts[] = {0x1ff, 0x1f, 0x7f};
-    Rule rule = kind == 3 ? CONWAY_RULE : kind == 4 ? MAJORITY_RULE : (Rule){.neighborhood = (Neighborhood)kind};
-    if (kind < 3) {
-        rule.born = random_word() & counts[kind];
-        rule.survive = random_word() & counts[kind];
-    }
-    rule.states = states;
-    return rule;
-}
-
 static const char *life_stage_for(Rule rule, bool wrap, int steps) {
     return TEXT("{type: life, rule: '%s', edges: %s, steps: %d}", rule_text(rule, NULL).text, wrap ? "wrap" : "dead",
                 steps);

@@ -44,6 +44,17 @@ Array plain_life(Array cells, Rule rule, bool wrap, int steps) {
     return cells;
 }
 
+Rule random_rule(int kind, int states) {
+    static const unsigned counts[] = {0x1ff, 0x1f, 0x7f};
+    Rule rule = kind == 3 ? CONWAY_RULE : kind == 4 ? MAJORITY_RULE : (Rule){.neighborhood = (Neighborhood)kind};
+    if (kind < 3) {
+        rule.born = random_word() & counts[kind];
+        rule.survive = random_word() & counts[kind];
+    }
+    rule.states = states;
+    return rule;
+}
+
 int population(Array cells) {
     int count = 0;
     for (int i = 0; i < cells.width * cells.height; i++) {
