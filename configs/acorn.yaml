@@ -1,9 +1,9 @@
 # A long exposure of Charles Corderman's acorn: seven cells that burn for 5,206 steps. Its gliders leave the canvas.
-size: [400, 225]
+size: [400, 250]
 scale: 4
 frames: 5206
 stages:
-  - {type: pattern, rle: bo$3bo$2o2b3o!, at: [175, 118]}
+  - {type: pattern, rle: bo$3bo$2o2b3o!, at: [228, 132]}
   - {type: life}
   - {type: measure, path: population.csv}
   - {type: trail, decay: 0.9995}

@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     bool (*start)(Task *task);
     bool (*advance)(Task *task, Steps steps);
-    // The bytes are the same on every device. `load` takes the place of `start`, and gives false if they cannot be a
+    // Any device can load the bytes. `load` takes the place of `start`, and gives false if they cannot be a
     // state.
     bool (*save)(const Task *task, Sink *sink);
     bool (*load)(Task *task, FILE *file, uint64_t size);

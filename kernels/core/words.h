@@ -149,11 +149,11 @@ WORDS_FUNCTION Words words_own_east(Words own) {
     return own >> 1;
 }
 
-WORDS_FUNCTION Words words_from_west(Words beside, Words own) {
-    return words_funnel(beside, own, 31);
+WORDS_FUNCTION Words words_from_west(Words low, Words high) {
+    return words_funnel(low, high, 31);
 }
 
-WORDS_FUNCTION Words words_from_east(Words own, Words beside) {
-    return words_funnel(own, beside, 1);
+WORDS_FUNCTION Words words_from_east(Words low, Words high) {
+    return words_funnel(low, high, 1);
 }
 #endif

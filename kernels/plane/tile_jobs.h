@@ -97,15 +97,13 @@ typedef struct {
     Window window;
 } TileDrawing;
 
-// On the CPU it runs over one row, and so on one thread.
+// Over four times the width, a leaf at a time. On the CPU it runs over one row, and so on one thread.
 PORTABLE void tile_draw_at(const TileDrawing *job, int x, int y) {
     const TilePool *const pool = &job->pool;
-    const uint32_t tile = tile_in_use(pool, x, y);
-    for (int i = 0; tile && i < 4; i++) {
-        const PlanePoint corner = tile_leaf_corner(pool, tile, i);
-        if (window_meets(&job->window, corner, LEAF_SIDE)) {
-            leaf_draw(pool->cells + tile_leaf(pool, tile, i), pool->planes, corner, &job->window);
-        }
+    const uint32_t tile = tile_in_use(pool, x / 4, y);
+    if (tile && window_meets(&job->window, tile_leaf_corner(pool, tile, x % 4), LEAF_SIDE)) {
+        leaf_draw(pool->cells + tile_leaf(pool, tile, x % 4), pool->planes, tile_leaf_corner(pool, tile, x % 4),
+                  &job->window);
     }
 }
 

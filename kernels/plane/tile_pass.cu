@@ -4,7 +4,7 @@
 #include "kernels/plane/region.h"
 #include "kernels/plane/tile_pool.h"
 
-enum { WARPS = 4, BLOCKS_EACH = 12, ROWS = REGION_MOST_ROWS, WORDS = REGION_MOST_WORDS };
+enum { WARPS = 4, BLOCKS_EACH = 8, ROWS = REGION_MOST_ROWS, WORDS = REGION_MOST_WORDS };
 
 // Gives whether any cell of the lane's is set.
 static __device__ __forceinline__ bool load_region(const TilePool *pool, uint32_t near, int plane_count,
@@ -57,7 +57,8 @@ static __device__ __forceinline__ uint32_t store_region(const TilePool *pool, ui
 }
 
 template <Circuit circuit, bool ages>
-static __global__ void __launch_bounds__(WARPS *WARP, 1) step_awake(const __grid_constant__ TilePass pass) {
+static __global__ void __launch_bounds__(WARPS *WARP, ages || circuit != CIRCUIT_CONWAY ? 1 : BLOCKS_EACH)
+    step_awake(const __grid_constant__ TilePass pass) {
     const TilePool *const pool = &pass.pool;
     // Another block may halt the next pass meanwhile, but never this one.
     const uint32_t count = tile_pass_is_halted(pool) ? 0 : pool->counts->awake[pool->pass % 3];

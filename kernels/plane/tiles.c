@@ -6,7 +6,7 @@
 enum {
     INDEX_WORDS = 6, // For each tile: two slots, a stamp and an entry in three lists.
     LEAST_CAPACITY = 256,
-    MOST_CAPACITY = 1 << 30,
+    MOST_CAPACITY = 1 << 28,
     LEAST_GARBAGE = 32,
     MOST_PASSES = 64, // Before the host looks at the counts.
     // Tiles that are stepped in a hundredth of a second.
@@ -101,9 +101,10 @@ bool tiles_open(Tiles *tiles, Device *device, int planes, size_t room, double co
 }
 
 void tiles_close(Tiles *tiles) {
-    if (tiles->device) {
-        tiles->device->backend->wait(tiles->device);
+    if (!tiles->device) {
+        return;
     }
+    tiles->device->backend->wait(tiles->device);
     tiles_rest(tiles);
     release(tiles, tiles->pool.cells);
     release(tiles, tiles->pool.places);

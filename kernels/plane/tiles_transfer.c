@@ -145,6 +145,7 @@ bool tiles_sums(const Tiles *tiles, bool with_hash, PlaneSums *sums) {
 
 void tiles_draw(const Tiles *tiles, const Window *window) {
     const bool on_gpu = tiles->device->unit == UNIT_CUDA;
-    RUN_KERNEL(tile_draw, tiles->device, &(TileDrawing){tiles->pool, *window},
-               on_gpu ? tile_job_range(&tiles->pool) : each_range((int)tiles->pool.capacity, 1));
+    View range = on_gpu ? tile_job_range(&tiles->pool) : each_range((int)tiles->pool.capacity, 1);
+    range.rect.width *= QUARTERS;
+    RUN_KERNEL(tile_draw, tiles->device, &(TileDrawing){tiles->pool, *window}, range);
 }

@@ -93,6 +93,7 @@ static bool check_member(Batch *batch, int number, size_t memory, Digest *inputs
         batch->identity = batch_identity_with(batch->identity, member->identity, member->frames);
         note_unread(batch, &job.plan, read, number == batch->sweep.jobs - 1);
         batch->most_bytes = MAX(batch->most_bytes, job.plan.bytes);
+        batch->is_unbounded |= plan_count_unbounded(&job.plan) > 0;
     } else {
         batch_blame(batch, number, batch->error);
     }

@@ -21,6 +21,7 @@ typedef struct {
     Member *members;
     Digest identity;
     size_t most_bytes; // That a job's buffers take.
+    bool is_unbounded; // Some job takes what it needs of the rest.
     bool piped;        // A job writes to standard output.
     json_t *inputs;    // By path and number of files, the digests that the jobs were checked with.
     Warnings unread;   // Of the stages that no job reads, each with its place.

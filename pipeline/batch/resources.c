@@ -9,6 +9,9 @@ enum { AREA_A_CORE = 1 << 18 };
 // Pictures lose nothing in strips of this size.
 static const size_t ENOUGH_BUFFERS = (size_t)2 << 30;
 
+// For a simulation of no fixed size, unless --memory says more or less. A run uses half of it.
+static const size_t UNBOUNDED_BYTES = (size_t)2 << 30;
+
 static bool lay_out(Plan *plan, size_t memory) {
     bool fits = plan_layout(plan, false, memory ? memory : SIZE_MAX, 1);
     const size_t whole = plan->bytes;
@@ -37,6 +40,7 @@ bool resources_add(Resources *resources, Plan *plan, size_t memory) {
         return false;
     }
     size_t host_bytes = MIN((size_t)STAGING, 4 * plan->bytes);
+    host_bytes += plan_count_unbounded(plan) == 0 ? 0 : memory ? memory : UNBOUNDED_BYTES;
     size_t cores = 1;
     for (int i = 0; i < plan->count; i++) {
         host_bytes += host_bytes_of(plan, plan->order[i]);

@@ -45,7 +45,10 @@ static void print_plan(Job *job, Shard shard) {
     }
     print_drawn(job);
     printf("Memory: %s of buffers", bytes_text(plan->bytes).text);
-    printf(plan->strips > 1 ? ", in %d strips\n" : "\n", plan->strips);
+    if (plan->strips > 1) {
+        printf(", in %d strips", plan->strips);
+    }
+    puts(plan_count_unbounded(plan) > 0 ? ", and what the plane comes to need" : "");
     puts("Files:");
     for (int i = 0; i < plan->count; i++) {
         const char *const files =

@@ -16,7 +16,9 @@ enum { LONGEST_NAME = 64 };
 typedef Settings Options;
 
 const Option SETTINGS[] = {
-    {OPTION(size, SIZE), .help = "The canvas. By default, the size of the first source that has one"},
+    {OPTION(size, SIZE),
+     .help =
+         "The canvas. By default, the size of the first source that has one, or else one that suits the first pattern"},
     {OPTION(frames, INTEGER), .fallback = "1", RANGE(1, 1e9), .help = "How many times the stages are evaluated"},
     {OPTION(seed, SEED), .fallback = "0",
      .help = "Chooses all random numbers. date acts as the override seed=YYYYMMDD for today"},

@@ -135,6 +135,8 @@ bool every_is_due(int64_t every, int frame, bool last);
 // The clock by which a simulation takes its own steps.
 Clock node_own_clock(const Node *node);
 
+int plan_count_unbounded(const Plan *plan);
+
 // keys.c. After the inputs are digested.
 void plan_make_keys(Plan *plan);
 // The same for two nodes if they give the same in the first so many frames. For a simulation, the same states in turn.

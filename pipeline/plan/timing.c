@@ -51,3 +51,11 @@ bool plan_time(Plan *plan) {
     }
     return true;
 }
+
+int plan_count_unbounded(const Plan *plan) {
+    int count = 0;
+    for (int i = 0; i < plan->count; i++) {
+        count += plan->order[i]->is_unbounded;
+    }
+    return count;
+}

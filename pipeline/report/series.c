@@ -12,8 +12,13 @@ static double number_in(const char *field) {
     return end > field && !*end ? number : (double)NAN;
 }
 
-static bool is_plotted(const char *name) {
-    static const char *const counters[] = {"frame", "step", "samples", "left", "top", "width", "height", "population"};
+// The density tells as much as the population, except on a plane, whose tables have a box.
+static bool is_plotted(const char *const *names, int count, int column) {
+    static const char *const counters[] = {"frame", "step", "samples", "left", "top"};
+    const char *const name = names[column];
+    if (strcmp(name, "population") == 0) {
+        return column + 2 < count && strcmp(names[column + 2], "left") == 0;
+    }
     const char *const ending = strrchr(name, '_');
     bool plotted = !ending || strcmp(ending, "_error") != 0;
     for (int i = 0; i < COUNT(counters); i++) {
@@ -27,8 +32,8 @@ void figure_add_row(Figure *figure, const char *label, double x, const char *con
     const int curve = figure_curve(figure, label);
     for (int i = 0; i < count; i++) {
         const bool has_error =
-            i + 1 < count && strncmp(names[i + 1], names[i], strlen(names[i])) == 0 && !is_plotted(names[i + 1]);
-        if (is_plotted(names[i])) {
+            i + 1 < count && strncmp(names[i + 1], names[i], strlen(names[i])) == 0 && !is_plotted(names, count, i + 1);
+        if (is_plotted(names, count, i)) {
             figure_add(figure, names[i],
                        (Mark){curve, x, number_in(fields[i]), has_error ? number_in(fields[i + 1]) : (double)NAN});
         }
@@ -56,7 +61,7 @@ static void add_means(Figure *figure, FILE *file, const CsvRow *head, int curve)
             continue;
         }
         for (int i = 0; i < row.count; i++) {
-            if (is_plotted(head->fields[i])) {
+            if (is_plotted(head->fields, head->count, i)) {
                 figure_add(figure, head->fields[i],
                            (Mark){curve, sums[has_steps] / (double)count, sums[i] / (double)count, (double)NAN});
             }

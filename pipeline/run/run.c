@@ -162,10 +162,7 @@ static bool finish(Run *run) {
 static void share_room(const Run *run, size_t budget) {
     const Plan *const plan = run->plan;
     const bool on_gpu = run->device->unit == UNIT_CUDA;
-    size_t count = 0;
-    for (int i = 0; i < plan->count; i++) {
-        count += plan->order[i]->is_unbounded;
-    }
+    const size_t count = (size_t)plan_count_unbounded(plan);
     for (int i = 0; count > 0 && i < plan->count; i++) {
         Task *const task = &plan->order[i]->task;
         task->device_room = (budget - plan->bytes) / count;

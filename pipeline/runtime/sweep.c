@@ -4,7 +4,8 @@
 
 #include <pthread.h>
 
-enum { SAMPLED_JOBS = 16 };
+// Jobs with an unbounded simulation share the memory, but get no less than this for it.
+enum { SAMPLED_JOBS = 16, LEAST_SHARE = 1 << 30 };
 
 typedef struct {
     Runtime *runtime;
@@ -137,11 +138,17 @@ static Workload estimate(const SweepRun *sweep) {
     return all;
 }
 
+static size_t shared_memory(const SweepRun *sweep) {
+    const size_t cap = sweep->runtime->options.run.memory;
+    return cap ? cap : sweep->batch.is_unbounded ? host_free_bytes() : SIZE_MAX;
+}
+
 static void divide_work(SweepRun *sweep) {
     const RuntimeOptions *const options = &sweep->runtime->options;
     const Batch *const batch = &sweep->batch;
     const int threads = sweep->runtime->cpu.threads;
-    const size_t fitting = (options->run.memory ? options->run.memory : SIZE_MAX) / MAX(batch->most_bytes, 1);
+    const size_t fitting =
+        MAX(shared_memory(sweep) / (batch->is_unbounded ? LEAST_SHARE : MAX(batch->most_bytes, 1)), 1);
     const bool together = batch->most_bytes <= SMALL_JOB_BYTES && !batch->piped && !options->run.timed;
     sweep->next = options->run.shard.index;
     sweep->outcome.jobs = divide_up(MAX(0, batch->sweep.jobs - sweep->next), MAX(options->run.shard.count, 1));
@@ -154,7 +161,11 @@ static void open_worker(SweepRun *sweep, Worker *worker) {
     RuntimeOptions options = sweep->runtime->options;
     options.threads = sweep->threads;
     options.run.shard = (Shard){0};
-    options.run.memory = sweep->workers > 1 && !options.run.memory ? 4 * SMALL_JOB_BYTES : options.run.memory;
+    if (sweep->workers > 1 && sweep->batch.is_unbounded) {
+        options.run.memory = shared_memory(sweep) / (size_t)sweep->workers;
+    } else if (sweep->workers > 1 && !options.run.memory) {
+        options.run.memory = 4 * SMALL_JOB_BYTES;
+    }
     options.listener = (Listener){on_progress, on_warning, on_job_start, NULL, worker};
     *worker = (Worker){sweep, pool_take(&sweep->batch.pool, sizeof(Runtime)), 0, 0};
     runtime_open(worker->runtime, &options);

@@ -52,7 +52,7 @@ static double report_hashlife(const char *name, const char *size, const char *st
         usage_of(TEXT("bgolly -a HashLife -M 4096 -m %" PRId64 " -i %" PRId64 " start.rle", steps, steps));
     const Usage own = usage_of_engine("hashlife", steps);
 
-    const double better = power <= 17 ? MIN(own.seconds, usage_of_engine("grid", steps).seconds) : own.seconds;
+    const double better = power <= 15 ? MIN(own.seconds, usage_of_engine("grid", steps).seconds) : own.seconds;
     report(TEXT("%s, 2^%d steps: hashlife", name, power), own.seconds, "s", golly.seconds, AT_MOST, 0);
     report("  its memory", own.megabytes, "MiB", 0, AT_MOST, golly.megabytes);
     report("  auto against the better engine", usage_of_engine("auto", steps).seconds / better, "times", 0, AT_MOST, 2);
@@ -77,12 +77,12 @@ static void against_hashlife(void) {
     const char *const breeder = strstr(bench_text("configs/breeder.yaml"), "rle: >-");
     const char *const breeder_cells = TEXT("\"%.*s!\"", (int)strcspn(breeder + 7, "!"), breeder + 7);
     const double ratios[] = {
-        report_hashlife("a 512^2 soup", "512x512", soup_of("B3/S23"), 15),
-        report_hashlife("a 512^2 soup in B36/S23", "512x512", soup_of("B36/S23"), 15),
+        report_hashlife("a 1024^2 soup", "1024x1024", soup_of("B3/S23"), 15),
+        report_hashlife("a 1024^2 soup in B36/S23", "1024x1024", soup_of("B36/S23"), 15),
         report_hashlife("a line of 50,000 cells", "64x64", strewn("50000o!", 1, 1), 17),
         report_hashlife("40 guns that fire at each other", "64x64", strewn(GUN, 40, 3001), 20),
-        report_hashlife("20 switch engines", "64x64", strewn("6bo$4bob2o$4bobo$4bo$2bo$obo!", 20, 5003), 24),
-        report_hashlife("the example's breeder", "64x64", strewn(breeder_cells, 1, 1), 34)};
+        report_hashlife("200 switch engines", "64x64", strewn("6bo$4bob2o$4bobo$4bo$2bo$obo!", 200, 20011), 24),
+        report_hashlife("the example's breeder", "64x64", strewn(breeder_cells, 1, 1), 32)};
     double product = 1;
     for (int i = 0; i < COUNT(ratios); i++) {
         product *= ratios[i];

@@ -94,7 +94,7 @@ TEST(submit_freezes_the_config_and_quotes_every_word) {
              "`y`.png' -- --time=5 -p gpu");
     expect_phrases(
         read_text("arguments"),
-        "--requeue|--output=o'5%%j/slurm/%A_%a.out\n--cpus-per-task=2\n--mem=513M\n--array=0-1\n--time=5\n-p\ngpu\n");
+        "--requeue|--output=o'5%%j/slurm/%A_%a.out\n--cpus-per-task=2\n--mem=4609M\n--array=0-1\n--time=5\n-p\ngpu\n");
     shell(0, "echo broken >sub/a.yaml; here=$PWD; cd /; for task in 0 1; do SLURM_ARRAY_TASK_ID=$task sh $here/script; "
              "done");
     assert_true(exists("o'5%j/seed=1/$(touch x) `y`.png") && exists("o'5%j/seed=2/$(touch x) `y`.png") && !exists("x"));

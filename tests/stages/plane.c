@@ -376,6 +376,22 @@ TEST(a_signal_stops_a_long_stride_and_keeps_those_before_it) {
              "0.2; kill $!; wait $!; test $? = 143 && test -s out/run.state");
 }
 
+// Each job of it needs more than the fixed share that small jobs get.
+TEST(a_sweep_of_planes_shares_the_memory_and_reports_their_populations) {
+    write_text("a.yaml", "size: 8x8\nframes: 2\nsweep: {life.steps: [1, 2]}\nstages: [{type: pattern, path: a.mc}, "
+                         "{type: life, engine: grid}, {type: measure, path: m.csv}]");
+    const char *text = "[M2]\n**$**$\n4 1 0 0 0\n5 0 0 0 2\n6 3 0 0 0\n";
+    for (int node = 4; node < 13; node++) {
+        text = TEXT("%s%d %d %d %d %d\n", text, node + 3, node, node, node, node);
+    }
+    write_text("a.mc", text);
+    expect_phrases(shell(0, "gridloom check a.yaml; gridloom run a.yaml --out out --backend cpu --threads 2 && "
+                            "gridloom report out && cat out/summary.csv && grep -o population out/index.html"),
+                   "what the plane comes to need|,1048576,");
+    expect_phrases(shell(STATUS_UNAVAILABLE, "gridloom run a.yaml --out other --backend cpu --threads 2 --memory 100M"),
+                   "larger --memory");
+}
+
 TEST(a_png_of_a_plane_holds_its_macrocell_file) {
     write_text("a.mc", "[M2]\n#C private\n#R B3/S23:T9,14\n#G 5\n$$..*$...*$.***$\n4 0 0 0 1\n");
     write_text("a.yaml", "stages: [{type: pattern, path: a.mc}, {type: life}, {type: save, path: '{step}.png'}, {type: "
