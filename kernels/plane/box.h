@@ -44,6 +44,16 @@ PORTABLE bool box_lies_in(Box box, Size canvas) {
            (box.x >= 0 && box.y >= 0 && box.x + box.width <= canvas.width && box.y + box.height <= canvas.height);
 }
 
+// What of it lies in a rectangle that begins at (0, 0). Zeros if nothing does.
+PORTABLE Rect box_part_in(Box box, int width, int height) {
+    const int left = (int)MAX(0, MIN(box.x, width));
+    const int top = (int)MAX(0, MIN(box.y, height));
+    const Rect part = {left, top, (int)MAX(0, MIN(box.x + box.width, width) - left),
+                       (int)MAX(0, MIN(box.y + box.height, height) - top)};
+    const Rect none = {0, 0, 0, 0};
+    return rect_empty(part) ? none : part;
+}
+
 // Flips, and then swaps the axes, about the origin.
 typedef struct {
     bool flip_x, flip_y, transpose;

@@ -62,6 +62,16 @@ PORTABLE LeafSums leaf_sums(const uint32_t *leaf, int planes) {
     return sums;
 }
 
+// The live cells of a leaf with this corner that lie in a box.
+PORTABLE uint32_t leaf_count_in(const uint32_t *leaf, PlanePoint at, Box box) {
+    const Rect part = box_part_in(box_move(box, -at.x, -at.y), LEAF_SIDE, LEAF_SIDE);
+    uint32_t count = 0;
+    for (int y = part.y; y < part.y + part.height; y++) {
+        count += (uint32_t)count_bits(leaf[y] >> part.x & low_bits(part.width));
+    }
+    return count;
+}
+
 // What is seen of a plane: each cell of `out` stands for 2^shrink a side. It begins clear, and its rect at (0, 0).
 typedef struct {
     View out;

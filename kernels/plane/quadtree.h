@@ -141,6 +141,8 @@ bool quadtree_orient(Quadtree *tree, Orientation orientation);
 // The box is in the tree's own coordinates, as a window is. *tiles is how many are not empty.
 bool quadtree_sums(const Quadtree *tree, bool with_hash, PlaneSums *sums, double *tiles);
 bool quadtree_draw(const Quadtree *tree, const Window *window);
+// The live cells in a box of a canvas's size.
+uint64_t quadtree_count_in(const Quadtree *tree, Box box);
 // Gives each node of TILE_LEVEL that is not empty, with its corner.
 bool quadtree_visit_tiles(const Quadtree *tree, bool (*visit)(void *context, const Branch *tile, PlanePoint corner),
                           void *context);

@@ -118,6 +118,24 @@ bool quadtree_draw(const Quadtree *tree, const Window *window) {
     return drawn;
 }
 
+static uint64_t count_in(const Quadtree *tree, Box box, NodeId node, int level, PlanePoint corner) {
+    const int64_t side = INT64_C(1) << level;
+    if (!node || corner.x >= box.x + box.width || corner.y >= box.y + box.height || corner.x + side <= box.x ||
+        corner.y + side <= box.y) {
+        return 0;
+    }
+    uint64_t count = level == LEAF_LEVEL ? leaf_count_in(quadtree_words(tree, node), corner, box) : 0;
+    for (int i = 0; level > LEAF_LEVEL && i < QUARTERS; i++) {
+        count +=
+            count_in(tree, box, quadtree_branch(tree, node)->quarters[i], level - 1, quarter_corner(corner, level, i));
+    }
+    return count;
+}
+
+uint64_t quadtree_count_in(const Quadtree *tree, Box box) {
+    return count_in(tree, box, tree->root, tree->level, quadtree_corner(tree));
+}
+
 typedef struct {
     const Quadtree *tree;
     bool (*visit)(void *context, const Branch *tile, PlanePoint corner);

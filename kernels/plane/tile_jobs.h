@@ -162,6 +162,25 @@ PORTABLE void tile_sum_at(const TileSumming *job, int x, int y) {
     }
 }
 
+typedef struct {
+    TilePool pool;
+    Box box;
+    uint64_t *count; // Of the live cells in the box.
+} TileCounting;
+
+PORTABLE void tile_count_at(const TileCounting *job, int x, int y) {
+    const TilePool *const pool = &job->pool;
+    const uint32_t tile = tile_in_use(pool, x, y);
+    uint32_t count = 0;
+    for (int i = 0; tile && i < 4; i++) {
+        count += leaf_count_in(pool->cells + tile_leaf(pool, tile, i), tile_leaf_corner(pool, tile, i), job->box);
+    }
+    if (count > 0) {
+        shared_add(job->count, count);
+    }
+}
+
+EACH_ITEM(tile_count, TileCounting)
 EACH_ITEM(tile_sweep, TilePool)
 EACH_ITEM(tile_surround, TilePool)
 EACH_ITEM(tile_wake_all, TilePool)

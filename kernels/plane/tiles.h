@@ -47,10 +47,11 @@ bool tiles_from_tree(Tiles *tiles, Device *device, size_t room, const Quadtree *
 // little room, or if the device has failed.
 uint64_t tiles_advance(Tiles *tiles, const PlaneRule *rule, uint64_t step, uint64_t steps);
 
-// Gives the tiles that are not empty, in any order. These three give false if the device or the callback fails, or
+// Gives the tiles that are not empty, in any order. These four give false if the device or the callback fails, or
 // if memory runs out.
 bool tiles_visit(const Tiles *tiles, bool (*visit)(void *context, const TileList *list), void *context);
 bool tiles_to_tree(const Tiles *tiles, Quadtree *tree);
 bool tiles_sums(const Tiles *tiles, bool with_hash, PlaneSums *sums);
+bool tiles_count_in(const Tiles *tiles, Box box, uint64_t *live);
 // The window is on the device.
 void tiles_draw(const Tiles *tiles, const Window *window);

@@ -143,6 +143,13 @@ bool tiles_sums(const Tiles *tiles, bool with_hash, PlaneSums *sums) {
     return true;
 }
 
+bool tiles_count_in(const Tiles *tiles, Box box, uint64_t *live) {
+    Device *const device = tiles->device;
+    device->backend->set(device, tiles->sums, 0, sizeof *live);
+    RUN_KERNEL(tile_count, device, &(TileCounting){tiles->pool, box, tiles->sums}, tile_job_range(&tiles->pool));
+    return device_fetch(device, live, tiles->sums, sizeof *live);
+}
+
 void tiles_draw(const Tiles *tiles, const Window *window) {
     const bool on_gpu = tiles->device->unit == UNIT_CUDA;
     View range = on_gpu ? tile_job_range(&tiles->pool) : each_range((int)tiles->pool.capacity, 1);

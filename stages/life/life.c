@@ -141,10 +141,12 @@ static bool describe(Task *task) {
 
 static bool check(Task *task) {
     const Options *const options = task->options;
-    const char *const wanted = options->follow                      ? "`follow`"
-                               : options->engine == ENGINE_HASHLIFE ? "`engine: hashlife`"
-                               : task->ports_read >> LIFE_OVERVIEW  ? "the port `overview`"
-                                                                    : NULL;
+    const char *const wanted = options->follow                     ? "`follow`"
+                               : task->ports_read >> LIFE_OVERVIEW ? "the port `overview`"
+                                                                   : NULL;
+    if (!is_endless(task) && options->engine == ENGINE_HASHLIFE) {
+        task_warn(task, "`%s` has edges, so it runs on the grid; HashLife needs `edges: none`", task->name);
+    }
     return (is_endless(task) || !wanted ||
             TASK_FAIL(task, &options->edges,
                       "%s is for an endless plane, and `%s` has edges; `edges: none` would give it one", wanted,
@@ -220,11 +222,11 @@ static bool view(Task *task, int port) {
     if (!is_endless(task)) {
         return lattice_view(task, port);
     }
-    const View canvas = buffer_view(task->outputs, task->resident, rect_of(task->outputs->size));
     if (port == LATTICE_CELLS) {
-        return universe_draw_canvas(universe_of(task), task->out[port] = canvas);
+        task->out[port].data = task->resident;
+        return universe_draw_canvas(universe_of(task), task->out[port]);
     }
-    return port == LATTICE_SUMS ? universe_tally(universe_of(task), canvas, task->out[port].data)
+    return port == LATTICE_SUMS ? universe_tally(universe_of(task), task->out[port].data)
                                 : universe_draw_overview(universe_of(task), task->out[port]);
 }
 

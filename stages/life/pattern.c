@@ -219,12 +219,8 @@ static bool prepare(Task *task) {
 // The part of the pattern that lies on the canvas.
 static View visible(const Task *task) {
     const Size canvas = task->outputs[0].size;
-    const Box live = placed(task);
-    const int left = (int)MAX(0, MIN(live.x, canvas.width));
-    const int top = (int)MAX(0, MIN(live.y, canvas.height));
-    const Rect rect = {left, top, (int)MAX(0, MIN(live.x + live.width, canvas.width) - left),
-                       (int)MAX(0, MIN(live.y + live.height, canvas.height) - top)};
-    return (View){task->resident, rect_empty(rect) ? (Rect){0} : rect, KIND_CELLS, state_of(task)->pattern.states};
+    return (View){task->resident, box_part_in(placed(task), canvas.width, canvas.height), KIND_CELLS,
+                  state_of(task)->pattern.states};
 }
 
 static bool upload(Task *task) {

@@ -59,7 +59,7 @@ bool universe_load(Universe *universe, FILE *file, uint64_t size);
 // universe_view.c. The views are on the device.
 bool universe_draw_canvas(Universe *universe, View cells);
 bool universe_draw_overview(Universe *universe, View cells);
-bool universe_tally(Universe *universe, View canvas, void *row);
+bool universe_tally(Universe *universe, void *row);
 bool universe_add_to(Universe *universe, Quadtree *tree, int planes);
 bool universe_fits(Universe *universe);
 

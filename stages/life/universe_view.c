@@ -60,13 +60,23 @@ bool universe_draw_overview(Universe *universe, View cells) {
     return draw(universe, (Window){cells, corner_around(box, canvas), shrink});
 }
 
-bool universe_tally(Universe *universe, View canvas, void *row) {
-    if (!find_sums(universe) || !universe_draw_canvas(universe, canvas)) {
+bool universe_tally(Universe *universe, void *row) {
+    const Size size = universe->task->outputs->size;
+    PlanePoint corner;
+    if (!find_sums(universe) || !find_corner(universe, &corner)) {
         return false;
     }
-    PlaneSums sums = universe->sums;
-    sums.box = box_move(sums.box, universe->origin.x, universe->origin.y);
-    sums_of_plane(universe->task->device, &sums, canvas, row);
+    PlaneTally tally = {{(uint64_t)universe->sums.live, .hash = {universe->sums.hash[0], universe->sums.hash[1]}},
+                        universe->sums};
+    const Box canvas = {corner.x, corner.y, size.width, size.height};
+    const bool fits = box_lies_in(box_move(tally.whole.box, -corner.x, -corner.y), size);
+    if (!fits && !universe->on_tiles) {
+        tally.canvas.population = quadtree_count_in(&universe->tree, canvas);
+    } else if (!fits && !tiles_count_in(&universe->tiles, canvas, &tally.canvas.population)) {
+        return whole_fail(universe->task, &universe->tree);
+    }
+    tally.whole.box = box_move(tally.whole.box, universe->origin.x, universe->origin.y);
+    device_upload(universe->task->device, row, &tally, sizeof tally);
     return true;
 }
 

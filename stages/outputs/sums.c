@@ -15,12 +15,6 @@ BufferType sums_type(const BufferType *cells) {
     return type;
 }
 
-void sums_of_plane(Device *device, const PlaneSums *whole, View canvas, void *row) {
-    const PlaneTally tally = {{.hash = {whole->hash[0], whole->hash[1]}}, *whole};
-    device_upload(device, row, &tally, sizeof tally);
-    RUN_KERNEL(tally, device, &(TallyJob){.cells = canvas}, row);
-}
-
 static bool describe(Task *task) {
     task->outputs[0] = sums_type(&task->inputs[0]);
     return true;
@@ -36,9 +30,12 @@ static bool sum_whole(Task *task) {
         return true;
     }
     Quadtree tree;
-    PlaneSums *const sums = task->state;
+    PlaneTally *const tally = task->state;
+    PlaneSums *const sums = &tally->whole;
+    const Size size = task->inputs->size;
     const bool good = whole_read_input(task, &tree, cells_planes(task->inputs->states), SIZE_MAX) &&
                       (quadtree_sums(&tree, false, sums, &(double){0}) || whole_fail(task, &tree));
+    tally->canvas.population = quadtree_count_in(&tree, (Box){-tree.origin.x, -tree.origin.y, size.width, size.height});
     sums->box = box_move(sums->box, tree.origin.x, tree.origin.y);
     quadtree_close(&tree);
     return good;
@@ -46,7 +43,7 @@ static bool sum_whole(Task *task) {
 
 static void compute(const Task *task) {
     if (task->inputs->on_plane) {
-        sums_of_plane(task->device, task->state, task->in[0], task->out[0].data);
+        device_upload(task->device, task->out[0].data, task->state, sizeof(PlaneTally));
         return;
     }
     const TallyJob job = {task->in[0], .bonds = task->inputs[0].meaning.cells.spins.present};
@@ -58,7 +55,7 @@ const Stage sums_stage = {
     .inputs = {{.name = "in", .kinds = KIND_CELLS}},
     .ports = {SUMS_PORT},
     .options = NO_OPTIONS,
-    .state_size = sizeof(PlaneSums),
+    .state_size = sizeof(PlaneTally),
     .describe = describe,
     .picture = &(const PictureOps){.needs = needs, .upload = sum_whole, .compute = compute},
 };

@@ -6,7 +6,7 @@
 #include "stages/stage.h"
 
 typedef struct {
-    Tally canvas;    // With the hash of the whole.
+    Tally canvas;    // Its live cells, with the hash of the whole.
     PlaneSums whole; // In the canvas's coordinates.
 } PlaneTally;
 
@@ -14,8 +14,6 @@ typedef struct {
 extern const Stage sums_stage;
 
 BufferType sums_type(const BufferType *cells);
-// Fills a row on the device.
-void sums_of_plane(Device *device, const PlaneSums *whole, View canvas, void *row);
 
 typedef struct {
     OutputOptions output;

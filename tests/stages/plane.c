@@ -318,7 +318,7 @@ TEST_UNITS(the_rule_the_edges_and_the_step_travel_with_the_cells) {
     static const char *const ways[] = {
         "{type: life, steps: 50}", "{type: life, steps: 21, engine: grid}, {type: life, steps: 29}",
         "{type: mask}, {type: life, steps: 21, follow: true}, {type: mask}, {type: life, steps: 29, engine: grid}"};
-    write_text("a.rle", "#N first\n#CXRLE Gen=100 Pos=3,3\nx = 3, y = 2, rule = B2/S1\n3o$o!");
+    write_text("a.rle", "#N first\n#CXRLE Gen=7 Pos=3,3\nx = 3, y = 2, rule = B2/S1\n#CXRLE Gen=100\n3o$o!");
     for (int i = 0; i < COUNT(ways); i++) {
         test_folder = TEXT("%d", i);
         run(TEXT("size: 9x9\nstages: [{type: pattern, path: a.rle}, %s, {type: save, path: '{step}.rle'}, {type: save, "
@@ -367,6 +367,20 @@ TEST_UNITS(a_plane_that_outgrows_its_memory_goes_on_in_either_engine) {
         assert_true(test_report.first_frame > 0);
         expect_same_files("whole/m.csv", TEXT("%d/m.csv", i));
     }
+}
+
+TEST_UNITS(hashlife_uploads_only_what_is_drawn) {
+    const uint64_t before = test_device->bytes_up;
+    run("size: 4096x4096\nframes: 3\nstages: [{type: pattern, rle: " GUN
+        "}, {type: life, engine: hashlife, steps: 1e6}, {type: measure, path: m.csv}]",
+        "");
+    assert_true(csv_number("out/m.csv", 2, 2) > 500000 && test_device->bytes_up - before < 1000);
+}
+
+TEST(a_bounded_grid_says_that_it_cannot_use_hashlife) {
+    write_text("a.yaml",
+               "size: 4x4\nstages: [{type: random}, {type: life, engine: hashlife}, {type: save, path: a.npy}]");
+    expect_phrases(shell(0, "gridloom run a.yaml"), "runs on the grid|edges: none");
 }
 
 TEST(a_signal_stops_a_long_stride_and_keeps_those_before_it) {

@@ -220,11 +220,11 @@ static bool read_coordinates(Reader *reader) {
 }
 
 // After `#CXRLE`. What is malformed there is a comment like any other.
-static void read_keywords(Reader *reader) {
+static void read_keywords(const Reader *reader, bool may_place) {
     Reader words = *reader;
     words.error = &(Error){0};
     for (skip_blanks(&words); !at_line_end(&words); skip_blanks(&words)) {
-        if (take(&words, "Pos")) {
+        if (may_place && take(&words, "Pos")) {
             words.pattern->has_position = take(&words, "=") && take_point(&words, &words.pattern->position);
         } else if (!(take(&words, "Gen") && take(&words, "=") && reader_take_step(&words))) {
             words.at += !at_line_end(&words);
@@ -237,7 +237,7 @@ static void read_comment(Reader *reader) {
     Pattern *const pattern = reader->pattern;
     const char *const start = reader->at;
     if (take(reader, "CXRLE")) {
-        read_keywords(reader);
+        read_keywords(reader, true);
     } else if (take(reader, "P ")) {
         reader->blocks |= reader->at == start + 2;
     } else if (take(reader, "R ") && reader->at == start + 2) {
@@ -309,6 +309,16 @@ static bool read_pattern(Reader *reader) {
     return coordinates ? read_coordinates(reader) : read_rows(reader);
 }
 
+// `Gen=` counts among the cells and after them too.
+static void read_later_steps(Reader reader) {
+    const char *const text = reader.source->text;
+    for (reader.at = text; (reader.at = memchr(reader.at, '#', (size_t)(reader.end - reader.at))); next_line(&reader)) {
+        if (take(&reader, "#CXRLE")) {
+            read_keywords(&reader, false);
+        }
+    }
+}
+
 static bool take_macrocell_signature(Reader *reader) {
     skip_byte_order_mark(reader);
     Reader ahead = *reader;
@@ -341,6 +351,7 @@ bool pattern_measure(const PatternText *text, Pattern *pattern, Error *error) {
     if (!(take_macrocell_signature(&reader) ? measure_macrocell(&reader) : read_pattern(&reader))) {
         return false;
     }
+    read_later_steps(reader);
     pattern->box = pattern->in_rows ? box_around(pattern->box, (Box){0, 0, 1, 1}) : pattern->live;
     return true;
 }
