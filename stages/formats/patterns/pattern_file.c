@@ -65,7 +65,7 @@ bool pattern_unpack(FileBytes *file, PatternText *text, Error *error) {
 
 bool quadtree_fail(const Quadtree *tree, const char *name, Error *error) {
     return tree->fault == TREE_TOO_WIDE ? FAIL(error, STATUS_UNAVAILABLE,
-                                               "%s reaches more than 2^%d cells from its middle", name, PLANE_LEVEL - 1)
+                                               "%s reaches more than 2^%d cells from its origin", name, PLANE_LEVEL - 1)
                                         : FAIL(error, STATUS_UNAVAILABLE, "too little memory for %s", name);
 }
 
