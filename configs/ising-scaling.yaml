@@ -1,11 +1,10 @@
-# Finite-size scaling: the Binder cumulants of all sizes cross at the critical temperature, 2.269.
-# After the run: gridloom report outputs/ising-scaling
-frames: 100_000
+# The critical point of the square lattice, 2.269185, from the crossing of xi/L. It takes some seconds on a large GPU; on a
+# CPU, try `frames=300 random.replicas=16`. After the run: gridloom report outputs/ising-scaling
+frames: 2000
 stages:
-  - {type: random}
-  - {type: ising, update: metropolis, warmup: 10_000, steps: 4}
+  - {type: random, density: 1, replicas: 1500}
+  - {type: ising, warmup: 150, steps: 2}
   - {type: statistics, path: averages.csv}
 sweep:
-  size: [8x8, 16x16, 32x32, 64x64]
-  ising.temperature: {from: 2.17, to: 2.37, count: 11}
-  seed: [1, 2]
+  size: [64, 128]
+  ising.temperature: [2.268, 2.269, 2.270]

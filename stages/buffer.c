@@ -13,12 +13,21 @@ BufferType buffer_following(const BufferType *input, unsigned kinds) {
     const bool same = kinds & buffer_kind(input);
     BufferType type = buffer_of_kind(same ? buffer_kind(input) : (Kind)kinds, input->size);
     type.meaning = same ? input->meaning : type.meaning;
+    type.meaning.shows_first |= buffer_kind(&type) == KIND_CELLS && buffer_sheets(input) > 1;
     return type;
+}
+
+void buffer_keep_sheets(BufferType *type, const BufferType *input) {
+    type->layers = input->layers;
+    type->batch = input->batch;
+    type->meaning.shows_first = input->meaning.shows_first;
 }
 
 BufferType buffer_resized(BufferType type, Size size) {
     CellModel *const cells = &type.meaning.cells;
     type.size = size;
+    type.meaning.shows_first |= buffer_sheets(&type) > 1;
+    type.batch = type.layers = 1;
     type.on_plane = false;
     type.whole = NULL;
     type.meaning.lattice = (Size){0, 0};

@@ -11,10 +11,11 @@ typedef struct {
     Element element; // ELEMENT_NONE for an optional input that is absent.
     int channels;
     Size size;
-    int layers;    // The third dimension.
-    int64_t batch; // Of independent copies.
-    int states;    // Of cells, which have a plane of bits for each binary digit.
-    bool endless;  // Goes on past its canvas. If not, its views stop at the edge.
+    // The third dimension, and the independent copies. A stage that knows of neither sees the first of each.
+    int layers;
+    int64_t batch;
+    int states;   // Of cells, which have a plane of bits for each binary digit.
+    bool endless; // Goes on past its canvas. If not, its views stop at the edge.
     // Belongs to a lattice, and so is computed only at scale 1. The runner resizes it where it becomes a picture.
     bool on_grid;
     // Cells may lie past the canvas, in some frame. Then there is a `whole`, as there may be otherwise too.
@@ -29,11 +30,24 @@ static inline Kind buffer_kind(const BufferType *type) {
     return kinds[type->element];
 }
 
+static inline int64_t buffer_sheets(const BufferType *type) {
+    return type->layers * type->batch;
+}
+
+static inline double buffer_cells(const BufferType *type) {
+    return (double)rect_area(rect_of(type->size)) * (double)buffer_sheets(type);
+}
+
+// The rows of all sheets together are counted in an int.
+#define MOST_SHEET_ROWS 2e9
+
 // With no meaning yet.
 BufferType buffer_of_kind(Kind kind, Size size);
 // What a stage that gives these `kinds` gives by default, from its first input.
 BufferType buffer_following(const BufferType *input, unsigned kinds);
-// The same buffer at another size, where its grid, its Hamiltonian and its cells past the canvas no longer hold.
+// Gives cells the layers and the replicas of those that they are made from.
+void buffer_keep_sheets(BufferType *type, const BufferType *input);
+// The first sheet at another size, where its grid, its Hamiltonian and its cells past the canvas no longer hold.
 BufferType buffer_resized(BufferType type, Size size);
 // Widens the type of one frame so that it holds for another too.
 void buffer_include(BufferType *type, const BufferType *other_frame);

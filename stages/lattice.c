@@ -1,6 +1,6 @@
 #include "stages/lattice.h"
 
-#include "kernels/pictures/crop.h"
+#include "kernels/spins/sheets.h"
 #include "stages/whole.h"
 
 enum { ALIGNMENT = 256 };
@@ -19,10 +19,17 @@ bool lattice_describe(Task *task, CellModel model) {
     model.step = task->step_offset + lattice_schedule(task).clock.warmup;
     model.keeps_step = task->step_offset > 0 || model.blinks;
     BufferType *const cells = &task->outputs[LATTICE_CELLS];
+    buffer_keep_sheets(cells, task->inputs);
     cells->on_grid = true;
     cells->meaning.cells = model;
     task->outputs[LATTICE_SUMS] = sums_type(cells);
     return true;
+}
+
+bool lattice_refuse_layers(const Task *task) {
+    return task->inputs->layers == 1 ||
+           TASK_FAIL(task, NULL, "`%s` has two dimensions, and cannot take %d layers; a `slice` stage would pick one",
+                     task->name, task->inputs->layers);
 }
 
 Schedule lattice_schedule(const Task *task) {
@@ -46,21 +53,23 @@ Cost lattice_life_cost(const Task *task) {
     return (Cost){.core_ns = 0.018 * planes, .grain = 1 << 18, .gpu_ns = planes > 1 ? 5e-4 : 4e-5, .launch_ns = 400};
 }
 
-static Lattice *place(Task *task) {
+Lattice *lattice_place_state(Task *task) {
     Lattice *const lattice = task->state;
-    *lattice = (Lattice){.cells = buffer_view(task->outputs, task->resident, rect_of(task->outputs->size)),
-                         .spare = (char *)task->resident + round_up(lattice_bytes(task), ALIGNMENT),
-                         .bonds = task->outputs->meaning.cells.spins.present,
-                         .hash = options_of(task)->stop == STOP_REPEAT};
+    *lattice = sums_lattice(task->outputs, buffer_view(task->outputs, task->resident, rect_of(task->outputs->size)));
+    lattice->spare = (char *)task->resident + round_up(lattice_bytes(task), ALIGNMENT);
+    lattice->spare_bytes = lattice_bytes(task) / (size_t)lattice->replicas;
+    lattice->hash = options_of(task)->stop == STOP_REPEAT;
     return lattice;
 }
 
 bool lattice_check(Task *task) {
-    return task->outputs->on_plane || whole_input_fits(task);
+    return task_input_has_all_sheets(task) && (task->outputs->on_plane || whole_input_fits(task));
 }
 
 bool lattice_start(Task *task) {
-    crop_planes(task->device, task->in[0], (Point){0, 0}, place(task)->cells);
+    const View cells = lattice_place_state(task)->cells;
+    RUN_KERNEL(copy_sheets, task->device, &(Sheets){task->in[0], cells, 0, 1},
+               each_word_of(cells, buffer_sheets(task->outputs)));
     return whole_input_fits(task);
 }
 
@@ -69,12 +78,13 @@ bool lattice_save(const Task *task, Sink *sink) {
 }
 
 bool lattice_load(Task *task, FILE *file, uint64_t size) {
-    return task_load_memory(task, place(task)->cells.data, lattice_bytes(task), file, size);
+    return task_load_memory(task, lattice_place_state(task)->cells.data, lattice_bytes(task), file, size);
 }
 
 static void add_tally(const Task *task, Tally *tally) {
-    const Lattice *const lattice = task->state;
-    RUN_KERNEL(tally, task->device, &(TallyJob){lattice->cells, lattice->bonds, lattice->hash}, tally);
+    Lattice lattice = *(const Lattice *)task->state;
+    lattice.tallies = tally;
+    RUN_KERNEL(tally, task->device, &lattice);
 }
 
 bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallies) {
@@ -87,7 +97,8 @@ bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallie
     for (uint64_t step = steps.from; step < steps.to; step += stride) {
         stepper(task, lattice, step, stride);
         if (apart) {
-            add_tally(task, tally++);
+            add_tally(task, tally);
+            tally = (Tally *)((char *)tally + lattice->tally_row_bytes);
         }
     }
     return true;

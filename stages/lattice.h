@@ -20,16 +20,20 @@ extern const Stage repeat_stage;
 
 // The step that it starts from.
 uint64_t lattice_first_step(const Task *task);
-// The end of a lattice's `describe`.
+// The end of a lattice's `describe`. It has its input's layers and replicas.
 bool lattice_describe(Task *task, CellModel model);
 // If the stepper `takes_tallies`, it goes through many frames in one call.
 bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallies);
 // For a kernel that works in place, and for one that needs a spare.
 size_t lattice_bytes(const Task *task);
 size_t lattice_bytes_with_spare(const Task *task);
+// For `describe`, in a stage that has no third dimension.
+bool lattice_refuse_layers(const Task *task);
 // For a kernel that counts neighbours.
 Cost lattice_life_cost(const Task *task);
 
+// Sets up the Lattice at the start of task->state, on task->resident, with any spare after the cells.
+Lattice *lattice_place_state(Task *task);
 bool lattice_check(Task *task);
 bool lattice_start(Task *task);
 bool lattice_save(const Task *task, Sink *sink);

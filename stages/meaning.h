@@ -12,11 +12,14 @@ typedef struct {
     Transfer curve;
 } Levels;
 
-// The Hamiltonian of cells that are spins: E = -coupling * sum(s_i s_j) - field * sum(s_i), with live as +1.
+// The Hamiltonian of cells that are spins: E = -coupling * sum(s_i s_j) - field * sum(s_i), with live as +1. Potts's is
+// -coupling times the number of equal pairs.
 typedef struct {
     bool present;
     double coupling, field;
-    double temperature; // Zero if the spins have none.
+    double temperature;
+    bool is_thermal, is_potts;
+    int modes; // In their sums, as a Lattice counts them.
 } Spins;
 #define SPINS_HAVE_TWO_STATES "spins have two states; a `mask` stage would keep the live cells alone"
 
@@ -36,6 +39,7 @@ typedef struct {
     // Why frames of thermal spins cannot be taken for equilibrium: the option that moves, or no stated warm-up.
     const char *moving_option;
     bool lacks_warmup;
+    bool has_stated_states; // Their number is a stage's option, and not merely the highest that occurs.
 } CellModel;
 
 typedef struct {
@@ -45,6 +49,11 @@ typedef struct {
     Size lattice;          // The cells that it has been enlarged from, if it has.
     Levels levels;
     CellModel cells;
-    double sites;      // How many cells a sum is over.
+    uint64_t first_replica;
+    bool shows_first; // Cells that were made of the first layer of the first replica, of several.
+    // Of the cells that an array is made from.
+    Size sheet;
+    int layers;
+    int64_t replicas;
     double population; // Of a pattern, for estimates. Zero if it is not known.
 } Meaning;

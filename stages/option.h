@@ -14,6 +14,7 @@ typedef enum {
     OPTION_NUMBER,     // double
     OPTION_BOOLEAN,    // bool
     OPTION_CHOICE,     // An enum, in the order of `choices`
+    OPTION_CHOICES,    // const char *, with a character for each of a list: its index in `choices`, plus one
     OPTION_COMPLEX,    // Complex
     OPTION_PAIR,       // Pair
     OPTION_EXTENT,     // Extent, which eases geometrically unless told otherwise

@@ -21,10 +21,13 @@
     DO(life) \
     DO(majority) \
     DO(ising) \
+    DO(potts) \
+    DO(slice) \
     DO(trail) \
     DO(save) \
     DO(measure) \
-    DO(statistics)
+    DO(statistics) \
+    DO(correlation)
 // clang-format on
 
 #define DECLARE(name) extern const Stage name##_stage;

@@ -3,8 +3,6 @@
 
 #include "stages/task.h"
 
-typedef struct Stage Stage;
-
 typedef struct {
     const char *name;
     unsigned kinds;
@@ -13,6 +11,7 @@ typedef struct {
     bool takes_grid;      // It reads a lattice as it is, at any scale.
     bool antialiased;     // It reads an image as the top-level `antialias` asks.
     // It reads the array that this stage makes of its input, or the input's own port of that array's name.
+    // If that stage has this one's table of options, it gets their values too.
     const Stage *reduction;
     const char *help;
 } Input;
@@ -94,6 +93,8 @@ typedef struct {
 // shows.
 typedef struct {
     FileLayout (*layout)(const Task *task);
+    // Optional, as for a picture.
+    void (*needs)(const Task *task, Rect rect, Rect *inputs);
     void (*pack)(const Task *task); // Into task->out[0].
     bool (*begin)(const Task *task, Sink *sink);
     bool (*write)(const Task *task, Sink *sink, const uint8_t *rows, int count);
@@ -104,6 +105,9 @@ typedef struct {
     StateOps state;
     bool lists_motion; // It writes the config's moving options.
     bool summarizes;   // Its last row stands for the whole run, in a sweep's summary.
+    // Optional, for a table with estimates that another version may have made otherwise. After a dry run: whether a
+    // file has the same values, apart from those.
+    bool (*has_same_values)(const Task *task, const char *path);
 
     bool (*finish)(const Task *task, Sink *sink); // Optional for a table.
 } OutputOps;
@@ -153,7 +157,7 @@ typedef struct {
     Size size;
 } SourceOptions;
 
-enum { EVERY_LAST = -1 };
+enum { EVERY_LAST = -1, EVERY_LOG = -2 };
 typedef struct {
     const char *path;
     int64_t every;
@@ -168,8 +172,8 @@ static inline bool output_is_piped(const OutputOptions *options) {
     {COMMON(SourceOptions, size, SIZE), .flags = OPTION_PIXELS | OPTION_DERIVED, .help = "Its own size, in place of the canvas's"}
 #define OUTPUT_OPTIONS \
     {COMMON(OutputOptions, path, OUTPUT_PATH), .flags = OPTION_REQUIRED, .help = "The file, within the output folder; - is standard output"}, \
-    {COMMON(OutputOptions, every, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), CHOICES("last"), \
-     .flags = OPTION_FIXED | OPTION_DERIVED, .help = "Frames 0, N, 2N and so on, or only the last"}
+    {COMMON(OutputOptions, every, INTEGER), .fallback = "1", RANGE(1, INT32_MAX), CHOICES("last", "log"), \
+     .flags = OPTION_FIXED | OPTION_DERIVED, .help = "Frames 0, N, 2N and so on; only the last; or 0, 1, 2, 4, 8 and so on"}
 #define GIVES(kind) .ports = {{.name = "out", .kinds = (kind)}}
 // clang-format on
 

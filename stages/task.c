@@ -13,6 +13,14 @@ void task_warn(const Task *task, const char *format, ...) {
     task->runner->warn(task, warning.message);
 }
 
+bool task_input_has_all_sheets(const Task *task) {
+    return !task->inputs->meaning.shows_first || buffer_kind(task->inputs) != KIND_CELLS ||
+           TASK_FAIL(task, NULL,
+                     "`%s` reads cells from a stage that cannot take layers or replicas, and has kept only the first; "
+                     "read the lattice itself, or choose one with a `slice` stage and with `replicas: 1`",
+                     task->name);
+}
+
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink) {
     uint8_t *const piece = malloc(MIN(bytes, (size_t)PIECE_BYTES));
     bool good = piece || sink_fail(sink);

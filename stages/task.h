@@ -8,6 +8,7 @@
 
 enum { MAX_INPUTS = 4, MAX_PORTS = 4 };
 
+typedef struct Stage Stage;
 typedef struct Task Task;
 
 // How a run has come back to a state that it had.
@@ -35,6 +36,10 @@ typedef struct {
     bool (*read_input)(const Task *task, const void *member, FileBytes *file);
     // The name of the first of the stage's options that moves, or NULL.
     const char *(*moving_option)(const Task *task);
+    // Whether the config has a stage of this type that reads this one, whether or not this run needs it.
+    bool (*is_read_by)(const Task *task, const Stage *reader);
+    // Makes known which of its choices an option has come to.
+    void (*choose)(const Task *task, const void *member, int choice);
     // Each number or colour in the whole config that moves, at this frame.
     bool (*visit_moving)(const Task *task, OptionVisitor visit, void *context);
     // Tells the user of something that is not an error. Any thread may call it.
@@ -97,6 +102,8 @@ static inline bool task_blame(const Task *task, const void *member) {
 #define TASK_FAIL(task, member, ...) (error_set((task)->error, STATUS_CONFIG, __VA_ARGS__), task_blame(task, member))
 
 PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
+// For a stage that gives or writes numbers. It fails if a stage before has dropped layers or replicas.
+bool task_input_has_all_sheets(const Task *task);
 // Device memory to a file, and back. Reading fails unless there are just so many bytes.
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink);
 bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, uint64_t size);

@@ -15,7 +15,22 @@ PORTABLE uint32_t shared_load(const uint32_t *word) {
     return ON_GPU_OR_CPU(*(const volatile uint32_t *)word, __atomic_load_n(word, __ATOMIC_ACQUIRE));
 }
 
-// These three give the word as it was.
+PORTABLE void shared_store(uint32_t *word, uint32_t value) {
+    ON_GPU_OR_CPU((void)(*(volatile uint32_t *)word = value), __atomic_store_n(word, value, __ATOMIC_RELAXED));
+}
+
+// These four give the word as it was.
+PORTABLE uint32_t shared_lower(uint32_t *word, uint32_t value) {
+#ifdef __CUDA_ARCH__
+    return atomicMin(word, value);
+#else
+    uint32_t found = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (value < found &&
+           !__atomic_compare_exchange_n(word, &found, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return found;
+#endif
+}
 PORTABLE uint32_t shared_increment(uint32_t *word) {
     return ON_GPU_OR_CPU(atomicAdd(word, 1), __atomic_fetch_add(word, 1, __ATOMIC_RELAXED));
 }

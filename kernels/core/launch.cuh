@@ -6,9 +6,11 @@
 enum { WARP = 32, GRID_MAX_ROWS = 65535 };
 #define ALL_LANES 0xffffffffu
 
-#define LAUNCH(kernel, device, grid, block, ...)                                                                       \
+#define LAUNCH(kernel, device, grid, block, ...) LAUNCH_SHARING(kernel, device, grid, block, 0, __VA_ARGS__)
+// With so many bytes of dynamic shared memory.
+#define LAUNCH_SHARING(kernel, device, grid, block, bytes, ...)                                                        \
     do {                                                                                                               \
-        kernel<<<grid, block, 0, (cudaStream_t)(device)->stream>>>(__VA_ARGS__);                                       \
+        kernel<<<grid, block, bytes, (cudaStream_t)(device)->stream>>>(__VA_ARGS__);                                   \
         device_cuda_ok(device, cudaGetLastError());                                                                    \
     } while (0)
 

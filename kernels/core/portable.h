@@ -50,7 +50,7 @@ PORTABLE int modulo(int value, int divisor) {
     return rest < 0 ? rest + divisor : rest;
 }
 
-// A word with its lowest `count` bits set, for any positive count.
+// A word with its lowest `count` bits set, for a count of zero or more.
 PORTABLE uint32_t low_bits(int count) {
     return count >= 32 ? ~0U : (1U << count) - 1;
 }
@@ -69,5 +69,14 @@ PORTABLE int lowest_bit(uint32_t word) {
     return __ffs(word) - 1;
 #else
     return __builtin_ctz(word);
+#endif
+}
+
+// The word is not zero.
+PORTABLE int highest_bit(uint32_t word) {
+#ifdef __CUDA_ARCH__
+    return 31 - __clz((int)word);
+#else
+    return 31 - __builtin_clz(word);
 #endif
 }

@@ -31,6 +31,8 @@ enum { CHANNEL_MAX = 65535 };
 //
 // Cells of more than two states are several such planes. The first holds the live cells (state 1), so that most kernels
 // need know of no other. The rest hold the binary digits of a dying cell's age, which is its state less one.
+//
+// Cells with layers or replicas are a sheet for each layer of each replica, one after another. The view is the first.
 typedef struct {
     void *data;
     Rect rect;
@@ -94,11 +96,7 @@ PORTABLE int cells_words(int width) {
 }
 
 PORTABLE int cells_planes(int states) {
-    int planes = 1;
-    for (int oldest = states - 2; oldest > 0; oldest >>= 1) {
-        planes++;
-    }
-    return planes;
+    return states > 2 ? 2 + highest_bit((uint32_t)states - 2) : 1;
 }
 
 PORTABLE size_t cells_plane_bytes(Rect rect) {
@@ -116,6 +114,28 @@ PORTABLE size_t view_bytes(View view) {
         return cells_plane_bytes(view.rect) * (size_t)cells_planes(view.states);
     }
     return rect_area(view.rect) * (view.kind == KIND_FIELD ? sizeof(double) : sizeof(Pixel));
+}
+
+PORTABLE View cells_sheet(View view, size_t sheet) {
+    view.data = sheet ? (char *)view.data + sheet * view_bytes(view) : view.data;
+    return view;
+}
+
+// A state's bit in each plane, that of the first lowest.
+PORTABLE uint32_t state_code(uint32_t state) {
+    return state <= 1 ? state : (state - 1) << 1;
+}
+
+// Into a word of each of MAX_PLANES planes, where the cell is clear.
+PORTABLE void cells_set_state(uint32_t *planes, int bit, uint32_t state) {
+    UNROLL
+    for (int p = 0; p < MAX_PLANES; p++) {
+        planes[p] |= (state_code(state) >> p & 1) << bit;
+    }
+}
+
+PORTABLE uint32_t code_state(uint32_t code) {
+    return code <= 1 ? code : (code >> 1) + 1;
 }
 
 PORTABLE size_t view_index(const View *view, int x, int y) {

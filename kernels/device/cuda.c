@@ -200,6 +200,7 @@ static DeviceState find_gpu(Device *device, int index) {
     }
     memcpy(device->name, properties.name, sizeof device->name);
     device->multiprocessors = properties.multiProcessorCount;
+    device->shared_bytes = properties.sharedMemPerBlockOptin;
     device_cuda_ok(device,
                    cudaDeviceGetAttribute(&device->double_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index));
     if (10 * properties.major + properties.minor < OLDEST_CAPABILITY) {

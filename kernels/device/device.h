@@ -58,6 +58,7 @@ struct Device {
     char name[256];
     int threads;          // Of the host.
     int multiprocessors;  // Of a GPU.
+    size_t shared_bytes;  // The most shared memory that one of its blocks can have.
     int double_ratio;     // How many times slower its doubles are than its floats.
     void *stream;         // A GPU's cudaStream_t.
     void *context;        // The back end's own.

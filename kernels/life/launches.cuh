@@ -8,5 +8,5 @@
 int life_tiles(Device *device, const Life *life, const Lattice *lattice, uint64_t steps);
 // Where life_takes_tallies says so. It takes all of the steps, in place.
 void life_small(Device *device, const Life *life, const Lattice *lattice, uint64_t steps);
-// For two states, and a width of at least 64.
+// For one replica of two states, and a width of at least 64.
 int life_strips(Device *device, const Life *life, const Lattice *lattice, uint64_t steps);

@@ -125,15 +125,18 @@ void ON_UNIT(life)(Device *device, const Life *life, Lattice *lattice, uint64_t 
     const int height = lattice->cells.rect.height;
     while (steps > 0) {
         const int generations = (int)MIN(steps, (uint64_t)GENERATIONS);
-#pragma omp parallel for collapse(2) schedule(static)                                                                  \
-    num_threads(threads_for(device, (size_t)words *(size_t)height *(size_t)generations / 8))
-        for (int y = 0; y < height; y += CORE_ROWS) {
-            for (int word = 0; word < words; word += TILE_WORDS - 2) {
-                // What is left in it from other tiles reaches only the halo.
-                static _Thread_local Workspace work;
-                const Tile tile = {word, MIN(TILE_WORDS - 2, words - word), y, MIN((int)CORE_ROWS, height - y),
-                                   generations};
-                step_tile(life, lattice, &tile, &work);
+        const size_t work_words = lattice_words(lattice) * (size_t)lattice->replicas * (size_t)generations;
+#pragma omp parallel for collapse(3) schedule(static) num_threads(threads_for(device, work_words / 8))
+        for (int index = 0; index < lattice->replicas; index++) {
+            for (int y = 0; y < height; y += CORE_ROWS) {
+                for (int word = 0; word < words; word += TILE_WORDS - 2) {
+                    // What is left in it from other tiles reaches only the halo.
+                    static _Thread_local Workspace work;
+                    const Tile tile = {word, MIN(TILE_WORDS - 2, words - word), y, MIN((int)CORE_ROWS, height - y),
+                                       generations};
+                    const Lattice replica = lattice_part(lattice, index, 1);
+                    step_tile(life, &replica, &tile, &work);
+                }
             }
         }
         lattice_swap(lattice);

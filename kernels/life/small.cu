@@ -1,7 +1,8 @@
-// A small lattice that is tallied often. One block keeps it in shared memory through any number of generations, and
-// takes its sums and its hash on the way. That costs about a microsecond a frame, where two launches would cost ten.
+// A small lattice that is tallied often, or has replicas. A block keeps one in shared memory through any number of
+// generations, and takes its sums and its hash on the way. That costs about a microsecond a frame, where two launches
+// would cost ten.
 #include "kernels/life/launches.cuh"
-#include "kernels/outputs/tally.h"
+#include "kernels/outputs/tally.cuh"
 
 enum { THREADS = 1024, WORDS_EACH = LIFE_SMALL_WORDS / THREADS };
 
@@ -30,32 +31,15 @@ static __device__ __forceinline__ uint32_t step_word(const Life *life, const Vie
     return next_one(life, circuit, &above, &row, &below) & word_on_lattice(width, at.x);
 }
 
-static __device__ __forceinline__ void add_tally(const TallyJob *job, Tally *tally) {
-    const int groups = divide_up(cells_words(job->cells.rect.width), TALLY_GROUP);
-    const int count = groups * job->cells.rect.height;
-    if (threadIdx.x / WARP * WARP >= (unsigned)count) {
-        return;
-    }
-    Tally sum = {0, 0, {0, 0}};
-    for (int group = threadIdx.x; group < count; group += THREADS) {
-        tally_group(job, group % groups * TALLY_GROUP, group / groups, &sum);
-    }
-    warp_add(&tally->population, sum.population);
-    if (job->bonds) {
-        warp_add(&tally->bonds, sum.bonds);
-    }
-    if (job->hash) {
-        warp_add(&tally->hash[0], sum.hash[0]);
-        warp_add(&tally->hash[1], sum.hash[1]);
-    }
-}
-
 static __global__ void __launch_bounds__(THREADS)
-    step_small(const __grid_constant__ Life life, const __grid_constant__ Lattice lattice, uint64_t steps) {
-    __shared__ uint32_t buffers[2][LIFE_SMALL_WORDS];
+    step_small(const __grid_constant__ Life life, const __grid_constant__ Lattice all, uint64_t steps) {
+    extern __shared__ uint32_t buffers[];
+    const Lattice lattice = lattice_part(&all, blockIdx.x, 1);
     const int words = cells_words(lattice.cells.rect.width);
     const int count = words * lattice.cells.rect.height;
-    TallyJob job = {{buffers[0], lattice.cells.rect, KIND_CELLS, 2}, lattice.bonds, lattice.hash};
+    Lattice shared = {{buffers, lattice.cells.rect, KIND_CELLS, 2}, 1, 1};
+    shared.bonds = lattice.bonds;
+    shared.hash = lattice.hash;
     Point places[WORDS_EACH];
     UNROLL
     for (int i = 0; i < WORDS_EACH; i++) {
@@ -63,31 +47,33 @@ static __global__ void __launch_bounds__(THREADS)
         places[i].x = index % words;
         places[i].y = index / words;
         if (index < count) {
-            buffers[0][index] = ((const uint32_t *)lattice.cells.data)[index];
+            buffers[index] = ((const uint32_t *)lattice.cells.data)[index];
         }
     }
     __syncthreads();
-    Tally *tally = lattice.tallies;
-    for (uint64_t step = 1, until_tally = lattice.tally_period; step <= steps; step++) {
-        uint32_t *const next = buffers[step % 2];
+    for (uint64_t step = 1, until_tally = lattice.tally_period, row = 0; step <= steps; step++) {
+        uint32_t *const next = buffers + step % 2 * count;
         UNROLL
         for (int i = 0; i < WORDS_EACH; i++) {
             if (i * THREADS + (int)threadIdx.x < count) {
-                next[i * THREADS + threadIdx.x] = WITH_CIRCUIT(life.circuit, step_word, &life, &job.cells, places[i]);
+                next[i * THREADS + threadIdx.x] =
+                    WITH_CIRCUIT(life.circuit, step_word, &life, &shared.cells, places[i]);
             }
         }
-        job.cells.data = next;
+        shared.cells.data = next;
         __syncthreads();
-        if (--until_tally == 0) {
-            add_tally(&job, tally++);
+        if (lattice.tallies && --until_tally == 0) {
+            tally_together(&shared, threadIdx.x, blockDim.x, lattice_tally_row(&lattice, row++));
             until_tally = lattice.tally_period;
         }
     }
     for (int index = threadIdx.x; index < count; index += THREADS) {
-        ((uint32_t *)lattice.cells.data)[index] = buffers[steps % 2][index];
+        ((uint32_t *)lattice.cells.data)[index] = buffers[steps % 2 * count + index];
     }
 }
 
 void life_small(Device *device, const Life *life, const Lattice *lattice, uint64_t steps) {
-    LAUNCH(step_small, device, 1, THREADS, *life, *lattice, steps);
+    const size_t words = lattice_words(lattice);
+    LAUNCH_SHARING(step_small, device, lattice->replicas, (unsigned)MIN(round_up(words, WARP), (size_t)THREADS),
+                   2 * words * sizeof(uint32_t), *life, *lattice, steps);
 }

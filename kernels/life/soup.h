@@ -1,35 +1,54 @@
-// Random cells. Each cell compares a random 64-bit fraction with the density, one binary digit at a time for a whole
-// word of cells, until all 32 are decided.
+// Random cells, in any number of layers and replicas.
 #pragma once
 
 #include "kernels/core/each.h"
 #include "kernels/math/random.h"
 
 typedef struct {
+    View out; // Its rect has no negative column.
+    int layers;
+    uint64_t first_replica;
     uint64_t key;
-    uint64_t threshold; // The density times 2^64.
-    bool full;          // A density of 1, which the threshold cannot hold.
+    Chance density; // For two states. More are drawn evenly.
 } Soup;
 
-PORTABLE uint32_t soup_word(const Soup *soup, int word, int y) {
-    uint32_t live = soup->full ? ~0U : 0;
-    uint32_t undecided = ~live;
-    uint64_t digits = soup->threshold;
-    for (uint32_t draw = 0; undecided && digits; draw++) {
-        const RandomWords random = random_words(soup->key, (uint32_t)word, (uint32_t)y, draw, 0);
-        UNROLL
-        for (int i = 0; i < 4; i++, digits <<= 1) {
-            const uint32_t digit = digits >> 63 ? ~0U : 0;
-            live |= undecided & digit & ~random.v[i];
-            undecided &= ~(digit ^ random.v[i]);
+PORTABLE RandomWords soup_random(const Soup *soup, int column, int y, int sheet, uint32_t draw) {
+    const uint64_t replica = soup->first_replica + (uint64_t)(sheet / soup->layers);
+    return random_words(soup->key + (replica >> 32), (uint32_t)column, (uint32_t)y,
+                        draw | (uint32_t)(sheet % soup->layers) << 8, (uint32_t)replica);
+}
+
+PORTABLE uint32_t soup_word(const Soup *soup, int word, int y, int sheet) {
+    Trials trials = trials_of(soup->density, ~0U);
+    for (uint32_t draw = 0; trials_go_on(&trials); draw++) {
+        trials_compare(&trials, soup_random(soup, word, y, sheet, draw));
+    }
+    return trials.won;
+}
+
+// Rows are counted through the sheets.
+PORTABLE void soup_at(const Soup *soup, int word, int row) {
+    const Rect rect = soup->out.rect;
+    const int sheet = row / rect.height;
+    const int x = rect.x + 32 * word;
+    const int y = rect.y + row % rect.height;
+    const int count = MIN(32, rect.width - 32 * word);
+    uint32_t planes[MAX_PLANES] = {0};
+    if (soup->out.states == 2) {
+        planes[0] = soup_word(soup, x >> 5, y, sheet) >> (x & 31);
+        planes[0] |= x & 31 ? soup_word(soup, (x >> 5) + 1, y, sheet) << (32 - (x & 31)) : 0;
+    }
+    for (int bit = 0; soup->out.states > 2 && bit < count; bit++) {
+        const RandomWords random = soup_random(soup, x + bit, y, sheet, 0);
+        cells_set_state(planes, bit, random_below((uint32_t)soup->out.states, random.v[0], random.v[1]));
+    }
+    UNROLL
+    for (int p = 0; p < MAX_PLANES; p++) {
+        if (p < cells_planes(soup->out.states)) {
+            const View plane = cells_plane(cells_sheet(soup->out, (size_t)sheet), p);
+            cells_row(&plane, y)[word] = planes[p] & low_bits(count);
         }
     }
-    return live;
 }
 
-PORTABLE uint32_t soup_at(const Soup *soup, int x, int y) {
-    const uint32_t low = soup_word(soup, x >> 5, y);
-    return x & 31 ? low >> (x & 31) | soup_word(soup, (x >> 5) + 1, y) << (32 - (x & 31)) : low;
-}
-
-EACH_WORD(soup, Soup)
+EACH_ITEM(soup, Soup)

@@ -31,9 +31,9 @@ static __device__ __forceinline__ uint32_t step_tile(const Life *life, SharedTil
 }
 
 static __global__ void __launch_bounds__(THREADS)
-    step_tiles(const __grid_constant__ Life life, const __grid_constant__ Lattice lattice, int columns,
-               int generations) {
+    step_tiles(const __grid_constant__ Life life, const __grid_constant__ Lattice all, int columns, int generations) {
     __shared__ SharedTile tiles[2];
+    const Lattice lattice = lattice_part(&all, blockIdx.y, 1);
     const View *const in = &lattice.cells;
     const int column = threadIdx.x % TILE_WORDS;
     const int row = threadIdx.x / TILE_WORDS;
@@ -66,16 +66,21 @@ int life_tiles(Device *device, const Life *life, const Lattice *lattice, uint64_
     const Rect rect = lattice->cells.rect;
     const int columns = divide_up(cells_words(rect.width), TILE_WORDS - 2);
     // A deep halo is free while some multiprocessors would be idle.
-    const bool roomy = (int64_t)columns * divide_up(rect.height, TILE_ROWS - 64) <= device->multiprocessors;
+    const bool roomy =
+        (int64_t)columns * divide_up(rect.height, TILE_ROWS - 64) * lattice->replicas <= device->multiprocessors;
     const int generations = (int)MIN(steps, roomy ? 32U : 16U);
-    LAUNCH(step_tiles, device, (unsigned)columns * divide_up(rect.height, TILE_ROWS - 2 * generations), THREADS, *life,
-           *lattice, columns, generations);
+    for (int first = 0; first < lattice->replicas; first += GRID_MAX_ROWS) {
+        const Lattice part = lattice_part(lattice, first, MIN(lattice->replicas - first, (int)GRID_MAX_ROWS));
+        LAUNCH(step_tiles, device,
+               dim3((unsigned)columns * divide_up(rect.height, TILE_ROWS - 2 * generations), part.replicas), THREADS,
+               *life, part, columns, generations);
+    }
     return generations;
 }
 
 void ON_UNIT(life)(Device *device, const Life *life, Lattice *lattice, uint64_t steps) {
     const View cells = lattice->cells;
-    if (lattice->tallies) {
+    if (lattice->tallies || (lattice->replicas > 1 && life_takes_tallies(device, cells))) {
         life_small(device, life, lattice, steps);
         return;
     }
@@ -83,7 +88,13 @@ void ON_UNIT(life)(Device *device, const Life *life, Lattice *lattice, uint64_t 
         cells.rect.width >= STRIPS_FROM_WIDTH && view_bytes(cells) / sizeof(uint32_t) >= STRIPS_FROM_WORDS;
     const bool strips = cells.states == 2 && (large || (device->tuned_only && cells.rect.width >= 64));
     while (steps > 0) {
-        steps -= (strips ? life_strips : life_tiles)(device, life, lattice, steps);
+        int taken = strips ? 0 : life_tiles(device, life, lattice, steps);
+        // One replica of such a size fills the GPU.
+        for (int index = 0; strips && index < lattice->replicas; index++) {
+            const Lattice replica = lattice_part(lattice, index, 1);
+            taken = life_strips(device, life, &replica, steps);
+        }
+        steps -= taken;
         lattice_swap(lattice);
     }
 }

@@ -1,31 +1,26 @@
 // Each thread sums many groups of words, so that only a few thousand warps add to the result.
-#include "kernels/core/launch.cuh"
-#include "kernels/outputs/tally.h"
+#include "kernels/outputs/tally.cuh"
 
 enum { THREADS = 256, BLOCKS_EACH = 8 };
 
-static __global__ void __launch_bounds__(THREADS)
-    sum_groups(const __grid_constant__ TallyJob job, int groups, Tally *tally) {
-    const unsigned first = blockIdx.x * THREADS + threadIdx.x;
-    const unsigned stride = gridDim.x * THREADS;
-    Tally sum = {0, 0, {0, 0}};
-    // Steps by `stride` groups in reading order, with no division in the loop.
-    for (int group = first % groups, y = first / groups; y < job.cells.rect.height;) {
-        tally_group(&job, group * TALLY_GROUP, y, &sum);
-        group += stride % groups;
-        y += stride / groups + (group >= groups);
-        group -= group >= groups ? groups : 0;
+// `blocks` are those of a replica. `plain` stands for one layer of two states and no modes.
+template <bool plain>
+static __global__ void __launch_bounds__(THREADS) sum_groups(const __grid_constant__ Lattice lattice, unsigned blocks) {
+    Lattice own = lattice_part(&lattice, blockIdx.x / blocks, 1);
+    if (plain) {
+        own.cells.states = 2;
+        own.layers = 1;
+        own.modes = 0;
     }
-    warp_add(&tally->population, sum.population);
-    warp_add(&tally->bonds, sum.bonds);
-    warp_add(&tally->dying, sum.dying);
-    warp_add(&tally->hash[0], sum.hash[0]);
-    warp_add(&tally->hash[1], sum.hash[1]);
+    tally_together(&own, blockIdx.x % blocks * THREADS + threadIdx.x, blocks * THREADS, own.tallies);
 }
 
-void ON_UNIT(tally)(Device *device, const TallyJob *job, Tally *tally) {
-    const int groups = divide_up(cells_words(job->cells.rect.width), TALLY_GROUP);
-    const size_t blocks = ((size_t)groups * job->cells.rect.height + THREADS - 1) / THREADS;
-    LAUNCH(sum_groups, device, (unsigned)MIN(blocks, (size_t)BLOCKS_EACH * device->multiprocessors), THREADS, *job,
-           groups, tally);
+void ON_UNIT(tally)(Device *device, const Lattice *lattice) {
+    const size_t groups =
+        (size_t)divide_up(cells_words(lattice->cells.rect.width), TALLY_GROUP) * lattice_rows(lattice);
+    const size_t most = divide_up(BLOCKS_EACH * device->multiprocessors, lattice->replicas);
+    const unsigned blocks = (unsigned)MIN((groups + THREADS - 1) / THREADS, most);
+    const bool plain = lattice->cells.states == 2 && lattice->layers == 1 && lattice->modes == 0;
+    LAUNCH((plain ? sum_groups<true> : sum_groups<false>), device, blocks * lattice->replicas, THREADS, *lattice,
+           blocks);
 }

@@ -11,14 +11,6 @@ typedef struct {
     Box box;
 } LeafSums;
 
-PORTABLE int highest_bit(uint32_t word) {
-#ifdef __CUDA_ARCH__
-    return 31 - __clz((int)word);
-#else
-    return 31 - __builtin_clz(word);
-#endif
-}
-
 // The cells of a row that are not dead.
 PORTABLE uint32_t leaf_row(const uint32_t *leaf, int planes, int y) {
     uint32_t row = leaf[y];

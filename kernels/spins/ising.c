@@ -1,12 +1,12 @@
 // From a temperature to the chance of each class.
 #include "kernels/spins/ising.h"
-#include "kernels/math/real.h"
+#include "kernels/spins/boltzmann.h"
 
 Ising ising_rule(uint64_t key, double temperature, double coupling, double field, bool heat_bath) {
     Ising ising = {.key = key, .symmetric = field == 0, .heat_bath = heat_bath ? ~0U : 0};
     for (int up = 0; up < ISING_CLASSES; up++) {
-        const double pull = coupling * (2 * up - 4) + field;
-        const double weight = real_exp(-2 * fabs(pull) / temperature);
+        const double pull = coupling * (up - ISING_CLASSES / 2) + field;
+        const double weight = boltzmann_weight(2 * fabs(pull), temperature);
         const uint64_t chance = (uint64_t)rint(0x1p40 * (heat_bath ? weight / (1 + weight) : weight));
         const uint64_t first = MIN(chance >> 32, (1U << ISING_DIGITS) - 1);
         ising.favoured[up] = pull > 0 ? ~0U : 0;

@@ -1,10 +1,10 @@
-// Ising on the GPU, in place. A large lattice takes a launch for each colour, in which a thread walks down a column of
-// words. It puts its undecided spins aside and settles them at the end: settled at once, they would cost the whole warp
-// a third Philox call for nearly every word. A small lattice stays in one block's shared memory for all its sweeps.
-#include "kernels/core/launch.cuh"
+// Ising on the GPU. A large lattice takes a launch for each colour, in which a thread walks down a column of words. It
+// puts its undecided spins aside and settles them at the end: settled at once, they would cost the whole warp a third
+// Philox call for nearly every word. A small lattice stays in one block's shared memory for all its sweeps.
+#include "kernels/outputs/tally.cuh"
 #include "kernels/spins/update.h"
 
-enum { THREADS = 128, MOST_ROWS = 32, SMALL_THREADS = 1024, SMALL_WORDS = 2 * SMALL_THREADS, WARPS_TO_FILL = 48 };
+enum { THREADS = 128, MOST_ROWS = 32, SMALL_THREADS = 1024, WARPS_TO_FILL = 48 };
 
 // Of a walk that meets no edge. Eight is faster on sm_90, but CUDA 12 spills registers with it on sm_100.
 #if __CUDA_ARCH__ == 900
@@ -13,50 +13,85 @@ enum { ROWS_UNROLLED = 8 };
 enum { ROWS_UNROLLED = 4 };
 #endif
 
-// Threads are numbered along a band of `rows` pairs, and then from band to band.
+// Threads are numbered along a band of `rows` pairs, then from band to band, and then from sheet to sheet.
 typedef struct {
-    int word, top, bottom;
+    Turn turn; // Of the first sheet.
+    int rows, bands, sheets;
+    const uint64_t *salts;
+} Walks;
+
+// One that is past the last has no rows.
+typedef struct {
+    int word, top, bottom, sheet;
 } Walk;
 
-static __device__ __forceinline__ Walk walk_of(const Turn *turn, int rows) {
-    const uint64_t thread = (uint64_t)blockIdx.x * THREADS + threadIdx.x;
-    const uint32_t band = thread >> 32 ? thread / turn->words : (uint32_t)thread / (uint32_t)turn->words;
-    const Walk walk = {(int)(thread - (uint64_t)band * turn->words), (int)band * rows,
-                       MIN((int)(band + 1) * rows, turn->pairs)};
+static __device__ __forceinline__ Walk walk_of(const Walks *walks, uint64_t thread, const bool one_sheet) {
+    const Turn *const turn = &walks->turn;
+    const uint32_t count = thread >> 32 ? thread / turn->words : (uint32_t)thread / (uint32_t)turn->words;
+    const int sheet = one_sheet ? 0 : MIN((int)(count / walks->bands), walks->sheets - 1);
+    const int band = (int)count - sheet * walks->bands;
+    const Walk walk = {(int)(thread - (uint64_t)count * turn->words), band * walks->rows,
+                       MIN((band + 1) * walks->rows, turn->pairs), sheet};
     return walk;
 }
 
-static __global__ void __launch_bounds__(THREADS) exchange(const __grid_constant__ Turn turn, int rows) {
-    const Walk walk = walk_of(&turn, rows);
+static __device__ __forceinline__ uint64_t thread_number(void) {
+    return (uint64_t)blockIdx.x * THREADS + threadIdx.x;
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    exchange(const __grid_constant__ Walks walks, View cells, bool splits) {
+    const Walk walk = walk_of(&walks, thread_number(), false);
+    const Turn turn = turn_into(&walks.turn, walk.sheet, NULL, FORM_SQUARE);
     for (int pair = walk.top; pair < walk.bottom; pair++) {
-        turn_exchange(&turn, pair, walk.word);
+        turn_exchange(&turn, (uint32_t *)cells_sheet(cells, walk.sheet).data, pair, walk.word, splits);
     }
 }
 
-static __global__ void __launch_bounds__(THREADS) count(const __grid_constant__ Turn turn, int rows, Tally *tally) {
-    const Walk walk = walk_of(&turn, rows);
+static __device__ __forceinline__ void add_modes(const Lattice *lattice, const Turn *turn, int pair, int word,
+                                                 Modes *modes) {
+#pragma unroll 1
+    for (uint32_t color = 0; color < 2; color++) {
+        modes_add(modes, lattice->wave + 32 * word, turn_modes_sites(turn, pair, word, color, lattice->staggered));
+    }
+}
+
+// The walks are those of one replica, which has so many blocks.
+template <IsingForm form>
+static __global__ void __launch_bounds__(THREADS)
+    count(const __grid_constant__ Walks walks, const __grid_constant__ Lattice lattice, unsigned blocks) {
+    const int replica = blockIdx.x / blocks;
+    const Walk walk = walk_of(&walks, (uint64_t)(blockIdx.x % blocks) * THREADS + threadIdx.x, form_is_square(form));
+    const Turn turn = turn_into(&walks.turn, replica * walks.sheets + walk.sheet, NULL, form);
+    Tally *const tally = lattice_part(&lattice, replica, 1).tallies;
     uint32_t population = 0;
     uint32_t bonds = 0;
     for (int pair = walk.top; pair < walk.bottom; pair++) {
-        turn_count(&turn, pair, walk.word, &population, &bonds);
+        turn_count(&turn, pair, walk.word, &population, &bonds, form);
     }
     warp_add(&tally->population, population);
     warp_add(&tally->bonds, bonds);
+    if (lattice.modes) {
+        Modes modes = {0, 0, 0};
+        for (int pair = walk.top; pair < walk.bottom; pair++) {
+            add_modes(&lattice, &turn, pair, walk.word, &modes);
+        }
+        modes_store(tally_modes(tally), modes);
+    }
 }
 
-static __device__ __forceinline__ uint32_t update(const Ising *ising, const Turn *turn, uint32_t pair, uint32_t word,
-                                                  uint32_t spins, Neighbors around, const bool symmetric,
+static __device__ __forceinline__ uint32_t update(const Ising *ising, const Turn *turn, int pair, int word,
+                                                  uint32_t spins, Neighbors around, const IsingForm form,
                                                   uint32_t *undecided) {
-    const RandomWords first = turn_random(ising, turn, pair, word, 0);
-    const RandomWords second = turn_random(ising, turn, pair, word, 1);
+    const RandomWords first = turn_random(ising, turn, pair, word, 0, form);
+    const RandomWords second = turn_random(ising, turn, pair, word, 1, form);
     const uint32_t random[] = {first.v[0],  first.v[1],  first.v[2],  first.v[3],
                                second.v[0], second.v[1], second.v[2], second.v[3]};
-    return ising_decide(ising, random, spins, around, symmetric, undecided);
+    return ising_decide(ising, random, spins, around, form, undecided);
 }
 
-// Gives a bit for each word that has undecided spins, the last word lowest. An `inner` walk meets no edge of the
-// lattice.
-template <bool symmetric, bool inner>
+// Gives a bit for each word that has undecided spins, the last word lowest. An `inner` walk meets no edge of its layer.
+template <IsingForm form, bool inner>
 static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const Turn *turn, Walk walk,
                                                      uint32_t *put_aside) {
     const Column within = {walk.word - 1, walk.word + 1, 1, 1U << 31, ~0U};
@@ -71,7 +106,7 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     uint32_t middle = *row;
     uint32_t coming = *own;
     uint32_t pending = 0;
-#pragma unroll(inner ? ROWS_UNROLLED : 4)
+#pragma unroll(form == FORM_ANY ? 1 : inner ? ROWS_UNROLLED : 4)
     for (int pair = walk.top; pair < walk.bottom; pair++, own += stride, put_aside += THREADS) {
         // Read a row early, because the compiler cannot move a load above the store before it.
         const uint32_t spins = coming;
@@ -80,10 +115,18 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
         const uint32_t east = __ldg(row + to_east);
         row = inner || pair + 1 < turn->pairs ? row + stride : turn_row(turn, 0, other) + walk.word;
         const uint32_t below = __ldg(row);
-        const Neighbors around = neighbors_from(turn, &column, above, below, west, middle, east);
+        Neighbors around = neighbors_from(turn, &column, above, below, west, middle, east);
+        if (form == FORM_CUBIC) {
+            around.front = __ldg(own + turn->to_front);
+            around.back = __ldg(own + turn->to_back);
+        } else {
+            neighbors_complete(turn, pair, walk.word, own, &around, form);
+        }
+        const uint32_t sites =
+            form == FORM_ANY ? turn_sites(turn, pair, walk.word, turn->color, form) : column.on_lattice;
         uint32_t undecided = 0;
-        *own = update(ising, turn, pair, walk.word, spins, around, symmetric, &undecided) & column.on_lattice;
-        *put_aside = undecided &= column.on_lattice;
+        *own = update(ising, turn, pair, walk.word, spins, around, form, &undecided) & sites;
+        *put_aside = undecided &= sites;
         pending = 2 * pending + MIN(undecided, 1U);
         above = middle;
         middle = below;
@@ -91,10 +134,13 @@ static __device__ __forceinline__ uint32_t walk_down(const Ising *ising, const T
     return pending;
 }
 
-// Threads have different numbers of undecided spins, so the warp gathers them in a queue and settles 32 at a time.
-static __device__ __forceinline__ void settle_together(const Ising *ising, const Turn *turn, Walk walk,
+// Threads have different numbers of undecided spins, so the warp gathers them in a queue and settles 32 at a time. The
+// queue counts pairs through the sheets.
+template <IsingForm form, bool one_sheet>
+static __device__ __forceinline__ void settle_together(const Ising *ising, const Walks *walks, Walk walk,
                                                        uint32_t pending, const uint32_t *put_aside, int2 *queue) {
     const int lane = threadIdx.x % WARP;
+    const int top = walk.top + walk.sheet * walks->turn.pairs;
     int queued = 0;
     int row = 0;
     for (uint32_t left = 0, givers = 1; givers;) {
@@ -106,7 +152,7 @@ static __device__ __forceinline__ void settle_together(const Ising *ising, const
         givers = __ballot_sync(ALL_LANES, left);
         if (left) {
             queue[queued + count_bits(givers & ((1U << lane) - 1))] =
-                make_int2(walk.top + row, walk.word * 32 + lowest_bit(left));
+                make_int2(top + row, walk.word * 32 + lowest_bit(left));
             left &= left - 1;
         }
         queued += count_bits(givers);
@@ -114,8 +160,13 @@ static __device__ __forceinline__ void settle_together(const Ising *ising, const
             __syncwarp();
             if (lane < queued) {
                 const int2 spin = queue[queued - 1 - lane];
-                atomicXor(turn_row(turn, spin.x, turn->color) + (spin.y >> 5),
-                          ising_settle(ising, turn, spin.x, spin.y >> 5, spin.y & 31));
+                const int sheet = one_sheet ? 0 : (uint32_t)spin.x / (uint32_t)walks->turn.pairs;
+                const Turn turn = turn_into(&walks->turn, sheet, one_sheet ? NULL : walks->salts, form);
+                const int pair = spin.x - sheet * turn.pairs;
+                const int word = spin.y >> 5;
+                atomicXor(
+                    turn_row(&turn, pair, turn.color) + word,
+                    ising_settle(ising, &turn, pair, word, spin.y & 31, neighbors_at(&turn, pair, word, form), form));
             }
             queued -= WARP;
             __syncwarp();
@@ -123,105 +174,137 @@ static __device__ __forceinline__ void settle_together(const Ising *ising, const
     }
 }
 
-template <bool symmetric>
-static __global__ void __launch_bounds__(THREADS, symmetric ? 6 : 1)
-    take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Turn turn, int rows) {
+template <IsingForm form, bool one_sheet>
+static __global__ void __launch_bounds__(THREADS, form == FORM_SQUARE && one_sheet ? 6
+                                                  : form == FORM_CUBIC             ? 5
+                                                                                   : 1)
+    take_turn(const __grid_constant__ Ising ising, const __grid_constant__ Walks walks) {
     __shared__ uint32_t put_aside[MOST_ROWS][THREADS];
     __shared__ int2 queues[THREADS / WARP][2 * WARP];
-    const Walk walk = walk_of(&turn, rows);
+    const Walk walk = walk_of(&walks, thread_number(), one_sheet);
+    const Turn turn = turn_into(&walks.turn, walk.sheet, one_sheet ? NULL : walks.salts, form);
     uint32_t *const own = &put_aside[0][threadIdx.x];
     uint32_t pending = 0;
-    if (__all_sync(ALL_LANES, walk.word > 0 && walk.word < turn.words - 1 && walk.bottom < turn.pairs)) {
-        pending = walk_down<symmetric, true>(&ising, &turn, walk, own);
+    if (one_sheet && __all_sync(ALL_LANES, walk.word > 0 && walk.word < turn.words - 1 && walk.bottom < turn.pairs)) {
+        pending = walk_down<form, true>(&ising, &turn, walk, own);
     } else if (walk.top < walk.bottom) {
-        pending = walk_down<symmetric, false>(&ising, &turn, walk, own);
+        pending = walk_down<form, false>(&ising, &turn, walk, own);
     }
-    settle_together(&ising, &turn, walk, pending, own, queues[threadIdx.x / WARP]);
+    settle_together<form, one_sheet>(&ising, &walks, walk, pending, own, queues[threadIdx.x / WARP]);
 }
 
-// A thread for each word of a colour.
-template <bool symmetric>
-static __global__ void __launch_bounds__(SMALL_THREADS, 1)
-    sweep_small(const __grid_constant__ Ising ising, const __grid_constant__ Lattice lattice, uint64_t step,
-                uint64_t steps) {
-    __shared__ uint32_t cells[SMALL_WORDS];
-    const Turn outside = turn_of(&lattice, step);
-    Turn turn = outside;
-    turn.cells = cells;
-    const int pair = threadIdx.x / turn.words;
-    const int word = threadIdx.x % turn.words;
-    const bool within = pair < turn.pairs;
-    const uint32_t on_lattice = low_bits(turn.width - 32 * word);
+template <IsingForm form>
+static __device__ __forceinline__ void count_small(const Lattice *lattice, const Turn *turn, int pair, int word,
+                                                   bool within, Tally *tally) {
+    uint32_t population = 0;
+    uint32_t bonds = 0;
     if (within) {
-        turn_row(&turn, pair, 0)[word] = turn_row(&outside, pair, 0)[word];
-        turn_row(&turn, pair, 1)[word] = turn_row(&outside, pair, 1)[word];
-        turn_exchange(&turn, pair, word);
+        turn_count(turn, pair, word, &population, &bonds, form);
+    }
+    // A warp's sums fit in 16 bits each.
+    const uint32_t sums = warp_sum(population | bonds << 16);
+    if (threadIdx.x % WARP == 0) {
+        atomicAdd((unsigned long long *)&tally->population, sums & 0xffff);
+        atomicAdd((unsigned long long *)&tally->bonds, sums >> 16);
+    }
+    if (lattice->modes) {
+        Modes modes = {0, 0, 0};
+        if (within) {
+            add_modes(lattice, turn, pair, word, &modes);
+        }
+        modes_store(tally_modes(tally), modes);
+    }
+}
+
+// A block for each replica, and a thread for each word of a colour.
+template <IsingForm form>
+static __global__ void __launch_bounds__(SMALL_THREADS, 1)
+    sweep_small(const __grid_constant__ Ising ising, const __grid_constant__ Lattice all, uint64_t step,
+                uint64_t steps) {
+    extern __shared__ uint32_t cells[];
+    const Lattice lattice = lattice_part(&all, blockIdx.x, 1);
+    Turn turn = turn_of(&lattice, step + (lattice.salts ? *lattice.salts : 0));
+    const int word = threadIdx.x % turn.words;
+    const int pair = threadIdx.x / turn.words % turn.pairs;
+    const bool within = (int)threadIdx.x < turn.words * turn.pairs * turn.layers;
+    const int layer = form_is_square(form) || !within ? 0 : threadIdx.x / turn.words / turn.pairs;
+    turn.cells = cells;
+    turn = turn_into(&turn, layer, NULL, form);
+    if (within) {
+        turn_exchange(&turn, (uint32_t *)cells_sheet(lattice.cells, layer).data, pair, word, true);
     }
     __syncthreads();
     Tally *tally = lattice.tallies;
-    for (uint64_t until_tally = lattice.tally_period; turn.step < step + steps; turn.step++) {
-        UNROLL
-        for (turn.color = 0; turn.color < 2; turn.color++) {
+    for (uint64_t until_tally = lattice.tally_period; steps > 0; steps--, turn.step++) {
+#pragma unroll(form == FORM_ANY ? 1 : 2)
+        for (int half = 0; half < 2; half++) {
+            turn.color = (layer + half) & 1;
             if (within) {
                 uint32_t *const spins = turn_row(&turn, pair, turn.color) + word;
+                const uint32_t sites = turn_sites(&turn, pair, word, turn.color, form);
+                const Neighbors around = neighbors_at(&turn, pair, word, form);
                 uint32_t left = 0;
-                *spins = update(&ising, &turn, pair, word, *spins, neighbors_at(&turn, pair, word), symmetric, &left) &
-                         on_lattice;
-                for (left &= on_lattice; left; left &= left - 1) {
-                    *spins ^= ising_settle(&ising, &turn, pair, word, lowest_bit(left));
+                *spins = update(&ising, &turn, pair, word, *spins, around, form, &left) & sites;
+                for (left &= sites; left; left &= left - 1) {
+                    *spins ^= ising_settle(&ising, &turn, pair, word, lowest_bit(left), around, form);
                 }
             }
             __syncthreads();
         }
         if (tally && --until_tally == 0) {
-            uint32_t population = 0;
-            uint32_t bonds = 0;
-            turn.color = 0;
-            if (within) {
-                turn_count(&turn, pair, word, &population, &bonds);
-            }
-            // A warp's sums fit in 16 bits each.
-            const uint32_t sums = warp_sum(population | bonds << 16);
-            if (threadIdx.x % WARP == 0) {
-                atomicAdd((unsigned long long *)&tally->population, sums & 0xffff);
-                atomicAdd((unsigned long long *)&tally->bonds, sums >> 16);
-            }
-            tally++;
+            count_small<form>(&lattice, &turn, pair, word, within, tally);
+            tally = (Tally *)((char *)tally + lattice.tally_row_bytes);
             until_tally = lattice.tally_period;
             __syncthreads();
         }
     }
     if (within) {
-        turn_exchange(&turn, pair, word);
-        turn_row(&outside, pair, 0)[word] = turn_row(&turn, pair, 0)[word];
-        turn_row(&outside, pair, 1)[word] = turn_row(&turn, pair, 1)[word];
+        turn_exchange(&turn, (uint32_t *)cells_sheet(lattice.cells, layer).data, pair, word, false);
     }
 }
 
-void ON_UNIT(ising)(Device *device, const Ising *ising, const Lattice *lattice, uint64_t step, uint64_t steps) {
-    Turn turn = turn_of(lattice, step);
-    const size_t words = (size_t)turn.words * turn.pairs;
+static unsigned blocks_of(const Walks *walks) {
+    return (unsigned)(((size_t)walks->turn.words * walks->bands * walks->sheets + THREADS - 1) / THREADS);
+}
+
+template <IsingForm form>
+static void sweep(Device *device, const Ising *ising, const Lattice *lattice, uint64_t step, uint64_t steps) {
+    const Turn turn = turn_of(lattice, step);
+    const size_t words = (size_t)turn.words * turn.pairs * turn.layers;
     if (words <= SMALL_THREADS && !device->tuned_only) {
-        LAUNCH((ising->symmetric ? sweep_small<true> : sweep_small<false>), device, 1, (unsigned)round_up(words, WARP),
-               *ising, *lattice, step, steps);
+        LAUNCH_SHARING(sweep_small<form>, device, lattice->replicas, (unsigned)round_up(words, WARP),
+                       2 * words * sizeof(uint32_t), *ising, *lattice, step, steps);
         return;
     }
+    const size_t to_fill = words * lattice->replicas / (WARPS_TO_FILL * WARP * device->multiprocessors);
     const int most = (int)MAX(
-        1, MIN(device->tuned_only ? (size_t)turn.pairs / 2 : words / (WARPS_TO_FILL * WARP * device->multiprocessors),
-               (size_t)MOST_ROWS));
+        1, MIN(device->tuned_only ? (size_t)turn.pairs / 2 : to_fill, (size_t)MIN(turn.pairs, (int)MOST_ROWS)));
     // Whole turns of the unrolled loop.
     const int rows = most < 8 ? most : most / 8 * 8;
-    const unsigned blocks = (unsigned)(((size_t)turn.words * divide_up(turn.pairs, rows) + THREADS - 1) / THREADS);
-    LAUNCH(exchange, device, blocks, THREADS, turn, rows);
-    for (uint64_t done = 1; done <= steps; done++, turn.step++) {
-        for (turn.color = 0; turn.color < 2; turn.color++) {
-            LAUNCH((ising->symmetric ? take_turn<true> : take_turn<false>), device, blocks, THREADS, *ising, turn,
-                   rows);
+    Walks walks = {turn, rows, divide_up(turn.pairs, rows), turn.layers * lattice->replicas, lattice->salts};
+    Walks of_one = walks;
+    of_one.sheets = turn.layers;
+    constexpr bool is_square = form == FORM_SQUARE || form == FORM_SQUARE_FIELD;
+    const bool one_sheet = walks.sheets == 1 && !walks.salts;
+    LAUNCH(exchange, device, blocks_of(&walks), THREADS, walks, lattice->cells, true);
+    for (uint64_t done = 1; done <= steps; done++, walks.turn.step++) {
+        for (walks.turn.color = 0; walks.turn.color < 2; walks.turn.color++) {
+            LAUNCH((one_sheet ? take_turn<form, is_square> : take_turn<form, false>), device, blocks_of(&walks),
+                   THREADS, *ising, walks);
         }
-        turn.color = 0;
-        if (lattice->tallies && done % lattice->tally_period == 0) {
-            LAUNCH(count, device, blocks, THREADS, turn, rows, &lattice->tallies[done / lattice->tally_period - 1]);
+        Lattice summed = *lattice;
+        if ((summed.tallies = lattice_tally_after(lattice, done))) {
+            LAUNCH(count<form>, device, blocks_of(&of_one) * lattice->replicas, THREADS, of_one, summed,
+                   blocks_of(&of_one));
         }
     }
-    LAUNCH(exchange, device, blocks, THREADS, turn, rows);
+    LAUNCH(exchange, device, blocks_of(&walks), THREADS, walks, lattice->cells, false);
+}
+
+void ON_UNIT(ising)(Device *device, const Ising *ising, const Lattice *lattice, uint64_t step, uint64_t steps) {
+    const IsingForm form = ising_form(ising, lattice);
+    (form == FORM_SQUARE         ? sweep<FORM_SQUARE>
+     : form == FORM_SQUARE_FIELD ? sweep<FORM_SQUARE_FIELD>
+     : form == FORM_CUBIC        ? sweep<FORM_CUBIC>
+                                 : sweep<FORM_ANY>)(device, ising, lattice, step, steps);
 }

@@ -6,101 +6,24 @@
 #pragma once
 
 #include "kernels/math/random.h"
-#include "kernels/spins/ising.h"
+#include "kernels/spins/turn.h"
 
-enum { EVEN_BITS = 0x55555555, COLOR_SHIFT = 20, DRAW_SHIFT = 21 };
-
-// One colour's turn in one sweep.
-typedef struct {
-    uint32_t *cells;
-    int width, words, pairs;
-    uint32_t color;
-    uint64_t step; // Counted from 0.
-} Turn;
-
-PORTABLE Turn turn_of(const Lattice *lattice, uint64_t step) {
-    const Rect rect = lattice->cells.rect;
-    const Turn turn = {(uint32_t *)lattice->cells.data, rect.width, cells_words(rect.width), rect.height / 2, 0, step};
-    return turn;
-}
-
-// Where a column of words finds its side neighbours on the torus, and what brings their bit into place.
-typedef struct {
-    int west, east;
-    uint32_t west_lift, east_lift;
-    uint32_t on_lattice;
-} Column;
-
-PORTABLE Column column_of(const Turn *turn, int word) {
-    const bool last = word == turn->words - 1;
-    const Column column = {word ? word - 1 : turn->words - 1, last ? 0 : word + 1, word ? 1 : 1U << (-turn->width & 31),
-                           1U << (last ? (turn->width - 1) & 31 : 31), low_bits(turn->width - 32 * word)};
-    return column;
-}
-
-PORTABLE uint32_t *turn_row(const Turn *turn, int pair, uint32_t color) {
-    return turn->cells + (size_t)(2 * (uint32_t)pair + color) * (uint32_t)turn->words;
-}
-
-// Splits a word of a pair of rows, or joins it again.
-PORTABLE void turn_exchange(const Turn *turn, int pair, int word) {
-    uint32_t *const upper = turn_row(turn, pair, 0) + word;
-    uint32_t *const lower = turn_row(turn, pair, 1) + word;
-    const uint32_t differing = (*upper ^ *lower) & ~(uint32_t)EVEN_BITS;
-    *upper ^= differing;
-    *lower ^= differing;
-}
-
-PORTABLE uint32_t bits_select(uint32_t which, uint32_t set, uint32_t clear) {
-#ifdef __CUDA_ARCH__
-    asm("lop3.b32 %0, %0, %1, %2, 0xca;" : "+r"(which) : "r"(set), "r"(clear));
-    return which;
-#else
-    return (which & set) | (~which & clear);
-#endif
-}
-
-typedef struct {
-    uint32_t inner, outer; // Above or below: within the pair of rows, and beyond it.
-    uint32_t west, east;
-} Neighbors;
-
-// From the other colour's words: in the pairs above and below, and three of its own pair.
-PORTABLE Neighbors neighbors_from(const Turn *turn, const Column *column, uint32_t above, uint32_t below, uint32_t west,
-                                  uint32_t middle, uint32_t east) {
-    const Neighbors around = {middle, bits_select((uint32_t)EVEN_BITS << turn->color, above, below),
-                              middle << 1 | west * column->west_lift >> 31, (middle >> 1) + east * column->east_lift};
-    return around;
-}
-
-PORTABLE Neighbors neighbors_at(const Turn *turn, int pair, int word) {
-    const Column column = column_of(turn, word);
-    const uint32_t other = turn->color ^ 1;
-    const uint32_t *const row = turn_row(turn, pair, other);
-    return neighbors_from(turn, &column, turn_row(turn, pair ? pair - 1 : turn->pairs - 1, other)[word],
-                          turn_row(turn, pair + 1 < turn->pairs ? pair + 1 : 0, other)[word], row[column.west],
-                          row[word], row[column.east]);
-}
-
-// Every bond has one end of each colour, so one colour's turn sees them all.
-PORTABLE void turn_count(const Turn *turn, int pair, int word, uint32_t *population, uint32_t *bonds) {
-    const uint32_t spins = turn_row(turn, pair, turn->color)[word];
-    const uint32_t on_lattice = low_bits(turn->width - 32 * word);
-    const Neighbors around = neighbors_at(turn, pair, word);
-    *population += (uint32_t)(count_bits(spins) + count_bits(around.inner));
-    *bonds +=
-        (uint32_t)(count_bits(spins ^ around.inner) + count_bits(spins ^ around.outer) +
-                   count_bits((spins ^ around.west) & on_lattice) + count_bits((spins ^ around.east) & on_lattice));
-}
+enum { COLOR_SHIFT = 20, DRAW_SHIFT = 21 };
 
 // Joins a word's number in the first word of its counter.
 PORTABLE uint32_t turn_draw(const Turn *turn, uint32_t draw) {
     return turn->color << COLOR_SHIFT | draw << DRAW_SHIFT;
 }
 
-PORTABLE RandomWords turn_random(const Ising *ising, const Turn *turn, uint32_t pair, uint32_t word, uint32_t draw) {
-    return random_words(ising->key, word | turn_draw(turn, draw), pair, (uint32_t)turn->step,
-                        (uint32_t)(turn->step >> 32));
+// The second word of the counter.
+PORTABLE uint32_t turn_pair(const Turn *turn, int pair, const IsingForm form) {
+    return (uint32_t)(form_is_square(form) ? pair : pair + turn->layer * turn->pairs);
+}
+
+PORTABLE RandomWords turn_random(const Ising *ising, const Turn *turn, int pair, int word, uint32_t draw,
+                                 const IsingForm form) {
+    return random_words(ising->key, (uint32_t)word | turn_draw(turn, draw), turn_pair(turn, pair, form),
+                        (uint32_t)turn->step, (uint32_t)(turn->step >> 32));
 }
 
 PORTABLE uint32_t picked_digits(const uint32_t *digits, const uint32_t *random) {
@@ -112,49 +35,95 @@ PORTABLE uint32_t picked_digits(const uint32_t *digits, const uint32_t *random) 
     return picked;
 }
 
-// The spins after their turn, given the words of draws 0 and 1. Those in *undecided are left as they were, for
-// ising_settle. `symmetric` is a constant.
-PORTABLE uint32_t ising_decide(const Ising *ising, const uint32_t *random, uint32_t spins, Neighbors around,
-                               const bool symmetric, uint32_t *undecided) {
-    *undecided = ~(random[0] | random[1] | random[2] | random[3] | random[4] | random[5] | random[6] | random[7]);
-    // The class is some_ones + east + 2 * some_twos.
+// The direction that each spin's class favours, and whether its draw is to go against that.
+typedef struct {
+    uint32_t favoured, against;
+} Verdict;
+
+// A tie has a chance of one half, or under Metropolis of 1.
+PORTABLE uint32_t tie_against(const Ising *ising, const uint32_t *random) {
+    return random[0] | ~ising->heat_bath;
+}
+
+PORTABLE Verdict verdict_square(const Ising *ising, const uint32_t *random, Neighbors around, const bool symmetric) {
+    // The neighbours that are up number some_ones + east + 2 * some_twos.
     const uint32_t some_ones = around.inner ^ around.outer ^ around.west;
     const uint32_t some_twos = bits_select(around.inner ^ around.outer, around.west, around.inner);
     const uint32_t odd = some_ones ^ around.east;
     const uint32_t twos = some_twos ^ (some_ones & around.east);
-    uint32_t against = 0;
-    uint32_t favoured = 0;
+    Verdict verdict;
     if (symmetric) {
-        // A tie has a chance of one half, or under Metropolis of 1.
-        const uint32_t tie = random[0] | ~ising->heat_bath;
-        against = bits_select(odd, picked_digits(ising->digits[1], random),
-                              bits_select(twos, tie, picked_digits(ising->digits[0], random)));
-        favoured = bits_select(some_twos, ising->favoured[4], ising->favoured[0]) & (odd | ~twos);
-    } else {
-        uint32_t picked[ISING_CLASSES];
-        UNROLL
-        for (int up = 0; up < ISING_CLASSES; up++) {
-            picked[up] = picked_digits(ising->digits[up], random);
-        }
-#define BY_CLASS(of)                                                                                                   \
-    bits_select(odd, bits_select(some_twos, (of)[3], (of)[1]),                                                         \
-                bits_select(twos, (of)[2], bits_select(some_twos, (of)[4], (of)[0])))
-        against = BY_CLASS(picked);
-        favoured = BY_CLASS(ising->favoured);
-#undef BY_CLASS
+        verdict.against =
+            bits_select(odd, picked_digits(ising->digits[4], random),
+                        bits_select(twos, tie_against(ising, random), picked_digits(ising->digits[2], random)));
+        verdict.favoured = bits_select(some_twos, ising->favoured[10], ising->favoured[2]) & (odd | ~twos);
+        return verdict;
     }
+    uint32_t picked[ISING_CLASSES];
+    UNROLL
+    for (int index = 2; index <= 10; index += 2) {
+        picked[index] = picked_digits(ising->digits[index], random);
+    }
+#define BY_CLASS(of)                                                                                                   \
+    bits_select(odd, bits_select(some_twos, (of)[8], (of)[4]),                                                         \
+                bits_select(twos, (of)[6], bits_select(some_twos, (of)[10], (of)[2])))
+    verdict.against = BY_CLASS(picked);
+    verdict.favoured = BY_CLASS(ising->favoured);
+#undef BY_CLASS
+    return verdict;
+}
+
+PORTABLE Count neighbors_up(Neighbors around) {
+    return count_of_six(around.inner, around.outer, around.west, around.east, around.front, around.back);
+}
+
+PORTABLE Verdict verdict_cubic(const Ising *ising, const uint32_t *random, Neighbors around) {
+    const Count up = neighbors_up(around);
+    const uint32_t odd = bits_select(up.twos, tie_against(ising, random), picked_digits(ising->digits[2], random));
+    const uint32_t even = bits_select(up.twos ^ up.fours, picked_digits(ising->digits[4], random),
+                                      picked_digits(ising->digits[0], random));
+    const Verdict verdict = {bits_select(up.fours, ising->favoured[12], ising->favoured[0]) & ~(up.ones & up.twos),
+                             bits_select(up.ones, odd, even)};
+    return verdict;
+}
+
+// The class is twice the neighbours that are up, plus those that are absent.
+PORTABLE Verdict verdict_any(const Ising *ising, const uint32_t *random, Neighbors around) {
+    const Count up = neighbors_up(around);
+    const uint32_t carry = up.ones & around.absent.twos;
+    const uint32_t digits[] = {around.absent.ones, up.ones ^ around.absent.twos, up.twos ^ around.absent.fours ^ carry,
+                               up.fours | bits_select(up.twos ^ carry, around.absent.fours, carry)};
+    Verdict verdict = {0, 0};
+    UNROLL
+    for (int index = 0; index < ISING_CLASSES; index++) {
+        const uint32_t members = (index & 1 ? digits[0] : ~digits[0]) & (index & 2 ? digits[1] : ~digits[1]) &
+                                 (index & 4 ? digits[2] : ~digits[2]) & (index & 8 ? digits[3] : ~digits[3]);
+        verdict.favoured |= members & ising->favoured[index];
+        verdict.against |= members & picked_digits(ising->digits[index], random);
+    }
+    return verdict;
+}
+
+// The spins after their turn, given the words of draws 0 and 1. Those in *undecided are left as they were, for
+// ising_settle.
+PORTABLE uint32_t ising_decide(const Ising *ising, const uint32_t *random, uint32_t spins, Neighbors around,
+                               const IsingForm form, uint32_t *undecided) {
+    *undecided = ~(random[0] | random[1] | random[2] | random[3] | random[4] | random[5] | random[6] | random[7]);
+    const Verdict verdict = form == FORM_ANY     ? verdict_any(ising, random, around)
+                            : form == FORM_CUBIC ? verdict_cubic(ising, random, around)
+                                                 : verdict_square(ising, random, around, form == FORM_SQUARE);
     // Under Metropolis, a spin that is against the favoured direction always turns.
-    const uint32_t may = ising->heat_bath | ~(spins ^ favoured);
-    return bits_select(*undecided, spins, favoured ^ (against & may));
+    const uint32_t may = ising->heat_bath | ~(spins ^ verdict.favoured);
+    return bits_select(*undecided, spins, verdict.favoured ^ (verdict.against & may));
 }
 
 // Gives one undecided spin its turn. The result is its bit if it flips, and else zero.
-PORTABLE uint32_t ising_settle(const Ising *ising, const Turn *turn, int pair, int word, int bit) {
+PORTABLE uint32_t ising_settle(const Ising *ising, const Turn *turn, int pair, int word, int bit, Neighbors around,
+                               const IsingForm form) {
     const uint32_t spins = turn_row(turn, pair, turn->color)[word];
-    const Neighbors around = neighbors_at(turn, pair, word);
-    const uint32_t up =
-        (around.inner >> bit & 1) + (around.outer >> bit & 1) + (around.west >> bit & 1) + (around.east >> bit & 1);
-    const uint32_t random = turn_random(ising, turn, (uint32_t)pair, (uint32_t)word, 2 + (uint32_t)bit).v[0];
-    const uint32_t may = ising->heat_bath | ~(spins ^ ising->favoured[up]);
-    return (spins ^ ising->favoured[up] ^ (random < ising->rest[up] ? may : 0)) & 1U << bit;
+    const uint32_t absent = form == FORM_ANY ? count_at(around.absent, bit) : form == FORM_CUBIC ? 0 : 2;
+    const uint32_t index = 2 * count_at(neighbors_up(around), bit) + absent;
+    const uint32_t random = turn_random(ising, turn, pair, word, 2 + (uint32_t)bit, form).v[0];
+    const uint32_t may = ising->heat_bath | ~(spins ^ ising->favoured[index]);
+    return (spins ^ ising->favoured[index] ^ (random < ising->rest[index] ? may : 0)) & 1U << bit;
 }

@@ -235,12 +235,12 @@ bool job_run(Job *job, Device *device) {
     return !job->started || save_record(job, NULL, error);
 }
 
-// The first frame from `frame` on that the output takes and the shard holds, or one past the end.
-static int64_t next_taken(int64_t frame, int64_t every, int frames, Shard shard) {
-    for (int tried = 0; frame < frames && !shard_holds(shard, (int)frame); tried++) {
-        frame = tried < shard.count ? frame + every : frames;
+// From the output's frame of this index on: the index of the first that the shard holds, or `due`, their number.
+static int64_t next_taken(int64_t index, int64_t every, int64_t due, Shard shard) {
+    for (int tried = 0; index < due && !shard_holds(shard, (int)every_frame(every, index)); tried++) {
+        index = tried < shard.count || every == EVERY_LOG ? index + 1 : due;
     }
-    return frame;
+    return index;
 }
 
 const char *job_files(Job *job, const Node *output, int frames, Shard shard) {
@@ -248,15 +248,22 @@ const char *job_files(Job *job, const Node *output, int frames, Shard shard) {
         return "standard output";
     }
     const bool only_last = output->every == EVERY_LAST;
-    const int64_t every = only_last || !path_varies(node_output(output)->path) ? frames : output->every;
-    const int64_t first = next_taken(only_last ? frames - 1 : 0, every, frames, shard);
-    if (first >= frames) {
+    const int64_t every = only_last ? 1 : path_varies(node_output(output)->path) ? output->every : frames;
+    const int64_t due = every_count(every, frames);
+    const int64_t first = next_taken(only_last ? due - 1 : 0, every, due, shard);
+    if (first >= due) {
         return NULL;
     }
-    const int64_t stride = next_taken(first + every, every, frames, shard) - first;
-    const int count = (int)((frames - 1 - first) / stride) + 1;
-    const char *const start = pool_print(&job->plan.pool, "%s/%s", job->folder, output_path(output, (int)first).text);
+    const int64_t stride = next_taken(first + 1, every, due, shard) - first;
+    int64_t count = every == EVERY_LOG ? 0 : (due - 1 - first) / stride + 1;
+    int64_t last = first + (count - 1) * stride;
+    for (int64_t index = first; every == EVERY_LOG && index < due; index = next_taken(index + 1, every, due, shard)) {
+        last = index;
+        count++;
+    }
+    const char *const start =
+        pool_print(&job->plan.pool, "%s/%s", job->folder, output_path(output, (int)every_frame(every, first)).text);
     return count == 1 ? start
                       : pool_print(&job->plan.pool, "%s to %s (%d files)", start,
-                                   output_path(output, (int)(first + (count - 1) * stride)).text, count);
+                                   output_path(output, (int)every_frame(every, last)).text, (int)count);
 }

@@ -32,6 +32,23 @@ static json_t *timings_json(const Job *job) {
                      rint(1e6 * job->report.write_seconds) / 1e6, "stage_seconds", stages);
 }
 
+// NULL if nothing is.
+static json_t *chosen_json(const Plan *plan) {
+    json_t *chosen = NULL;
+    Pool pool = {0};
+    for (int i = 0; i < plan->count * MAX_OPTIONS; i++) {
+        const Node *const node = plan->order[i / MAX_OPTIONS];
+        const int row = i % MAX_OPTIONS;
+        if (node->chosen[row]) {
+            chosen = chosen ? chosen : pool_require(json_object());
+            json_object_set_new(chosen, pool_print(&pool, "%s.%s", node->task.name, node->stage->options[row].name),
+                                json_string(node->chosen[row]));
+        }
+    }
+    pool_free(&pool);
+    return chosen;
+}
+
 static bool has_monitor(const Plan *plan) {
     bool found = false;
     for (int i = 0; i < plan->count; i++) {
@@ -76,10 +93,11 @@ json_t *job_json(const Job *job, const char *status) {
     json_object_update_new(record, json_pack("{sisi}", "frames", job->plan.frames, "frames_done", job->report.frames));
     json_object_update_new(record, ending_json(&job->report));
     json_object_update_new(
-        record, json_pack("{ss*so*sOso*sosO}", "summary", summary ? node_output(summary)->path : NULL, "timings",
-                          timings_json(job), "config", job->provenance.config, "only",
-                          excerpt.output ? json_pack("{sssi}", "output", excerpt.output, "frame", excerpt.frame) : NULL,
-                          "inputs", inputs_json(job), "drawn", job->provenance.drawn));
+        record,
+        json_pack("{ss*so*sOso*sosOso*}", "summary", summary ? node_output(summary)->path : NULL, "timings",
+                  timings_json(job), "config", job->provenance.config, "only",
+                  excerpt.output ? json_pack("{sssi}", "output", excerpt.output, "frame", excerpt.frame) : NULL,
+                  "inputs", inputs_json(job), "drawn", job->provenance.drawn, "chosen", chosen_json(&job->plan)));
     if (!job->device) {
         json_object_set(record, "version", json_object_get(job->record, "version"));
     }

@@ -26,8 +26,8 @@ static bool lay_out(Plan *plan, size_t memory) {
 }
 
 static size_t host_bytes_of(const Plan *plan, const Node *node) {
-    const size_t files = node_is_output(node) && path_varies(node_output(node)->path) && node->every > 0
-                             ? (size_t)(plan->frames / node->every)
+    const size_t files = node_is_output(node) && path_varies(node_output(node)->path) && node->every != EVERY_LAST
+                             ? (size_t)every_count(node->every, plan->frames)
                              : 1;
     // An input is there as a file's bytes, decoded, and converted.
     return (node->role == ROLE_PICTURE ? 3 * node->blocks[BLOCK_RESIDENT].bytes : 0) + files * FILE_ENTRY +

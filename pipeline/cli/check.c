@@ -6,13 +6,27 @@
 #include "pipeline/folder/folder.h"
 #include "stages/registry.h"
 
+static void print_type(const Node *node) {
+    const BufferType *const type = node_is_output(node) ? node->task.inputs : node->task.outputs;
+    printf(" %dx%d", type->size.width, type->size.height);
+    if (node_is_output(node)) {
+        return;
+    }
+    if (type->layers > 1) {
+        printf("x%d", type->layers);
+    }
+    if (type->batch > 1) {
+        printf(", %lld replicas", (long long)type->batch);
+    }
+    printf(", %s", kind_name(buffer_kind(type)));
+}
+
 static void print_node(const Node *node) {
     const BufferType *const type = node->task.outputs;
     printf("  %-14s %-11s", node->task.name, node->stage->name);
     const char *separator = " ";
     if (buffer_kind(type) != KIND_ARRAY) {
-        printf(" %dx%d%s%s", type->size.width, type->size.height, node_is_output(node) ? "" : ", ",
-               node_is_output(node) ? "" : kind_name(buffer_kind(type)));
+        print_type(node);
         separator = ", ";
     }
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
@@ -22,6 +36,11 @@ static void print_node(const Node *node) {
             const bool is_named = input->stage->ports[1].name && (port > 0 || input->role == ROLE_PICTURE);
             printf("%s%s%s%s%s", slot ? ", " : separator, slot ? "" : "from ", input->task.name, is_named ? "." : "",
                    is_named ? input->stage->ports[port].name : "");
+        }
+    }
+    for (int row = 0; row < MAX_OPTIONS; row++) {
+        if (node->chosen[row]) {
+            printf(", %s: %s", node->stage->options[row].name, node->chosen[row]);
         }
     }
     putchar('\n');

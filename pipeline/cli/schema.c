@@ -69,6 +69,9 @@ static json_t *value_of(const Option *option) {
                       json_pack("{s[ssssssii]}", "enum", "true", "false", "yes", "no", "on", "off", 0, 1));
     case OPTION_CHOICE:
         return choice_of(option);
+    case OPTION_CHOICES:
+        return any_of(choice_of(option), json_pack("{sssosisb}", "type", "array", "items", choice_of(option),
+                                                   "minItems", 1, "uniqueItems", true));
     case OPTION_COMPLEX:
         return refer("complex");
     case OPTION_PAIR:
@@ -77,7 +80,7 @@ static json_t *value_of(const Option *option) {
     case OPTION_EXTENT:
         return moving(any_of(number_of(option), list(moving(number_of(option)), 2, 2)));
     case OPTION_SIZE:
-        return any_of(list(number_of(option), 2, 2),
+        return any_of(any_of(number_of(option), list(number_of(option), 2, 2)),
                       json_pack("{ssss}", "type", "string", "pattern", "[0-9] *[xX\u00d7] *[0-9]"));
     case OPTION_COLOR:
         return refer("color");

@@ -18,8 +18,8 @@ typedef struct {
     Error *error;
 } Audit;
 
-// A film's frames cannot be had back, so it must be the file that the record says was made from the same frames.
-static bool film_agrees(const Job *job, const Node *node, json_t *record, const char *path) {
+// Whether it is the one file of an output that the record lists, and for a film, was made from the same frames.
+static bool is_as_recorded(const Job *job, const Node *node, json_t *record, const char *path) {
     Manifest recorded;
     manifest_open(&recorded, job->manifest.plan, job->folder);
     recorded.frames = job->manifest.frames;
@@ -43,6 +43,16 @@ static bool file_agrees(const Node *node, const File *file, const char *path) {
     return agrees;
 }
 
+// A film's frames cannot be had back, and a table may have the estimates of an older version.
+static bool output_agrees(const Job *job, const Node *node, const File *file, json_t *record, const char *path) {
+    if (node_is_film(node)) {
+        return is_as_recorded(job, node, record, path);
+    }
+    bool (*const has_same_values)(const Task *, const char *) = node->stage->output->has_same_values;
+    return file_agrees(node, file, path) ||
+           (has_same_values && is_as_recorded(job, node, record, path) && has_same_values(&node->task, path));
+}
+
 static void count_file(Audit *audit, const char *path, bool agrees, const char *fault) {
     audit->files++;
     audit->differing += !agrees;
@@ -59,10 +69,7 @@ static void compare(Audit *audit, const Job *job, json_t *record) {
         for (size_t j = 0; j < files->count && !cancel_signal(audit->arguments->cancel); j++) {
             const Path path =
                 record ? file_path(&job->manifest, node, &files->files[j]) : path_join("", audit->arguments->subject);
-            count_file(audit, path.text,
-                       node_is_film(node) ? film_agrees(job, node, record, path.text)
-                                          : file_agrees(node, &files->files[j], path.text),
-                       "differs");
+            count_file(audit, path.text, output_agrees(job, node, &files->files[j], record, path.text), "differs");
         }
     }
 }

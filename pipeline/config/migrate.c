@@ -170,6 +170,17 @@ static void keep_rule_and_edges(const Migration *migration) {
     }
 }
 
+static void keep_columns(const Migration *migration) {
+    static const char columns[] =
+        "[samples, tau, energy, energy_error, abs_magnetization, abs_magnetization_error, "
+        "specific_heat, specific_heat_error, susceptibility, susceptibility_error, binder, binder_error]";
+    if (row_of(migration, "columns") >= 0 && !stated(migration, "columns")) {
+        put(migration, "columns",
+            tree_parse(&migration->config->pool, migration->stage->place->origin, columns, strlen(columns),
+                       migration->error));
+    }
+}
+
 // A line for each default that has changed since format 1.
 static bool migrate_stage(const Migration *migration) {
     const Value *const path = stated(migration, "path");
@@ -182,6 +193,9 @@ static bool migrate_stage(const Migration *migration) {
     put_default(migration, "step", "0");
     put_default(migration, "count", "live");
     put_default(migration, "keep_rule", "false");
+    put_default(migration, "update", "heat-bath");
+    put_default(migration, "noise", "shared");
+    keep_columns(migration);
     if (is_type(migration->stage, "life")) {
         keep_rule_and_edges(migration);
     }

@@ -106,8 +106,31 @@ static bool read_text(const OptionReader *reader, const Option *option, const Va
     return option->type != OPTION_OUTPUT_PATH || read_output_path(reader, option, value, &typed->text);
 }
 
+// A single choice is a list of one.
+static bool read_choices(const OptionReader *reader, const Option *option, const Value *value, OptionValue *typed) {
+    const bool is_list = value->kind == VALUE_LIST && value->count > 0;
+    const int count = is_list ? value->count : 1;
+    char *const indices = pool_take(reader->pool, (size_t)count + 1);
+    *typed = (OptionValue){.present = true, .text = indices};
+    for (int i = 0; i < count; i++) {
+        const Value *const item = is_list ? value->entries[i].value : value;
+        const int choice = find_choice(option, item);
+        if (choice < 0) {
+            return option_refuse(option, item, reader->error);
+        }
+        if (strchr(indices, choice + 1)) {
+            return FAIL_AT(item, reader->error, "`%s` has `%s` twice", option->name, option->choices[choice]);
+        }
+        indices[i] = (char)(choice + 1);
+    }
+    return true;
+}
+
 static bool read_option(const OptionReader *reader, const Option *option, const Value *value, const Curve *pacer,
                         OptionValue *typed) {
+    if (option->type == OPTION_CHOICES) {
+        return read_choices(reader, option, value, typed);
+    }
     const int choice = find_choice(option, value);
     *typed = (OptionValue){.present = true, .word = (uint64_t)MAX(choice, 0)};
     if (choice >= 0) {

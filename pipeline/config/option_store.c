@@ -86,6 +86,7 @@ static bool store(const Option *option, const OptionValue *value, Scale scale, i
         return curve_color(value->curve, frame, 0, member, error);
     case OPTION_COLORS:
         return store_colors(value, frame, pool, member, error);
+    case OPTION_CHOICES:
     case OPTION_TEXT:
     case OPTION_INPUT_PATH:
     case OPTION_OUTPUT_PATH:

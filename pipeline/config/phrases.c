@@ -34,6 +34,8 @@ const char *option_accepts(Pool *pool, const Option *option) {
         return "true or false";
     case OPTION_CHOICE:
         return choice_phrase(pool, option);
+    case OPTION_CHOICES:
+        return pool_print(pool, "a list of any of %s", choice_phrase(pool, option));
     case OPTION_COMPLEX:
         return pool_print(pool, "a complex number, as re+imi, [re, im] or {abs, arg}, with parts%s",
                           range_phrase(pool, option));
@@ -44,7 +46,8 @@ const char *option_accepts(Pool *pool, const Option *option) {
     case OPTION_POINT:
         return pool_print(pool, "[x, y], in whole pixels up to %d either way", MAX_SIDE);
     case OPTION_SIZE:
-        return pool_print(pool, "[width, height] or WIDTHxHEIGHT, each a whole number from 1 to %d", MAX_SIDE);
+        return pool_print(pool, "[width, height], WIDTHxHEIGHT or a square's side, each a whole number from 1 to %d",
+                          MAX_SIDE);
     case OPTION_COLOR:
         return "a colour: \"#rgb\", \"#rrggbb\" or \"#rrggbbaa\" in quotes, black, white or transparent";
     case OPTION_COLORS:

@@ -247,7 +247,11 @@ char *scalar_digits(const char *text, int part) {
 bool scalar_size(const char *text, double *width, double *height) {
     Decimal across;
     Decimal down;
-    if (!take_decimal(&text, &across) || !(take(&text, "x") || take(&text, "\u00d7")) || !take_decimal(&text, &down)) {
+    if (!take_decimal(&text, &across)) {
+        return false;
+    }
+    down = across;
+    if ((take(&text, "x") || take(&text, "\u00d7")) && !take_decimal(&text, &down)) {
         return false;
     }
     *width = to_double(&across);

@@ -82,11 +82,12 @@ static Node **find_node(Node *first, const Stage *stage, Scale scale, Link sourc
 }
 
 // Inserts a stage of the runner's own after a port. A picture is brought to `scale`. No node stands for a failure.
-static Link adapt(Plan *plan, const Stage *stage, Scale scale, Link source) {
+// It belongs to the stage of `config`, or if that is NULL to the port's.
+static Link adapt_for(Plan *plan, const StageConfig *config, const Stage *stage, Scale scale, Link source) {
     if (!source.node) {
         return source;
     }
-    const StageConfig *const config = source.node->config;
+    config = config ? config : source.node->config;
     Node **const slot = find_node(plan->stages[config - plan->config->stages], stage, scale, source);
     if (*slot) {
         return (Link){*slot, 0};
@@ -98,6 +99,10 @@ static Link adapt(Plan *plan, const Stage *stage, Scale scale, Link source) {
     (*slot)->inputs[0] = source;
     good = good && (samples > 1 || scale_size(*slot, fine, &size)) && describe_outputs(*slot, size);
     return (Link){good ? *slot : NULL, 0};
+}
+
+static Link adapt(Plan *plan, const Stage *stage, Scale scale, Link source) {
+    return adapt_for(plan, NULL, stage, scale, source);
 }
 
 static Link reduce(Plan *plan, const Stage *reduction, Link source) {
@@ -147,7 +152,8 @@ static bool connect(Plan *plan, Node *node, int slot) {
         return false;
     }
     const Kind kind = buffer_kind(type_of(link));
-    if (!(input->kinds & kind) && !(input->reduction && kind == KIND_ARRAY)) {
+    const bool shares_options = input->reduction && input->reduction->options == node->stage->options;
+    if (!(input->kinds & kind) && !(input->reduction && !shares_options && kind == KIND_ARRAY)) {
         return FAIL_AT(place, plan->error, "`%s` cannot take %s from `%s` as its `%s`: %s", node->task.name,
                        kind_name(kind), name.stage->name, input->name,
                        kind == KIND_ARRAY
@@ -161,7 +167,9 @@ static bool connect(Plan *plan, Node *node, int slot) {
                        given.width, given.height, node->stage->inputs[0].name, size.width, size.height,
                        registry_resizer());
     }
-    node->inputs[slot] = input->reduction ? reduce(plan, input->reduction, link) : link;
+    node->inputs[slot] = !input->reduction ? link
+                         : shares_options  ? adapt_for(plan, node->config, input->reduction, UNSCALED, link)
+                                           : reduce(plan, input->reduction, link);
     return node->inputs[slot].node;
 }
 

@@ -13,7 +13,7 @@ static bool reads_again(const Plan *plan, const Node *node) {
     if ((node->role == ROLE_SIMULATION && !node_is_driven(node)) || node_reads_rows(node) || plan->frames == 1) {
         return false;
     }
-    return node_is_output(node) ? node->every != EVERY_LAST && node->every < plan->frames : !node->kept;
+    return node_is_output(node) ? every_next(node->every, 1) < plan->frames : !node->kept;
 }
 
 // A node that is not kept is computed again whenever its readers are, so the last nodes are decided first.
@@ -51,8 +51,9 @@ static void set_lifetimes(const Plan *plan) {
         }
         node->blocks[BLOCK_RESIDENT].bytes = resident_bytes(node);
         if (node->gathered_port >= 0) {
+            const size_t row_bytes = MIN(node_port_bytes(node, node->gathered_port, (Rect){0}), LARGEST_BLOCK);
             node->blocks[node->gathered_port].bytes =
-                (size_t)MIN(plan->frames, (int)GATHERED_FRAMES) * node_port_bytes(node, node->gathered_port, (Rect){0});
+                MAX(MIN((size_t)MIN(plan->frames, (int)GATHERED_FRAMES), GATHERED_BYTES / row_bytes), 1) * row_bytes;
         }
         node->extent = (Rect){0};
         node->demand = 0;

@@ -59,7 +59,7 @@ bool output_check_path(const Plan *plan, const Node *node) {
     }
     const bool distinct =
         strstr(options->path, PLACE_FRAME) || (strstr(options->path, PLACE_STEP) && node->clock.steps > 0);
-    return distinct || node->every == EVERY_LAST || node->every >= plan->frames ||
+    return distinct || every_next(node->every, 1) >= plan->frames ||
            TASK_FAIL(&node->task, &options->path,
                      "several frames would go to this one file: put {frame} in the path, or write `every: last`");
 }

@@ -5,8 +5,8 @@
 #include "pipeline/config/config.h"
 #include "pipeline/plan/inputs.h"
 
-// An array that tables read gathers on the device for up to so many frames.
-enum { GATHERED_FRAMES = 4096 };
+// An array that tables read gathers on the device for up to so many frames, and so many bytes.
+enum { GATHERED_FRAMES = 4096, GATHERED_BYTES = 8 << 20 };
 
 // A stretch of device memory, and the first and the last node that use it.
 typedef struct {
@@ -52,8 +52,10 @@ struct Node {
     Pool frame_pool;
     BufferType *undescribed;
 
+    const char *chosen[MAX_OPTIONS]; // By row: the choice that an option has come to, if the stage tells.
+
     FileLayout layout; // Of an output.
-    int64_t every;     // A root is wanted every so many frames, or at EVERY_LAST.
+    int64_t every;     // A root is wanted every so many frames, at EVERY_LOG or at EVERY_LAST.
     Clock clock;       // Of the lattice that it is or shows.
     int gathered_port; // The array that tables read, or -1.
     // Digests of all that decides it: of its own part, and of the whole in the first frame and in all frames.
@@ -132,6 +134,11 @@ extern const Runner PLAN_RUNNER;
 // timing.c: fills in what depends on the frames, once the order is known.
 bool plan_time(Plan *plan);
 bool every_is_due(int64_t every, int frame, bool last);
+// Unless it is EVERY_LAST: how many of the first so many frames are due, and which frame is the one of this index.
+int64_t every_count(int64_t every, int64_t frames);
+int64_t every_frame(int64_t every, int64_t index);
+// The first frame from this one on that is due, or INT32_MAX if only the last is.
+int every_next(int64_t every, int64_t frame);
 // The clock by which a simulation takes its own steps.
 Clock node_own_clock(const Node *node);
 

@@ -12,8 +12,12 @@ static Rect strip_of(Size size, int strip, int strips) {
 
 static bool ask_inputs(const Plan *plan, const Node *node) {
     Rect wanted[MAX_INPUTS] = {node->rect, node->rect, node->rect, node->rect};
-    if (node->stage->picture && node->stage->picture->needs) {
-        node->stage->picture->needs(&node->task, node->rect, wanted);
+    const Stage *const stage = node->stage;
+    void (*const needs)(const Task *, Rect, Rect *) = stage->picture  ? stage->picture->needs
+                                                      : stage->output ? stage->output->needs
+                                                                      : NULL;
+    if (needs) {
+        needs(&node->task, node->rect, wanted);
     }
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
         Node *const input = node->inputs[slot].node;

@@ -54,6 +54,20 @@ static const char *moving_option(const Task *task) {
     return node->moving ? node->stage->options[__builtin_ctz(node->moving)].name : NULL;
 }
 
+static bool is_read_by(const Task *task, const Stage *reader) {
+    const Config *const config = node_of(task)->plan->config;
+    bool found = false;
+    for (const StageConfig *stage = node_of(task)->config; stage < config->stages + config->stage_count; stage++) {
+        found |= stage->stage == reader && stage->inputs[0].stage == node_of(task)->config;
+    }
+    return found;
+}
+
+static void choose(const Task *task, const void *member, int choice) {
+    Node *const node = task->node;
+    node->chosen[row_of(task, member)] = node->stage->options[row_of(task, member)].choices[choice];
+}
+
 // The values are stored apart, because the stage's own node may be at another frame by now.
 static bool visit_stage(const Task *task, const StageConfig *stage, OptionVisitor visit, void *context) {
     Pool pool = {0};
@@ -93,5 +107,5 @@ static void end_run(const Task *task, Repeat repeat) {
     hooks->end_run(hooks->context, node_of(task), repeat);
 }
 
-const Runner PLAN_RUNNER = {given,         blame,        exact, least,    read_input,
-                            moving_option, visit_moving, warn,  progress, end_run};
+const Runner PLAN_RUNNER = {given,      blame,  exact,        least, read_input, moving_option,
+                            is_read_by, choose, visit_moving, warn,  progress,   end_run};

@@ -2,7 +2,22 @@
 #include "pipeline/plan/plan.h"
 
 bool every_is_due(int64_t every, int frame, bool last) {
-    return every == EVERY_LAST ? last : frame % every == 0;
+    return every == EVERY_LAST ? last : every == EVERY_LOG ? (frame & (frame - 1)) == 0 : frame % every == 0;
+}
+
+int64_t every_count(int64_t every, int64_t frames) {
+    if (frames <= 1) {
+        return frames == 1;
+    }
+    return every == EVERY_LOG ? 2 + highest_bit((uint32_t)(frames - 1)) : (frames - 1) / every + 1;
+}
+
+int64_t every_frame(int64_t every, int64_t index) {
+    return every == EVERY_LOG ? ((int64_t)1 << index) / 2 : index * every;
+}
+
+int every_next(int64_t every, int64_t frame) {
+    return every == EVERY_LAST ? INT32_MAX : (int)MIN(every_frame(every, every_count(every, frame)), INT32_MAX);
 }
 
 Clock node_own_clock(const Node *node) {

@@ -32,8 +32,8 @@ static Cost cost_of(Node *node, Need need) {
 static void add_node(Workload *workload, Node *node, Need need, double times, double launches, int threads) {
     const Cost cost = cost_of(node, need);
     const bool is_array = buffer_kind(node->task.outputs) == KIND_ARRAY;
-    const double area =
-        is_array ? (double)rect_area(rect_of(node->task.inputs[0].size)) / 256 : (double)rect_area(node->rect);
+    const double area = is_array ? buffer_cells(node->task.inputs) / 256
+                                 : (double)rect_area(node->rect) * (double)buffer_sheets(node->task.outputs);
     const double filling = 1e-9 * times * area * cost.gpu_ns;
     workload->cpu_seconds += 1e-9 * times * area * cost.core_ns / real_clamp(area / cost.grain, 1, threads);
     workload->gpu_seconds += filling;
@@ -71,7 +71,7 @@ static double add_simulation(Workload *workload, Node *node, Need need, int thre
     const double steps = (double)(end - MIN(need.step, end));
     add_node(workload, node, need, steps, node_is_driven(node) ? steps : node->moving ? frames : 1, threads);
     if (node->gathered_port >= 0) {
-        const double area = (double)rect_area(rect_of(node_size(node)));
+        const double area = buffer_cells(node->task.outputs);
         workload->cpu_seconds += 1e-9 * frames * area * GATHER_NS / real_clamp(area / (1 << 18), 1, threads);
     }
     return node_is_driven(node) ? steps : 1;
@@ -91,7 +91,9 @@ Workload plan_workload(Plan *plan, const Need *needs, int threads) {
         }
         need.last = MAX(need.first, MIN(need.last, last));
         const double frames = need.last - need.first + 1;
-        double times = !node->root ? reads[i] : node->every == EVERY_LAST ? 1 : ceil(frames / (double)node->every);
+        double times = !node->root                 ? reads[i]
+                       : node->every == EVERY_LAST ? 1
+                                                   : (double)every_count(node->every, (int64_t)frames);
         times = node->moves || node->root ? times : 1;
         if (node->role == ROLE_SIMULATION) {
             times = add_simulation(&workload, node, need, threads);

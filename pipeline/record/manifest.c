@@ -50,7 +50,7 @@ bool node_writes_last_alone(const Node *node) {
 
 bool manifest_wants(const Manifest *manifest, const Node *node, int frame) {
     return node_writes_last_alone(node) ? frame == manifest->frames - 1
-                                        : frame < manifest->frames && frame % node->every == 0;
+                                        : frame < manifest->frames && every_is_due(node->every, frame, false);
 }
 
 static int compare_frames(const void *a, const void *b) {
@@ -67,9 +67,10 @@ const File *manifest_find(const Manifest *manifest, const Node *node, int frame)
 
 static int find_missing(const Manifest *manifest, const Node *node, Shard shard, bool from_the_end) {
     const bool alone = node_writes_last_alone(node);
-    const int64_t count = alone ? 1 : (manifest->frames - 1) / node->every + 1;
+    const int64_t count = alone ? 1 : every_count(node->every, manifest->frames);
     for (int64_t i = 0; i < count; i++) {
-        const int frame = alone ? manifest->frames - 1 : (int)((from_the_end ? count - 1 - i : i) * node->every);
+        const int frame =
+            alone ? manifest->frames - 1 : (int)every_frame(node->every, from_the_end ? count - 1 - i : i);
         if (shard_holds(shard, frame) && !manifest_find(manifest, node, frame)) {
             return frame;
         }

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define CROSSINGS_FILE "crossings.csv"
+
 enum { MOST_PICTURES = 240, MOST_ROWS = 1000, SMALL_SIDE = 256, LARGE_SIDE = 720, FEW_PICTURES = 3 };
 
 // A page of ours, of any release, begins with one and holds the other.
@@ -26,7 +28,8 @@ static const char STYLE[] =
     ".sheet{--least:160px;font-size:12px}.sheet.few,.plots{--least:340px}"
     ".sheet img{width:100%;display:block;border-radius:4px}.plots figcaption{font-weight:600;text-align:center}"
     "svg "
-    "text{font-size:12px;fill:currentColor}.grid{stroke:#8884}.curve{fill:none;stroke-width:1.5}.bar{stroke-width:1}"
+    "text{font-size:12px;fill:currentColor}.grid{stroke:#8884}.curve{stroke-width:1.5}.curve "
+    "path,.ring{fill:none}.bar{stroke-width:1}"
     ".legend span{display:inline-block;margin-right:12px}.legend i{display:inline-block;width:18px;height:4px;margin:0 "
     "5px 3px 0}"
     ".wide,pre{overflow:auto;max-height:32em}pre{background:#8881;padding:12px}"
@@ -48,7 +51,8 @@ typedef struct {
     const char *folder;
     json_t *record;
     Items pictures, films, tables;
-    Figure over_time;
+    Figure results, over_time, correlations;
+    const char *crossings;
 } Report;
 
 static void add_item(Report *report, Items *items, const char *path, const char *label) {
@@ -70,7 +74,9 @@ static void collect(Report *report, const json_t *record, const char *within, co
             const char *const own = curve ? pool_print(&report->pool, "%s %s", curve,
                                                        strcmp(name, record_text(record, "summary")) ? name : "")
                                           : name;
-            if (!figure_add_series(&report->over_time, path_join(report->folder, path.text).text, own) && !label) {
+            const Path file = path_join(report->folder, path.text);
+            if (!figure_add_series(&report->over_time, file.text, own) &&
+                !figure_add_correlation(&report->correlations, file.text, curve ? own : NULL) && !label) {
                 add_item(report, &report->tables, name, name);
             }
         } else if (json_object_get(output, "frames_digest")) {
@@ -87,83 +93,14 @@ static void collect(Report *report, const json_t *record, const char *within, co
     }
 }
 
-static const char *value_of(const json_t *job, const char *key) {
-    return record_text(json_object_get(job, "values"), key);
-}
-
-// The job's values, but for the seed and one other key unless that is NULL.
-static const char *label_of(Report *report, const json_t *job, const char *without) {
-    const json_t *const keys = json_object_get(report->record, "keys");
-    const char *label = "";
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        const char *const key = json_string_value(json_array_get(keys, i));
-        if (key && value_of(job, key)[0] && !(without && (strcmp(key, without) == 0 || strcmp(key, "seed") == 0))) {
-            label = pool_print(&report->pool, "%s%s%s=%s", label, label[0] ? " " : "", key, value_of(job, key));
-        }
-    }
-    return label;
-}
-
-// A size counts as its width.
-static bool number_of(const json_t *job, const char *key, double *number) {
-    const char *const text = value_of(job, key);
-    return scalar_number(text, number) || scalar_size(text, number, &(double){0}) ||
-           (strcmp(key, "size") == 0 && text[0] == '[' && (*number = strtod(text + 1, NULL)) > 0);
-}
-
-// The swept number that has the most values, or "".
-static const char *choose_x(const Report *report, const json_t *jobs) {
-    const json_t *const keys = json_object_get(report->record, "keys");
-    const char *best = "";
-    size_t most = 2;
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        const char *const key = json_string_value(json_array_get(keys, i));
-        json_t *const seen = pool_require(json_object());
-        bool numbers = key && strcmp(key, "seed") != 0;
-        for (size_t job = 0; numbers && job < json_array_size(jobs); job++) {
-            numbers = number_of(json_array_get(jobs, job), key, &(double){0});
-            json_object_set_new(seen, value_of(json_array_get(jobs, job), key), json_null());
-        }
-        if (numbers && json_object_size(seen) >= most) {
-            most = json_object_size(seen);
-            best = key;
-        }
-        json_decref(seen);
-    }
-    return best;
-}
-
-static void put_results(Report *report, const json_t *jobs) {
-    Figure figure = {&report->pool, .x_name = choose_x(report, jobs)};
-    FILE *const file = figure.x_name[0] ? fopen(path_join(report->folder, SUMMARY_FILE).text, "rbe") : NULL;
-    if (!file) {
-        return;
-    }
-    const int first = 2 + (int)json_array_size(json_object_get(report->record, "keys"));
-    CsvRow head = {0};
-    CsvRow row = {0};
-    csv_read_row(file, &head);
-    for (size_t i = 0;
-         i < json_array_size(jobs) && csv_read_row(file, &row) && row.count == head.count && row.count > first; i++) {
-        const json_t *const job = json_array_get(jobs, i);
-        double x = 0;
-        number_of(job, figure.x_name, &x);
-        figure_add_row(&figure, label_of(report, job, figure.x_name), x, head.fields + first, row.fields + first,
-                       row.count - first);
-    }
-    html_figure(report->page, &figure, pool_print(&report->pool, "Against %s", figure.x_name));
-    csv_free(&head);
-    csv_free(&row);
-    fclose(file);
-}
-
 static void collect_jobs(Report *report, const json_t *jobs) {
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *const job = json_array_get(jobs, i);
         const char *const name = record_text(job, "folder");
         const bool is_done = record_path_is_inside(name) && strcmp(record_text(job, "status"), "complete") == 0;
         json_t *const record = is_done ? record_read(path_join(report->folder, name).text, &(Error){0}) : NULL;
-        collect(report, record, name, label_of(report, job, NULL), label_of(report, job, ""));
+        collect(report, record, name, job_label(&report->pool, report->record, job, true),
+                job_label(&report->pool, report->record, job, false));
         json_decref(record);
     }
     add_item(report, &report->tables, SUMMARY_FILE, SUMMARY_FILE);
@@ -216,9 +153,9 @@ static void put_row(FILE *page, const CsvRow *row, bool heading) {
     fputc('\n', page);
 }
 
-static void put_table(Report *report, const char *name) {
+// Closes the file, which may be NULL.
+static void put_table(Report *report, const char *name, FILE *file) {
     FILE *const page = report->page;
-    FILE *const file = fopen(path_join(report->folder, name).text, "rbe");
     if (!file) {
         return;
     }
@@ -245,7 +182,8 @@ static void put_page(Report *report) {
     html_text(page, title);
     fputs("</h1><p>", page);
     if (jobs) {
-        fprintf(page, "A sweep of %zu jobs. Plots pool those that differ only in their seed. ", json_array_size(jobs));
+        fprintf(page, "A sweep of %zu jobs. Plots pool those that differ only in their seed, if they agree. ",
+                json_array_size(jobs));
         collect_jobs(report, jobs);
     }
     collect(report, report->record, "", NULL, NULL);
@@ -253,12 +191,22 @@ static void put_page(Report *report) {
                                record_text(report->record, "status"), record_text(report->record, "version"),
                                record_text(report->record, "backend")));
     fputs("</p>\n", page);
-    put_results(report, jobs);
+    figure_add_results(&report->results, report->record, report->folder);
+    figure_close(&report->results);
+    figure_close(&report->over_time);
+    figure_close(&report->correlations);
+    report->crossings = crossings_table(&report->results);
+    if (report->crossings) {
+        put_table(report, CROSSINGS_FILE, fmemopen((char *)report->crossings, strlen(report->crossings), "r"));
+    }
+    html_figure(page, &report->results, pool_print(&report->pool, "Against %s", report->results.x_name));
     put_sheet(report, &report->pictures, "Pictures", true);
     put_sheet(report, &report->films, "Films", false);
     html_figure(page, &report->over_time, "Over time");
+    html_figure(page, &report->correlations, "Correlations");
     for (int i = 0; i < report->tables.count; i++) {
-        put_table(report, report->tables.items[i].path);
+        const char *const name = report->tables.items[i].path;
+        put_table(report, name, fopen(path_join(report->folder, name).text, "rbe"));
     }
     fputs("<h2>Config</h2><pre>", page);
     html_text(page, resolved_text(&report->pool, json_object_get(report->record, "config"), JSON_INDENT(2)));
@@ -269,15 +217,27 @@ static bool write_text(Sink *sink, void *text) {
     return sink_write(sink, text, strlen(text));
 }
 
-static bool is_a_report(const char *path) {
+static bool is_written_here(const char *path, const char *opening, const char *signature) {
     char head[1 << 13] = "";
     const int file = file_open_regular(path, &(size_t){0});
     const bool is_ours =
-        file >= 0 && read(file, head, sizeof head - 1) > 0 && starts_with(head, OPENING) && strstr(head, SIGNATURE);
+        file >= 0 && read(file, head, sizeof head - 1) > 0 && starts_with(head, opening) && strstr(head, signature);
     if (file >= 0) {
         close(file);
     }
     return is_ours;
+}
+
+// Those of an earlier sweep in the folder go.
+static bool write_crossings(const Report *report, Warnings *warnings, Error *error) {
+    const Path path = path_join(report->folder, CROSSINGS_FILE);
+    const bool is_ours = is_written_here(path.text, CROSSINGS_HEADER, "");
+    if (!report->crossings) {
+        (void)(is_ours && json_object_get(report->record, "jobs") && unlink(path.text));
+        return true;
+    }
+    return (is_ours || folder_keep_foreign(path.text, warnings, error)) &&
+           temp_file_write(report->folder, CROSSINGS_FILE, write_text, (char *)report->crossings, error);
 }
 
 bool report_write(const char *folder, Warnings *warnings, Error *error) {
@@ -289,13 +249,17 @@ bool report_write(const char *folder, Warnings *warnings, Error *error) {
     char *text = NULL;
     size_t bytes = 0;
     report.page = pool_require(open_memstream(&text, &bytes));
-    report.over_time = (Figure){&report.pool, .over_time = true};
+    report.results = (Figure){.pool = &report.pool};
+    report.over_time = (Figure){&report.pool, .lines_alone = true};
+    report.correlations = (Figure){&report.pool, "r", .lines_alone = true};
     put_page(&report);
     const bool whole = !ferror(report.page);
-    const bool written = fclose(report.page) == 0 && whole
-                             ? (is_a_report(path.text) || folder_keep_foreign(path.text, warnings, error)) &&
-                                   temp_file_write(folder, REPORT_FILE, write_text, text, error)
-                             : FAIL(error, STATUS_UNAVAILABLE, "too little memory for the report");
+    const bool written =
+        fclose(report.page) == 0 && whole
+            ? write_crossings(&report, warnings, error) &&
+                  (is_written_here(path.text, OPENING, SIGNATURE) || folder_keep_foreign(path.text, warnings, error)) &&
+                  temp_file_write(folder, REPORT_FILE, write_text, text, error)
+            : FAIL(error, STATUS_UNAVAILABLE, "too little memory for the report");
     free(text);
     pool_free(&report.pool);
     json_decref(report.record);

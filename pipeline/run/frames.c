@@ -151,7 +151,7 @@ static int next_frame(const Run *run, int frame) {
         if (node_is_driven(node)) {
             own = MAX(frame + 1, (int64_t)state->step);
         } else if (node_root_ports(node) && node->every != EVERY_LAST) {
-            own = (divide_down(MAX(frame, state->need.first - 1), node->every) + 1) * node->every;
+            own = every_next(node->every, MAX(frame + 1, state->need.first));
         }
         next = own <= state->need.last ? MIN(next, own) : next;
     }

@@ -33,8 +33,9 @@ void gather_open(Run *run, const Node *node) {
         gathering->readers = pool_grow(&plan->pool, gathering->readers, gathering->reader_count, sizeof(Node *));
         gathering->readers[gathering->reader_count++] = reader;
         gathering->at_last |= reader->every == EVERY_LAST;
+        gathering->at_log |= reader->every == EVERY_LOG;
         if (reader->every != EVERY_LAST) {
-            gathering->every = common_divisor(gathering->every, reader->every);
+            gathering->every = common_divisor(gathering->every, MAX(reader->every, 0));
             gathering->taken = MIN(gathering->taken, run->states[i].need.first - 1);
         }
     }
@@ -46,8 +47,9 @@ void gather_open(Run *run, const Node *node) {
 }
 
 int gather_next(const Gathering *gathering, int frame) {
-    const int64_t every = gathering->every;
-    return every ? (int)MIN((divide_down(MAX(frame, gathering->taken), every) + 1) * every, INT32_MAX) : INT32_MAX;
+    const int64_t from = (int64_t)MAX(frame, gathering->taken) + 1;
+    return MIN(gathering->every ? every_next(gathering->every, from) : INT32_MAX,
+               gathering->at_log ? every_next(EVERY_LOG, from) : INT32_MAX);
 }
 
 void *gather_reserve(Run *run, const Node *node, int frame, int every, int *count) {

@@ -107,7 +107,7 @@ static Need need_of_pictures(const Planner *planner, const Node *node) {
     }
     // A simulation that gets near the end goes on to it, so that a later view of the last frame takes no steps.
     const int last = manifest_last_missing(manifest, node, planner->shard);
-    return (Need){first, last + node->every > end ? end : last, 0};
+    return (Need){first, every_next(node->every, last + 1) > end ? end : last, 0};
 }
 
 // A table that has all its rows is still needed in the last frame, to be finished.
@@ -125,10 +125,9 @@ static void plan_table(const Planner *planner, const Node *node) {
         *saved = (SavedState){0};
     }
     const int64_t frames = saved->chunk ? (int64_t)saved->chunk->frames : 0;
-    const int64_t next = node->every == EVERY_LAST ? INT32_MAX : (frames + node->every - 1) / node->every * node->every;
-    planner->resume->needs[node->index] =
-        (Need){(int)MIN(next, node->every == EVERY_LAST ? planner->earliest_end : manifest->frames - 1),
-               manifest->frames - 1, 0};
+    const int next = every_next(node->every, frames);
+    planner->resume->needs[node->index] = (Need){
+        MIN(next, node->every == EVERY_LAST ? planner->earliest_end : manifest->frames - 1), manifest->frames - 1, 0};
 }
 
 // Gives what it needs of its input.

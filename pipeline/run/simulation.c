@@ -4,9 +4,14 @@
 // Steps are queued in whole multiples of this where they can be, which suits every kernel's depth.
 enum { STEP_GRAIN = 96 };
 
+// In cells of the quickest lattices, so that the first quantum is short for any.
 static double step_work(const Run *run, const Node *node) {
+    const Cost cost = node->stage->cost && !node->is_unbounded ? node->stage->cost(&node->task) : (Cost){0};
+    const double cells = buffer_cells(node->task.outputs);
     // A small lattice costs more than its cells do.
-    return MAX((double)rect_area(rect_of(node_size(node))), run->device->unit == UNIT_CUDA ? 0x1p22 : 0x1p12);
+    return run->device->unit == UNIT_CUDA
+               ? MAX(cells * MAX(1, cost.gpu_ns / 5e-4), 0x1p22 * MAX(1, cost.launch_ns / 1400))
+               : MAX(cells, 0x1p12) * MAX(1, cost.core_ns / 0.45);
 }
 
 // Lets the device run at most two quanta of work ahead, and tunes the quantum to a few hundredths of a second. So a
@@ -52,7 +57,7 @@ static bool advance(Run *run, Node *node, uint64_t steps, void *rows, uint64_t p
     run->is_out_of_room = !good && node->is_unbounded && !run->device->failure[0];
     if (!node_is_driven(node) && !node->is_unbounded) {
         pace(run, step_work(run, node) * (double)steps);
-        run->progress.cell_updates += (double)rect_area(rect_of(node_size(node))) * (double)steps;
+        run->progress.cell_updates += buffer_cells(node->task.outputs) * (double)steps;
     }
     if (!node_is_driven(node)) {
         run_progress(run, (double)state->step / (double)clock_step(node->clock, run->plan->frames - 1));
@@ -77,9 +82,12 @@ static int rows_at_once(const Run *run, const Node *node, int frame) {
     const NodeState *const state = &run->states[node->index];
     const int64_t every = state->gathering.every;
     if (node->moving || node->is_unbounded || every == 0 || node->clock.steps == 0 || state->frame < 0 ||
-        gather_next(&state->gathering, state->frame) != state->frame + every ||
+        state->frame % every != 0 || gather_next(&state->gathering, state->frame) != state->frame + every ||
         state->step != clock_step(node->clock, state->frame)) {
         return 0;
+    }
+    if (state->gathering.at_log) {
+        frame = MIN(frame, every_next(EVERY_LOG, state->frame + 1));
     }
     return (int)(MIN((uint64_t)(frame - state->frame), steps_in_quantum(run, node) / node->clock.steps) /
                  (uint64_t)every);

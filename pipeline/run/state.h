@@ -10,6 +10,7 @@ typedef struct {
     Node **readers; // Those that are needed, in the plan's order.
     int reader_count;
     int64_t every; // Tables read it every so many frames, if this is not zero.
+    bool at_log;   // And some at the powers of two.
     bool at_last;  // And some read the last frame alone.
     int taken;     // The last frame that has been given a row, or that needs none.
     int count;

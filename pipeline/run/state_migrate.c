@@ -5,7 +5,8 @@
 #include "pipeline/folder/folder.h"
 #include "pipeline/run/state_file.h"
 
-enum { HASH_BYTES = 16 };
+// The one table that had a state kept four counts, two more, and six pairs of doubles in each of 1,024 bins.
+enum { HASH_BYTES = 16, TABLE_STATE_BYTES = 6 * 8 + 1024 * 6 * 16 };
 
 typedef struct {
     char magic[8];
@@ -85,7 +86,8 @@ static bool list_chunks(Migration *migration, const Head *head) {
             add_simulation(migration, node, head, &offset);
         } else if (node->role == ROLE_TABLE) {
             const uint64_t frames = migration->sections[summed_for(node)->index].frames_summed;
-            Chunk *const chunk = add_chunk(migration, node, frames, &offset, node->stage->state_size);
+            Chunk *const chunk =
+                add_chunk(migration, node, frames, &offset, node->stage->output->state.load ? TABLE_STATE_BYTES : 0);
             chunk->table_bytes = migration->sections[i].table_bytes;
             chunk->table = migration->sections[i].table;
             migration->count -= frames == 0 || node->every == EVERY_LAST;

@@ -18,6 +18,7 @@ typedef struct {
     size_t row_bytes;
     double fps, quality; // Of a film.
     bool piped;          // The file cannot be gone back over.
+    bool stacks;         // All frames go to it, as one array.
     void *state;         // The encoder's own, from encoding_allocate.
     uint8_t *workspace;  // Its own too, from malloc. It is kept from file to file, because fresh pages are slow.
     Quadtree tree;       // For a format that holds a plane: the cells that do not come as rows. Closed with the file.
@@ -27,8 +28,10 @@ typedef struct {
 typedef struct Encoder {
     const char *name; // Also the file's ending.
     unsigned kinds;
-    bool two_states;  // It cannot hold cells of more.
-    bool holds_plane; // It takes cells past the canvas too.
+    bool two_states;   // It cannot hold cells of more.
+    bool holds_plane;  // It takes cells past the canvas too.
+    bool holds_sheets; // It takes all layers and replicas, and can stack frames.
+
     bool film;        // All frames go to one file.
     bool captioned;   // It holds the sink's captions.
     int longest_side; // Of a film.

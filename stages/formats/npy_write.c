@@ -1,8 +1,10 @@
 // NumPy's array format, version 1.0: cells as uint8, a field as float64, an image as uint16 RGBA.
 #include "stages/formats/encoder.h"
 
+#include <inttypes.h>
+
 // The magic string, the version and the length take 10 bytes, and the data must begin at a multiple of 64.
-enum { DESCRIPTION_BYTES = 118 };
+enum { DESCRIPTION_BYTES = 118, HEADER_BYTES = 128 };
 
 static Packing packing(const BufferType *type, int depth) {
     (void)depth;
@@ -14,16 +16,41 @@ static Packing packing(const BufferType *type, int depth) {
                      .raw = true};
 }
 
-static bool begin(Encoding *encoding, Sink *sink) {
+// Frames, replicas and layers come before the rows, where there are several.
+static bool write_header(const Encoding *encoding, Sink *sink, uint64_t frames) {
     static const uint8_t start[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, DESCRIPTION_BYTES, 0};
     const BufferType *const type = &encoding->type;
     const char *const element = buffer_kind(type) == KIND_IMAGE   ? "<u2"
                                 : buffer_kind(type) == KIND_FIELD ? "<f8"
                                                                   : "|u1";
+    const uint64_t sides[] = {frames, (uint64_t)type->batch, (uint64_t)type->layers};
     char description[DESCRIPTION_BYTES];
-    snprintf(description, sizeof description, "{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d%s), }", element,
-             type->size.height, type->size.width, buffer_kind(type) == KIND_IMAGE ? ", 4" : "");
+    int length =
+        snprintf(description, sizeof description, "{'descr': '%s', 'fortran_order': False, 'shape': (", element);
+    for (int axis = 0; axis < COUNT(sides); axis++) {
+        if (axis == 0 ? encoding->stacks : sides[axis] > 1) {
+            length += snprintf(description + length, sizeof description - (size_t)length, "%" PRIu64 ", ", sides[axis]);
+        }
+    }
+    snprintf(description + length, sizeof description - (size_t)length, "%d, %d%s), }", type->size.height,
+             type->size.width, buffer_kind(type) == KIND_IMAGE ? ", 4" : "");
     return sink_write(sink, start, sizeof start) && sink_print(sink, "%-*s\n", DESCRIPTION_BYTES - 1, description);
 }
 
-const Encoder npy_encoder = {.name = "npy", .kinds = KIND_ANY, .packing = packing, .begin = begin};
+static bool begin(Encoding *encoding, Sink *sink) {
+    return write_header(encoding, sink, 0);
+}
+
+// Only now is the number of frames known, as a run may stop early.
+static bool finish(Encoding *encoding, Sink *sink) {
+    if (!encoding->stacks) {
+        return true;
+    }
+    const uint64_t rows = (sink->bytes - HEADER_BYTES) / encoding->row_bytes;
+    const uint64_t frames = rows / (uint64_t)(buffer_sheets(&encoding->type) * encoding->type.size.height);
+    return (fseeko(sink->stream, 0, SEEK_SET) == 0 || sink_fail(sink)) && write_header(encoding, sink, frames) &&
+           (fflush(sink->stream) == 0 || sink_fail(sink));
+}
+
+const Encoder npy_encoder = {
+    .name = "npy", .kinds = KIND_ANY, .holds_sheets = true, .packing = packing, .begin = begin, .finish = finish};

@@ -106,6 +106,9 @@ static bool describe_plane(Task *task) {
         return TASK_FAIL(task, &options->rule,
                          "a Generations rule with B0 cannot run on an endless plane; set `edges` to wrap or dead");
     }
+    if (task->inputs->batch > 1) {
+        return TASK_FAIL(task, &options->edges, "an endless plane cannot take replicas; set `edges` to wrap or dead");
+    }
     state->universe.task = task;
     state->universe.engine = options->engine;
     state->universe.rule = plane_rule(state->rule);
@@ -123,8 +126,8 @@ static bool describe(Task *task) {
     const CellModel given = in->meaning.cells.spins.present ? (CellModel){0} : in->meaning.cells;
     State *const state = task->state;
     CellModel model = {0};
-    if (!find_rule(task, &given, &state->rule) || !find_edges(task, &given, &model.edges) ||
-        (model.edges == EDGES_NONE && !describe_plane(task))) {
+    if (!lattice_refuse_layers(task) || !find_rule(task, &given, &state->rule) ||
+        !find_edges(task, &given, &model.edges) || (model.edges == EDGES_NONE && !describe_plane(task))) {
         return false;
     }
     model.rule = rule_text(state->rule, is_endless(task) ? NULL : &(Grid){model.edges == EDGES_WRAP, in->size});

@@ -30,7 +30,7 @@ typedef struct {
 
 static const Option table[] = {
     {OPTION(path, INPUT_PATH), .flags = OPTION_FIXED, .format = &PATTERN_FORMAT,
-     .help = "An RLE, macrocell, .cells, Life 1.05 or Life 1.06 file, gzipped or not"},
+     .help = "An RLE, macrocell, .cells, Life 1.05, Life 1.06 or .npy file, gzipped or not"},
     {OPTION(rle, TEXT), .help = "The pattern itself, in any format that a file may have"},
     {OPTION(flip, CHOICE), .fallback = "none", CHOICES("none", "x", "y"),
      .help = "x swaps left and right, and y top and bottom"},
@@ -98,7 +98,10 @@ static bool own_size(Task *task, Size *size) {
     if (!measure(task)) {
         return false;
     }
-    *size = stated_grid(&state_of(task)->pattern, &grid) ? grid.size : *size;
+    const Pattern *const pattern = &state_of(task)->pattern;
+    *size = pattern->is_array             ? (Size){(int)pattern->box.width, (int)pattern->box.height}
+            : stated_grid(pattern, &grid) ? grid.size
+                                          : *size;
     return true;
 }
 
@@ -175,6 +178,17 @@ static bool describe_model(Task *task, CellModel *model) {
     return true;
 }
 
+// Layers are on the canvas alone.
+static bool check_layers(Task *task) {
+    const BufferType *const cells = task->outputs;
+    if (task->inputs->element) {
+        return TASK_FAIL(task, NULL, "a pattern with layers cannot be put `onto` other cells");
+    }
+    return ((double)cells->layers * (cells->size.height + 1) <= MOST_SHEET_ROWS ||
+            TASK_FAIL(task, NULL, "the layers have more than %g rows in all", MOST_SHEET_ROWS)) &&
+           whole_fits(task);
+}
+
 static bool describe(Task *task) {
     const Options *const options = task->options;
     State *const state = task->state;
@@ -194,7 +208,8 @@ static bool describe(Task *task) {
     cells->states = MAX(state->pattern.states, below->states);
     cells->meaning.population = state->pattern.population +
                                 (needs_canvas ? (double)rect_area(rect_of(cells->size)) : below->meaning.population);
-    return describe_model(task, &cells->meaning.cells);
+    cells->layers = state->pattern.layers;
+    return describe_model(task, &cells->meaning.cells) && (cells->layers == 1 || check_layers(task));
 }
 
 static size_t resident_bytes(const Task *task) {
@@ -202,15 +217,24 @@ static size_t resident_bytes(const Task *task) {
     const Size canvas = task->outputs[0].size;
     const Rect most = {0, 0, (int)MIN(pattern->live.width, canvas.width),
                        (int)MIN(pattern->live.height, canvas.height)};
-    return view_bytes((View){NULL, most, KIND_CELLS, pattern->states});
+    return view_bytes((View){NULL, most, KIND_CELLS, pattern->states}) * (size_t)pattern->layers;
 }
 
+static bool load_layer(const Task *task, int layer) {
+    State *const state = task->state;
+    quadtree_close(&state->tree);
+    state->text.layer = layer;
+    return pattern_load(&state->text, &state->pattern, &state->tree, task->error) &&
+           (quadtree_orient(&state->tree, orientation_of(task->options)) || whole_fail(task, &state->tree));
+}
+
+// Layers are loaded one at a time, as they are drawn.
 static bool prepare(Task *task) {
     State *const state = task->state;
-    const bool good =
-        state->tree.planes ||
-        (pattern_load(&state->text, &state->pattern, &state->tree, task->error) &&
-         (quadtree_orient(&state->tree, orientation_of(task->options)) || whole_fail(task, &state->tree)));
+    if (state->pattern.layers > 1) {
+        return true;
+    }
+    const bool good = state->tree.planes || load_layer(task, 0);
     free(state->file.data);
     state->file.data = NULL;
     return good;
@@ -233,8 +257,15 @@ static bool upload(Task *task) {
     }
     state->uploaded = part;
     cells.rect.x = cells.rect.y = 0;
-    return whole_draw(task, &state->tree,
-                      (Window){cells, {part.x - state->tree.origin.x, part.y - state->tree.origin.y}, 0});
+    bool good = true;
+    for (int layer = 0; good && layer < state->pattern.layers; layer++) {
+        good = (state->pattern.layers == 1 || load_layer(task, layer)) &&
+               whole_draw(task, &state->tree,
+                          (Window){cells_sheet(cells, (size_t)layer),
+                                   {part.x - state->tree.origin.x, part.y - state->tree.origin.y},
+                                   0});
+    }
+    return good;
 }
 
 static Cost cost(const Task *task) {
@@ -243,16 +274,19 @@ static Cost cost(const Task *task) {
 }
 
 static void compute(const Task *task) {
-    for (int plane = 0; plane < cells_planes(task->out[0].states); plane++) {
-        RUN_KERNEL(overlay_cells, task->device, &(Overlay){visible(task), task->in[0], plane},
-                   cells_plane(task->out[0], plane));
+    for (size_t layer = 0; layer < (size_t)task->outputs->layers; layer++) {
+        for (int plane = 0; plane < cells_planes(task->out[0].states); plane++) {
+            RUN_KERNEL(overlay_cells, task->device, &(Overlay){cells_sheet(visible(task), layer), task->in[0], plane},
+                       cells_plane(cells_sheet(task->out[0], layer), plane));
+        }
     }
 }
 
 const Stage pattern_stage = {
     .name = "pattern",
     .summary = "Cells from a pattern file, with the rule, the bounded grid and the generation that it states",
-    .notes = "With no `size` anywhere, the canvas is the pattern's bounded grid, or else its box and 32 cells on each "
+    .notes = "With no `size` anywhere, the canvas is an array's shape or the pattern's bounded grid, or else its box "
+             "and 32 cells on each "
              "side, at most "
              "4096 a side. Cells off the canvas are kept; they are an error only for a lattice with edges. "
              "[Life](life.md#files) has the formats.",

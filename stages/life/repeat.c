@@ -1,9 +1,10 @@
 // The monitor of `stop: repeat`: it ends the run at the first frame whose lattice has been seen before, by the
-// lattices' 128-bit hashes. That of a plane is the same wherever its pattern lies.
+// lattices' 128-bit hashes. That of a plane is the same wherever its pattern lies. Replicas must repeat all together.
 #include "stages/lattice.h"
 #include "stages/whole.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 typedef struct {
     uint64_t (*hashes)[2]; // By frame.
@@ -53,7 +54,14 @@ static bool add(Repeats *repeats, const uint64_t *hash, int *earlier) {
 static bool advance(Task *task, Steps steps) {
     const BufferType *const type = task->inputs;
     const uint64_t *const cells = ((const Tally *)task->in[0].data)->hash;
-    const uint64_t hash[] = {cells[0], cells[1] ^ (type->meaning.cells.blinks && steps.to % 2)};
+    uint64_t hash[] = {cells[0], cells[1] ^ (type->meaning.cells.blinks && steps.to % 2)};
+    for (int64_t index = 1; index < type->batch; index++) {
+        const uint64_t *const own = sums_of_replica(task, index)->hash;
+        const XXH128_hash_t joined =
+            XXH3_128bits((const uint64_t[]){hash[0], hash[1], own[0], own[1]}, 2 * sizeof hash);
+        hash[0] = joined.low64;
+        hash[1] = joined.high64;
+    }
     int earlier = -1;
     if (!add(task->state, hash, &earlier)) {
         return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `stop: repeat` to remember %d frames",

@@ -34,14 +34,21 @@ static bool write_value(void *sink, const char *key, const char *value) {
 }
 
 static bool start(Task *task) {
-    return sink_print(task->sink, "frame,step,population,density%s%s",
+    return sink_print(task->sink, "frame,step%s,population,density%s%s", task->inputs[0].batch > 1 ? ",replica" : "",
                       task->inputs[0].on_plane ? ",left,top,width,height" : "",
                       task->inputs[0].meaning.cells.spins.present ? ",magnetization,energy" : "") &&
            task->runner->visit_moving(task, write_key, task->sink) && sink_print(task->sink, "\n");
 }
 
-static bool advance(Task *task, Steps steps) {
-    const Tally *const tally = task->in[0].data;
+static bool write_spins(const Task *task, const Tally *tally) {
+    const BufferType *const type = task->inputs;
+    const uint64_t leading = tally_leading(tally, type);
+    return sink_print(task->sink, ",%.15g,%.15g", spins_moment(leading, type) / sums_sites(type),
+                      spins_energy(leading, tally->bonds, type));
+}
+
+// All but its first columns.
+static bool write_row(const Task *task, const Tally *tally) {
     const Meaning *const meaning = &task->inputs[0].meaning;
     const bool on_plane = task->inputs[0].on_plane;
     const PlaneSums sums = on_plane
@@ -51,13 +58,24 @@ static bool advance(Task *task, Steps steps) {
     const uint64_t split = UINT64_C(10000000000000000000);
     const uint64_t high = (uint64_t)(population / split);
     const Box box = sums.box;
-    return sink_print(task->sink, "%d,%" PRIu64 ",%.0" PRIu64 "%.*" PRIu64 ",%.15g", task->frame, steps.to, high,
-                      high ? 19 : 1, (uint64_t)(population % split), (double)tally->population / meaning->sites) &&
+    return sink_print(task->sink, ",%.0" PRIu64 "%.*" PRIu64 ",%.15g", high, high ? 19 : 1,
+                      (uint64_t)(population % split), (double)tally->population / sums_sites(task->inputs)) &&
            (!on_plane || sink_print(task->sink, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, box.x, box.y,
                                     box.width, box.height)) &&
-           (!meaning->cells.spins.present || sink_print(task->sink, ",%.15g,%.15g", tally_magnetization(tally, meaning),
-                                                        tally_energy(tally, meaning))) &&
+           (!meaning->cells.spins.present || write_spins(task, tally)) &&
            task->runner->visit_moving(task, write_value, task->sink) && sink_print(task->sink, "\n");
+}
+
+static bool advance(Task *task, Steps steps) {
+    const BufferType *const type = task->inputs;
+    bool written = true;
+    for (int64_t index = 0; written && index < type->batch; index++) {
+        written =
+            sink_print(task->sink, "%d,%" PRIu64, task->frame, steps.to) &&
+            (type->batch == 1 || sink_print(task->sink, ",%" PRIu64, type->meaning.first_replica + (uint64_t)index)) &&
+            write_row(task, sums_of_replica(task, index));
+    }
+    return written;
 }
 
 const Stage measure_stage = {
@@ -65,9 +83,10 @@ const Stage measure_stage = {
     .summary =
         "Writes a CSV row a frame: population, density, for spins magnetization and energy, and each option that moves",
     .notes = "The columns are `frame,step,population,density`; on a plane also `left,top,width,height`, the box of all "
-             "states but 0 in the canvas's coordinates, or zeros; after `majority` or `ising` also "
+             "states but 0 in the canvas's coordinates, or zeros; for spins also "
              "`magnetization,energy`, each per spin; then one for each option that moves, such as `ising.temperature`. "
-             "`population` counts the whole plane, exactly. `density` is the share of the canvas that is in state 1.",
+             "`population` counts the whole plane, exactly. `density` is the share of the canvas that is in state 1. "
+             "With several replicas, each has a row, and `replica` follows `step`.",
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",

@@ -11,7 +11,7 @@ typedef struct {
     OutputOptions output;
     int format;
     Depth depth;
-    bool dither;
+    bool dither, stack;
     Pixel background;
     double fps, quality;
 } Options;
@@ -35,6 +35,8 @@ static const Option table[] = {
      .help = "Rounds to 8 bits in a fine fixed pattern, which hides bands. Exact 8-bit colours stay as they are"},
     {OPTION(background, COLOR), .fallback = "transparent", .flags = OPTION_FIXED,
      .help = "The colour behind an image. MP4 and PPM have no alpha, and show black through it"},
+    {OPTION(stack, BOOLEAN), .fallback = "false", .flags = OPTION_FIXED,
+     .help = "Writes all its frames as one .npy, frames first"},
     {OPTION(fps, NUMBER), .fallback = "30", RANGE(0.01, 1000), .flags = OPTION_FIXED,
      .help = "A film's frames a second"},
     {OPTION(quality, NUMBER), .fallback = "80", RANGE(0, 100), .flags = OPTION_FIXED,
@@ -67,11 +69,26 @@ static bool find_encoder(Task *task, const Encoder **encoder) {
     return false;
 }
 
+// The rows of its type are those of the file.
+static bool describe_sheets(Task *task, const Encoder *encoder) {
+    const Options *const options = task->options;
+    const BufferType *const in = &task->inputs[0];
+    if (options->stack && (!encoder->holds_sheets || output_is_piped(&options->output))) {
+        return TASK_FAIL(task, &options->stack, "`stack` needs a .npy file");
+    }
+    if (encoder->holds_plane && buffer_sheets(in) > 1) {
+        return TASK_FAIL(task, &options->output.path, "a .%s file cannot hold layers or replicas; save them as .npy",
+                         encoder->name);
+    }
+    task->outputs[0].size.height = in->size.height * (encoder->holds_sheets ? (int)buffer_sheets(in) : 1);
+    return !(encoder->holds_plane || encoder->holds_sheets) || task_input_has_all_sheets(task);
+}
+
 static bool describe(Task *task) {
     const Options *const options = task->options;
     const BufferType *const in = &task->inputs[0];
     State *const state = task->state;
-    if (!find_encoder(task, &state->encoder)) {
+    if (!find_encoder(task, &state->encoder) || !describe_sheets(task, state->encoder)) {
         return false;
     }
     if (state->encoder->two_states && in->states > 2) {
@@ -98,7 +115,8 @@ static bool describe(Task *task) {
                                  .row_bytes = row_bytes,
                                  .fps = options->fps,
                                  .quality = options->quality,
-                                 .piped = output_is_piped(&options->output)};
+                                 .piped = output_is_piped(&options->output),
+                                 .stacks = options->stack};
     return true;
 }
 
@@ -127,8 +145,16 @@ static bool takes_whole(const Task *task) {
 
 static FileLayout layout(const Task *task) {
     const State *const state = task->state;
-    return (FileLayout){state->encoding.row_bytes, state->encoder->film, state->encoder->captioned,
-                        state->encoder->proof != NULL, takes_whole(task)};
+    return (FileLayout){state->encoding.row_bytes, state->encoder->film || state->encoding.stacks,
+                        state->encoder->captioned, state->encoder->proof != NULL, takes_whole(task)};
+}
+
+static bool has_many_sheets(const Task *task) {
+    return task->outputs->size.height > task->inputs->size.height;
+}
+
+static void needs(const Task *task, Rect rect, Rect *inputs) {
+    inputs[0] = has_many_sheets(task) ? rect_of(task->inputs->size) : rect;
 }
 
 // Of packing. The host encodes the file on either back end.
@@ -152,7 +178,8 @@ static void pack_rows(const Task *task) {
     if (takes_whole(task) && task->out[0].rect.y == 0) {
         take_whole(task);
     }
-    const Pack pack = {task->in[0], task->out[0].rect, state->encoding.packing, task->out[0].data};
+    const Pack pack = {task->in[0], task->out[0].rect, state->encoding.packing, task->out[0].data,
+                       has_many_sheets(task) ? task->inputs->size.height : 0};
     const View pixels = each_range(pack.rect.width, pack.rect.height);
     if (pack.in.kind == KIND_IMAGE) {
         RUN_KERNEL(pack_image, task->device, &pack, pixels);
@@ -212,7 +239,9 @@ const Stage save_stage = {
         "Writes an image or cells as .png, .ppm, .mp4, .webm or .gif; cells as .rle, .cells or .mc; any kind as .npy",
     .notes = "A PNG is tagged sRGB. It has alpha only where the image can have any in some frame, and so do WebM and "
              "GIF; a GIF's pixel is clear below half. Cells are white on black. A `.npy` file has its "
-             "rows first: cells as uint8 states, a field as float64, an image as uint16 RGBA. Films go through ffmpeg, "
+             "rows first: cells as uint8 states, a field as float64, an image as uint16 RGBA. Replicas and then layers "
+             "come before "
+             "the rows, where there are several. Films go through ffmpeg, "
              "with sRGB tags; an odd side repeats its last pixels, and a GIF has a palette for each frame and at most "
              "50 frames a second. Of a plane, pictures and `.npy` show the canvas, and the pattern formats hold "
              "[the whole](life.md#files). "
@@ -230,6 +259,7 @@ const Stage save_stage = {
     .cost = cost,
     .release = release,
     .output = &(const OutputOps){.layout = layout,
+                                 .needs = needs,
                                  .pack = pack_rows,
                                  .begin = begin,
                                  .write = write_rows,

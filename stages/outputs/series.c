@@ -1,9 +1,5 @@
 #include "stages/outputs/series.h"
 
-#include "kernels/math/real.h"
-
-enum { WINDOW_TAUS = 6, BLOCK_TAUS = 20, FEWEST_BLOCKS = 5, MOST_BLOCKS = 100 };
-
 static void sum_add(Sum *sum, double value) {
     const double next = sum->high + value;
     const double taken = next - sum->high;
@@ -16,103 +12,86 @@ static void sum_merge(Sum *sum, Sum other) {
     sum->low += other.low;
 }
 
-void series_add(Series *series, const double *moments) {
+static void add_frame(Series *series, const double *means) {
+    const int moments = series->moments;
     if (series->count >> series->doublings == SERIES_BINS) {
-        for (int bin = 0; bin < SERIES_BINS; bin++) {
-            for (int moment = 0; moment < SERIES_MOMENTS; moment++) {
-                const Sum sum = series->bins[bin][moment];
-                series->bins[bin][moment] = (Sum){0};
-                sum_merge(&series->bins[bin / 2][moment], sum);
-            }
+        for (int i = 0; i < SERIES_BINS * moments; i++) {
+            const Sum sum = series->bins[i];
+            series->bins[i] = (Sum){0};
+            sum_merge(&series->bins[i / moments / 2 * moments + i % moments], sum);
         }
         series->doublings++;
     }
-    for (int moment = 0; moment < SERIES_MOMENTS; moment++) {
-        sum_add(&series->bins[series->count >> series->doublings][moment], moments[moment]);
+    Sum *const bin = &series->bins[(series->count >> series->doublings) * moments];
+    for (int moment = 0; moment < moments; moment++) {
+        sum_add(&bin[moment], means[moment]);
     }
     series->count++;
 }
 
-bool series_is_whole(const Series *series) {
-    if (series->doublings < 0 || series->doublings > 32) {
+void series_add(Series *series, int64_t replica, const double *moments) {
+    if (series->replicas == 1) {
+        add_frame(series, moments);
+        return;
+    }
+    double *const group = &series->groups[replica % SERIES_MOST_GROUPS * series->moments];
+    for (int moment = 0; moment < series->moments; moment++) {
+        group[moment] += moments[moment];
+        series->frame[moment] = (replica ? series->frame[moment] : 0) + moments[moment];
+    }
+    if (replica == series->replicas - 1) {
+        for (int moment = 0; moment < series->moments; moment++) {
+            series->frame[moment] /= (double)series->replicas;
+        }
+        add_frame(series, series->frame);
+    }
+}
+
+static size_t bins_bytes(const Series *series) {
+    return (size_t)(SERIES_BINS * series->moments) * sizeof(Sum);
+}
+
+static size_t groups_bytes(const Series *series) {
+    return (size_t)(series_groups(series) * series->moments) * sizeof(double);
+}
+
+bool series_save(const Series *series, Sink *sink) {
+    const int64_t counts[] = {series->count, series->doublings};
+    return sink_write(sink, counts, sizeof counts) && sink_write(sink, series->bins, bins_bytes(series)) &&
+           sink_write(sink, series->groups, groups_bytes(series));
+}
+
+bool series_load(Series *series, FILE *file, uint64_t size) {
+    int64_t counts[2];
+    if (size != sizeof counts + bins_bytes(series) + groups_bytes(series) ||
+        fread(counts, sizeof counts, 1, file) != 1 || counts[1] < 0 || counts[1] > 32) {
         return false;
     }
+    series->count = counts[0];
+    series->doublings = counts[1];
     const int64_t room = (int64_t)SERIES_BINS << series->doublings;
-    return series->count <= room && series->count >= (series->doublings ? room / 2 + 1 : 0);
+    return series->count <= room && series->count > (series->doublings ? room / 2 : 0) &&
+           fread(series->bins, 1, bins_bytes(series), file) == bins_bytes(series) &&
+           fread(series->groups, 1, groups_bytes(series), file) == groups_bytes(series);
 }
 
-// The last may not be full.
-static int bins_used(const Series *series) {
-    return (int)((series->count - 1) >> series->doublings) + 1;
-}
-
-// Leaves out the bins from `first` to before `end`. Gives the number of samples that remain.
-static double means_without(const Series *series, int first, int end, double *means) {
-    const int64_t left_out =
-        MIN((int64_t)end << series->doublings, series->count) - ((int64_t)first << series->doublings);
-    const double count = (double)(series->count - left_out);
-    Sum sums[SERIES_MOMENTS] = {{0}};
-    for (int bin = 0; bin < bins_used(series); bin++) {
-        for (int moment = 0; (bin < first || bin >= end) && moment < SERIES_MOMENTS; moment++) {
-            sum_merge(&sums[moment], series->bins[bin][moment]);
+double series_means(const Series *series, int first, int end, double *means) {
+    const double count =
+        (double)(MIN((int64_t)end << series->doublings, series->count) - ((int64_t)first << series->doublings));
+    for (int moment = 0; moment < series->moments; moment++) {
+        Sum sum = {0};
+        for (int bin = first; bin < end; bin++) {
+            sum_merge(&sum, series->bins[bin * series->moments + moment]);
         }
-    }
-    for (int moment = 0; moment < SERIES_MOMENTS; moment++) {
-        means[moment] = (sums[moment].high + sums[moment].low) / count;
+        means[moment] = (sum.high + sum.low) / count;
     }
     return count;
 }
 
-double series_estimate(const Series *series, Estimator estimator, const void *context) {
-    double means[SERIES_MOMENTS];
-    means_without(series, 0, 0, means);
-    return estimator(means, context);
-}
-
-// The bins' autocovariances add up to the variance of the mean, and the samples' own variance turns that into a time.
-// The sum stops at Sokal's automatic window, several times its own value, past which it would gather only noise.
-double series_tau(const Series *series, int moment) {
-    double means[SERIES_MOMENTS];
-    means_without(series, 0, 0, means);
-    const double variance = means[moment + 1] - means[moment] * means[moment];
-    if (!(variance > 0)) {
-        return 0;
+double series_group_means(const Series *series, int group, double *means) {
+    const int64_t members = (series->replicas - group - 1) / SERIES_MOST_GROUPS + 1;
+    for (int moment = 0; moment < series->moments; moment++) {
+        means[moment] = series->groups[group * series->moments + moment] / ((double)members * (double)series->count);
     }
-    const int bins = (int)(series->count >> series->doublings);
-    const double length = (double)((int64_t)1 << series->doublings);
-    double deviations[SERIES_BINS];
-    for (int bin = 0; bin < bins; bin++) {
-        deviations[bin] = (series->bins[bin][moment].high + series->bins[bin][moment].low) / length - means[moment];
-    }
-    double own = 0;
-    double sum = 0;
-    double largest = 0;
-    int lag = 0;
-    for (; lag < bins && (lag < 2 || (lag - 1) * own < WINDOW_TAUS * largest); lag++) {
-        double covariance = 0;
-        for (int bin = lag; bin < bins; bin++) {
-            covariance += deviations[bin] * deviations[bin - lag] / bins;
-        }
-        own = lag ? own : covariance;
-        sum += lag ? covariance : covariance / 2;
-        // In a short series the sum falls again, because its mean is taken from itself.
-        largest = MAX(largest, sum);
-    }
-    return MAX(0.5, largest * length / variance);
-}
-
-double series_error(const Series *series, double tau, Estimator estimator, const void *context) {
-    const double count = (double)series->count;
-    const int blocks = (int)real_clamp(count / (BLOCK_TAUS * tau), FEWEST_BLOCKS, MOST_BLOCKS);
-    const double whole = series_estimate(series, estimator, context);
-    double sum = 0;
-    for (int block = 0; block < blocks; block++) {
-        double means[SERIES_MOMENTS];
-        const double kept =
-            means_without(series, bins_used(series) * block / blocks, bins_used(series) * (block + 1) / blocks, means);
-        // Weighted so that blocks need not be of one length.
-        const double shift = (estimator(means, context) - whole) * kept / count;
-        sum += shift * shift;
-    }
-    return sqrt(sum * blocks / (blocks - 1));
+    return (double)members;
 }

@@ -1,164 +1,286 @@
-// statistics: equilibrium averages of thermal spins, with their errors. docs/ising.md defines the estimators.
-#include "stages/outputs/series.h"
-#include "stages/outputs/sums.h"
+// statistics: equilibrium averages of thermal spins, with their errors.
+#include "stages/formats/csv.h"
+#include "stages/spins/observables.h"
 
 #include <inttypes.h>
 
-enum { TAUS_FOR_ERRORS = 50 };
-// The first four are of differences from the first sample, so that a variance keeps its digits on any lattice.
-enum { ENERGY, ENERGY_2, SIZE, SIZE_2, MAGNETIZATION_2, MAGNETIZATION_4 };
+// Between these, each quantity has its value and its error.
+enum { COLUMN_SAMPLES, COLUMN_TAU, FIRST_VALUE, COLUMN_WARNING = FIRST_VALUE + 2 * QUANTITIES, COLUMNS };
+enum { FIELD_BYTES = 256 };
+
+#define WITH_ERROR(name) name, name "_error"
+static const char *const NAMES[COLUMNS + 1] = {"samples",
+                                               "tau",
+                                               WITH_ERROR("energy"),
+                                               WITH_ERROR("abs_magnetization"),
+                                               WITH_ERROR("specific_heat"),
+                                               WITH_ERROR("susceptibility"),
+                                               WITH_ERROR("binder"),
+                                               WITH_ERROR("magnetization"),
+                                               WITH_ERROR("m2"),
+                                               WITH_ERROR("m4"),
+                                               WITH_ERROR("xi"),
+                                               WITH_ERROR("staggered_magnetization"),
+                                               WITH_ERROR("staggered_susceptibility"),
+                                               WITH_ERROR("staggered_binder"),
+                                               "warning"};
 
 typedef struct {
     TableOptions table;
+    const char *columns;
 } Options;
 
-// A checkpoint holds its bytes, so its layout is fixed.
 typedef struct {
-    uint64_t first_population, first_bonds, unused[2];
+    int columns[COLUMNS], count;
+    Ensemble ensemble;
     Series series;
 } State;
 
-static const Option table[] = {TABLE_OPTIONS, {0}};
+// What the tests have found.
+typedef struct {
+    double tau; // In samples.
+    Doubt doubt;
+    const char *doubted;
+    double signed_tau; // That of m itself, or zero if its error is withheld.
+} Findings;
 
-static Tally first_of(const Task *task) {
-    const State *const state = task->state;
-    return (Tally){.population = state->first_population, .bonds = state->first_bonds};
+static const Option table[] = {
+    TABLE_OPTIONS,
+    {OPTION(columns, CHOICES), .choices = NAMES, .help = "In this order. By default all that the spins have"},
+    {0},
+};
+
+static bool is_of_quantity(int column) {
+    return column >= FIRST_VALUE && column < COLUMN_WARNING;
+}
+
+static bool is_error(int column) {
+    return is_of_quantity(column) && (column - FIRST_VALUE) % 2;
+}
+
+static Quantity quantity_of(int column) {
+    return (Quantity)((column - FIRST_VALUE) / 2);
+}
+
+// The series has only the moments that the columns need.
+static bool describe(Task *task) {
+    const char *const listed = ((const Options *)task->options)->columns;
+    State *const state = task->state;
+    state->ensemble.type = task->inputs;
+    state->series.replicas = task->inputs->batch;
+    state->series.moments = BASIC_MOMENTS;
+    state->count = 0;
+    for (int i = 0; listed ? listed[i] : i < COLUMNS; i++) {
+        const int column = listed ? listed[i] - 1 : i;
+        if (listed || !is_of_quantity(column) || quantity_estimator(quantity_of(column), task->inputs)) {
+            state->columns[state->count++] = column;
+            state->series.moments = column >= FIRST_VALUE + 2 * BASIC_QUANTITIES ? ALL_MOMENTS : state->series.moments;
+        }
+    }
+    return true;
 }
 
 static bool check(Task *task) {
     const OutputOptions *const options = task->options;
-    const BufferType *const in = &task->inputs[0];
-    if (in->meaning.cells.spins.temperature == 0) {
-        return TASK_FAIL(task, NULL, "`%s` must read an `ising` stage", task->name);
+    const CellModel *const model = &task->inputs[0].meaning.cells;
+    if (!model->spins.is_thermal) {
+        return TASK_FAIL(task, NULL, "`%s` must read an `ising` or a `potts` stage", task->name);
     }
-    if (in->meaning.cells.moving_option) {
+    if (model->moving_option) {
         return TASK_FAIL(
             task, NULL,
             "there is no equilibrium while `%s` moves: give it one value and put it in a `sweep`, or use `measure`",
-            in->meaning.cells.moving_option);
+            model->moving_option);
     }
-    if (in->meaning.cells.lacks_warmup) {
+    if (model->spins.temperature == 0) {
+        return TASK_FAIL(task, NULL,
+                         "at `temperature: 0` spins freeze where chance leaves them, and have no equilibrium "
+                         "to average; use `measure`");
+    }
+    if (model->lacks_warmup) {
         return TASK_FAIL(
             task, NULL,
-            "averages need a lattice in equilibrium: give the `ising` stage a `warmup`, such as `warmup: 10000`");
+            "averages need a lattice in equilibrium: give the `%s` stage a `warmup`, such as `warmup: 1000`",
+            model->spins.is_potts ? "potts" : "ising");
     }
     return options->every != EVERY_LAST ||
            TASK_FAIL(task, &options->every, "averages need many frames, so `every` cannot be last");
 }
 
-static double spin_count(const Task *task) {
-    return task->inputs[0].meaning.sites;
-}
-
 static bool start(Task *task) {
-    return sink_print(task->sink,
-                      "samples,tau,energy,energy_error,abs_magnetization,abs_magnetization_error,specific_heat,"
-                      "specific_heat_error,susceptibility,susceptibility_error,binder,binder_error\n");
+    const State *const state = task->state;
+    bool written = true;
+    for (int i = 0; written && i < state->count; i++) {
+        written = csv_write_field(task->sink, NAMES[state->columns[i]], i == 0);
+    }
+    return written && sink_print(task->sink, "\n");
 }
 
 static bool advance(Task *task, Steps steps) {
     (void)steps;
     State *const state = task->state;
-    const Tally *const tally = task->in[0].data;
-    const Spins model = task->inputs[0].meaning.cells.spins;
-    const double spins = spin_count(task);
     if (state->series.count == 0) {
-        state->first_population = tally->population;
-        state->first_bonds = tally->bonds;
+        state->ensemble.first = observe_first(task->inputs, sums_of_replica(task, 0));
     }
-    const double up = 2 * (double)tally->population - spins;
-    const double first_up = 2 * (double)state->first_population - spins;
-    const double broken = (double)tally->bonds - (double)state->first_bonds;
-    const double energy = (2 * model.coupling * broken - model.field * (up - first_up)) / spins;
-    const double size = (fabs(up) - fabs(first_up)) / spins;
-    const double square = up / spins * (up / spins);
-    series_add(&state->series, (const double[]){energy, energy * energy, size, size * size, square, square * square});
+    for (int64_t replica = 0; replica < state->series.replicas; replica++) {
+        double moments[ALL_MOMENTS];
+        observe(&state->ensemble, sums_of_replica(task, replica), state->series.moments, moments);
+        series_add(&state->series, replica, moments);
+    }
     return true;
 }
 
 static bool save(const Task *task, Sink *sink) {
-    return sink_write(sink, task->state, sizeof(State));
+    const State *const state = task->state;
+    return sink_write(sink, &state->ensemble.first, sizeof(FirstSample)) && series_save(&state->series, sink);
 }
 
 static bool load(Task *task, FILE *file, uint64_t size) {
     State *const state = task->state;
-    return size == sizeof *state && fread(state, sizeof *state, 1, file) == 1 && state->series.count > 0 &&
-           series_is_whole(&state->series);
+    return size > sizeof(FirstSample) && fread(&state->ensemble.first, sizeof(FirstSample), 1, file) == 1 &&
+           series_load(&state->series, file, size - sizeof(FirstSample));
 }
 
-static double energy(const double *means, const void *context) {
-    const Task *const task = context;
-    const Tally first = first_of(task);
-    return tally_energy(&first, &task->inputs[0].meaning) + means[ENERGY];
+static void examine(const Series *series, Observable observable, const char *name, Findings *findings) {
+    const Diagnosis diagnosis = series_diagnose(series, observable);
+    findings->tau = MAX(findings->tau, diagnosis.tau);
+    if (diagnosis.doubt > findings->doubt) {
+        findings->doubt = diagnosis.doubt;
+        findings->doubted = name;
+    }
 }
 
-static double abs_magnetization(const double *means, const void *context) {
-    const Task *const task = context;
-    const Tally first = first_of(task);
-    return fabs(tally_magnetization(&first, &task->inputs[0].meaning)) + means[SIZE];
+// With no field, m's sign matters to its own mean alone.
+static Findings findings_of(const Task *task) {
+    const Series *const series = &((const State *)task->state)->series;
+    const Spins spins = task->inputs->meaning.cells.spins;
+    const bool has_all = series->moments == ALL_MOMENTS;
+    Findings findings = {0};
+    examine(series, (Observable){MOMENT_ENERGY, MOMENT_ENERGY_2, false}, "the energy", &findings);
+    examine(series, (Observable){MOMENT_SIZE, MOMENT_SIZE_2, false}, "|m|", &findings);
+    if (has_all && spins.coupling < 0) {
+        examine(series, (Observable){MOMENT_STAGGERED_SIZE, MOMENT_STAGGERED_SIZE_2, false}, "the staggered |m|",
+                &findings);
+    }
+    if (has_all && spins.field != 0) {
+        examine(series, (Observable){MOMENT_M, MOMENT_M_2, false}, "m", &findings);
+    }
+    findings.signed_tau = findings.tau;
+    if (has_all && spins.field == 0 && !spins.is_potts) {
+        const Diagnosis sign = series_diagnose(series, (Observable){MOMENT_M, MOMENT_M_2, true});
+        findings.signed_tau = sign.doubt == DOUBT_NONE ? MAX(findings.tau, sign.tau) : 0;
+    }
+    return findings;
 }
 
-static double response(const double *means, int moment, const Task *task) {
-    return spin_count(task) * MAX(0, means[moment + 1] - means[moment] * means[moment]) /
-           task->inputs[0].meaning.cells.spins.temperature;
+static double tau_in_frames(const Task *task, const Findings *findings) {
+    const int64_t every = ((const OutputOptions *)task->options)->every;
+    return findings->tau > 0 && every > 0 ? findings->tau * (double)every : (double)NAN;
 }
 
-static double specific_heat(const double *means, const void *task) {
-    return response(means, ENERGY, task) / ((const Task *)task)->inputs[0].meaning.cells.spins.temperature;
+// Empty if the errors can be trusted.
+static void word_warning(const Task *task, const Findings *findings, char *text) {
+    const double tau = tau_in_frames(task, findings);
+    const double needed = series_taus_needed(&((const State *)task->state)->series);
+    text[0] = '\0';
+    if (findings->tau == 0) {
+        snprintf(text, FIELD_BYTES, "the energy and |m| never changed");
+    } else if (findings->doubt == DOUBT_DRIFT) {
+        snprintf(text, FIELD_BYTES, "%s drifts: raise `warmup` or `frames`", findings->doubted);
+    } else if (findings->doubt == DOUBT_DISAGREEMENT) {
+        snprintf(text, FIELD_BYTES, "the replicas disagree on %s: some are stuck or not yet warm", findings->doubted);
+    } else if (findings->doubt == DOUBT_SELDOM_CHANGES) {
+        snprintf(text, FIELD_BYTES, "a few rare events make up the variance of %s: raise `frames`", findings->doubted);
+    } else if (findings->doubt == DOUBT_TOO_FEW) {
+        snprintf(text, FIELD_BYTES,
+                 isnan(tau)
+                     ? "too few independent samples"
+                     : "too few independent samples: tau is at least %.3g frames; raise `frames` to %.0f or more",
+                 tau, ceil(2 * needed * tau));
+    }
 }
 
-static double susceptibility(const double *means, const void *task) {
-    return response(means, SIZE, task);
+// NaN where there is none.
+static double number_in(const Task *task, const Findings *findings, int column) {
+    const State *const state = task->state;
+    if (column == COLUMN_TAU) {
+        return tau_in_frames(task, findings);
+    }
+    const Estimator estimator = quantity_estimator(quantity_of(column), task->inputs);
+    const double tau = quantity_of(column) == QUANTITY_MAGNETIZATION ? findings->signed_tau : findings->tau;
+    if (!estimator || (is_error(column) && (findings->doubt != DOUBT_NONE || tau == 0))) {
+        return (double)NAN;
+    }
+    double means[ALL_MOMENTS];
+    series_means(&state->series, 0, series_bins(&state->series), means);
+    return is_error(column) ? series_error(&state->series, tau, estimator, &state->ensemble)
+                            : estimator(means, &state->ensemble);
 }
 
-static double binder(const double *means, const void *task) {
-    (void)task;
-    return 1 - means[MAGNETIZATION_4] / (3 * means[MAGNETIZATION_2] * means[MAGNETIZATION_2]);
-}
-
-// What has no value is left empty.
-static bool write_number(Sink *sink, double number) {
-    return isfinite(number) ? sink_print(sink, ",%.15g", number) : sink_print(sink, ",");
+static void word_field(const Task *task, const Findings *findings, int column, char *text) {
+    const Series *const series = &((const State *)task->state)->series;
+    if (column == COLUMN_SAMPLES) {
+        snprintf(text, FIELD_BYTES, "%" PRId64, series->count * series->replicas);
+    } else if (column == COLUMN_WARNING) {
+        word_warning(task, findings, text);
+    } else {
+        const double number = number_in(task, findings, column);
+        snprintf(text, isfinite(number) ? FIELD_BYTES : 1, "%.15g", number);
+    }
 }
 
 static bool finish(const Task *task, Sink *sink) {
-    static const Estimator estimators[] = {energy, abs_magnetization, specific_heat, susceptibility, binder};
-    const OutputOptions *const options = task->options;
-    const Series *const series = &((const State *)task->state)->series;
-    const double taus[] = {series_tau(series, ENERGY), series_tau(series, SIZE)};
-    const double tau = MAX(taus[0], taus[1]);
-    const double tau_frames = tau * (double)options->every;
-    const bool enough = tau > 0 && (double)series->count >= TAUS_FOR_ERRORS * tau;
-    if (tau == 0) {
-        task_warn(task, "%s has no errors: the energy and |m| never changed in %" PRId64 " samples", options->path,
-                  series->count);
-    } else if (!enough) {
-        task_warn(task,
-                  "%s has no errors: they need %d times the autocorrelation time, which is at least %.3g frames; "
-                  "raise `frames` to %.0f or more",
-                  options->path, TAUS_FOR_ERRORS, tau_frames, ceil(2 * TAUS_FOR_ERRORS * tau_frames));
+    const State *const state = task->state;
+    const Findings findings = findings_of(task);
+    char text[FIELD_BYTES];
+    word_warning(task, &findings, text);
+    if (text[0]) {
+        task_warn(task, "%s has no errors: %s", ((const OutputOptions *)task->options)->path, text);
     }
-    bool written =
-        sink_print(sink, "%" PRId64, series->count) && write_number(sink, tau > 0 ? tau_frames : (double)NAN);
-    for (int i = 0; written && i < COUNT(estimators); i++) {
-        written = write_number(sink, series_estimate(series, estimators[i], task)) &&
-                  write_number(sink, enough ? series_error(series, tau, estimators[i], task) : (double)NAN);
+    bool written = true;
+    for (int i = 0; written && i < state->count; i++) {
+        word_field(task, &findings, state->columns[i], text);
+        written = csv_write_field(sink, text, i == 0);
     }
     return written && sink_print(sink, "\n");
 }
 
+static bool has_same_values(const Task *task, const char *path) {
+    const State *const state = task->state;
+    FILE *const file = fopen(path, "rbe");
+    CsvRow row = {0};
+    bool same = file && csv_read_row(file, &row) && csv_read_row(file, &row) && row.count == state->count;
+    for (int i = 0; same && i < state->count; i++) {
+        const int column = state->columns[i];
+        if (column == COLUMN_SAMPLES || (is_of_quantity(column) && !is_error(column))) {
+            char text[FIELD_BYTES];
+            word_field(task, &(Findings){0}, column, text);
+            same = strcmp(text, row.fields[i]) == 0;
+        }
+    }
+    csv_free(&row);
+    if (file) {
+        fclose(file);
+    }
+    return same;
+}
+
 const Stage statistics_stage = {
     .name = "statistics",
-    .summary =
-        "Writes one CSV row of an `ising` stage's equilibrium averages, with errors that allow for autocorrelation",
-    .notes = "It needs an `ising` stage that states its `warmup` and whose options do not move. [The Ising "
-             "model](ising.md) defines the columns.",
-    .example = "- {type: random, size: [16, 16]}\n"
+    .summary = "Writes one CSV row of the equilibrium averages of thermal spins, with errors where they can be trusted",
+    .notes =
+        "It needs an `ising` or a `potts` stage that states its `warmup` and whose options do not move. Each frame of "
+        "each replica is a sample. [Spin models](ising.md#estimators) defines the columns.",
+    .example = "- {type: random, size: 16}\n"
                "- {type: ising, temperature: 2.5, warmup: 1000}\n"
                "- {type: statistics, path: averages.csv}\n",
     .inputs = {SUMS_INPUT},
     STAGE_OPTIONS(table),
     .state_size = sizeof(State),
+    .describe = describe,
     .check = check,
-    .output = &(const OutputOps){.state = {start, advance, save, load}, .summarizes = true, .finish = finish},
+    .output = &(const OutputOps){.state = {start, advance, save, load},
+                                 .summarizes = true,
+                                 .has_same_values = has_same_values,
+                                 .finish = finish},
 };

@@ -1,23 +1,79 @@
-// The stage that the runner inserts where a table reads cells that are no lattice.
+// What the sums come to, and the stage that the runner inserts where a table reads cells that are no lattice.
 #include "stages/outputs/sums.h"
 
 #include "stages/whole.h"
 
 BufferType sums_type(const BufferType *cells) {
     BufferType type = buffer_of_kind(KIND_ARRAY, (Size){1, 1});
-    type.channels = (int)((cells->on_plane ? sizeof(PlaneTally) : sizeof(Tally)) / sizeof(uint64_t));
+    const size_t bytes = cells->on_plane ? sizeof(PlaneTally) : tally_bytes(cells->meaning.cells.spins.modes);
+    type.channels = (int)(bytes / sizeof(uint64_t));
+    type.batch = cells->batch;
     type.states = cells->states;
     type.on_plane = cells->on_plane;
     type.whole = cells->whole;
     type.on_grid = true;
     type.meaning.cells = cells->meaning.cells;
-    type.meaning.sites = (double)rect_area(rect_of(cells->size));
+    type.meaning.first_replica = cells->meaning.first_replica;
+    type.meaning.sheet = cells->size;
+    type.meaning.layers = cells->layers;
+    type.meaning.replicas = cells->batch;
     return type;
+}
+
+static bool is_open(const BufferType *type) {
+    return type->meaning.cells.edges == EDGES_DEAD || type->on_plane;
+}
+
+Lattice sums_lattice(const BufferType *type, View cells) {
+    const Spins spins = type->meaning.cells.spins;
+    return (Lattice){cells,
+                     type->layers,
+                     (int)type->batch,
+                     is_open(type),
+                     .tally_row_bytes = (size_t)type->batch * tally_bytes(spins.modes),
+                     .bonds = spins.present,
+                     .modes = spins.modes,
+                     .staggered = spins.coupling < 0};
+}
+
+const Tally *sums_of_replica(const Task *task, int64_t index) {
+    return (const Tally *)((const uint64_t *)task->in[0].data + index * task->inputs->channels);
+}
+
+double sums_sites(const BufferType *type) {
+    return (double)rect_area(rect_of(type->meaning.sheet)) * type->meaning.layers;
+}
+
+double sums_pairs(const BufferType *type, int distance) {
+    const int sides[] = {type->meaning.sheet.width, type->meaning.sheet.height, type->meaning.layers};
+    double pairs = 0;
+    for (int axis = 0; axis < (sides[2] > 1 ? 3 : 2); axis++) {
+        pairs += sums_sites(type) / sides[axis] * (is_open(type) ? MAX(sides[axis] - distance, 0) : sides[axis]);
+    }
+    return pairs;
+}
+
+uint64_t tally_leading(const Tally *tally, const BufferType *type) {
+    uint64_t most = type->meaning.cells.spins.is_potts ? 0 : tally->population;
+    for (int state = 0; type->meaning.cells.spins.is_potts && state < type->states; state++) {
+        most = MAX(most, tally_modes(tally)[state].count);
+    }
+    return most;
+}
+
+double spins_moment(uint64_t leading, const BufferType *type) {
+    return (type->states * (double)leading - sums_sites(type)) / (type->states - 1);
+}
+
+double spins_energy(uint64_t leading, uint64_t bonds, const BufferType *type) {
+    const Spins spins = type->meaning.cells.spins;
+    const double alignment = (sums_pairs(type, 1) - (spins.is_potts ? 1 : 2) * (double)bonds) / sums_sites(type);
+    return 0 - spins.coupling * alignment - spins.field * (spins_moment(leading, type) / sums_sites(type));
 }
 
 static bool describe(Task *task) {
     task->outputs[0] = sums_type(&task->inputs[0]);
-    return true;
+    return task_input_has_all_sheets(task);
 }
 
 static void needs(const Task *task, Rect rect, Rect *inputs) {
@@ -46,8 +102,9 @@ static void compute(const Task *task) {
         device_upload(task->device, task->out[0].data, task->state, sizeof(PlaneTally));
         return;
     }
-    const TallyJob job = {task->in[0], .bonds = task->inputs[0].meaning.cells.spins.present};
-    RUN_KERNEL(tally, task->device, &job, task->out[0].data);
+    Lattice lattice = sums_lattice(task->inputs, task->in[0]);
+    lattice.tallies = task->out[0].data;
+    RUN_KERNEL(tally, task->device, &lattice);
 }
 
 const Stage sums_stage = {

@@ -1,4 +1,5 @@
-// The sums over cells that tables read, as a small array: a Tally, or for cells on a plane a PlaneTally.
+// The sums over cells that tables read, as a small array: for each replica a Tally and its Modes, or for cells on a
+// plane a PlaneTally.
 #pragma once
 
 #include "kernels/outputs/tally.h"
@@ -14,6 +15,10 @@ typedef struct {
 extern const Stage sums_stage;
 
 BufferType sums_type(const BufferType *cells);
+// Cells of this type, with the sums that they have.
+Lattice sums_lattice(const BufferType *type, View cells);
+// In a table's `advance`.
+const Tally *sums_of_replica(const Task *task, int64_t index);
 
 typedef struct {
     OutputOptions output;
@@ -29,13 +34,13 @@ typedef struct {
     {COMMON(TableOptions, format, CHOICE), .fallback = "csv", CHOICES("csv"), .help = "The file's format"}
 // clang-format on
 
-// Both for each spin.
-static inline double tally_magnetization(const Tally *tally, const Meaning *meaning) {
-    return (2 * (double)tally->population - meaning->sites) / meaning->sites;
-}
-
-static inline double tally_energy(const Tally *tally, const Meaning *meaning) {
-    const Spins spins = meaning->cells.spins;
-    const double alignment = 2 * (meaning->sites - (double)tally->bonds) / meaning->sites;
-    return 0 - spins.coupling * alignment - spins.field * tally_magnetization(tally, meaning);
-}
+// These take the type of an array, and are of one replica.
+double sums_sites(const BufferType *type);
+// The pairs of sites that lie so far apart along an axis.
+double sums_pairs(const BufferType *type, int distance);
+// How many spins are up, or have Potts's commonest state.
+uint64_t tally_leading(const Tally *tally, const BufferType *type);
+// The magnetization of all spins together, if so many lead.
+double spins_moment(uint64_t leading, const BufferType *type);
+// For each spin.
+double spins_energy(uint64_t leading, uint64_t bonds, const BufferType *type);

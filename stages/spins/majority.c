@@ -12,7 +12,8 @@ static bool describe(Task *task) {
     if (task->inputs[0].states > 2) {
         return TASK_FAIL(task, NULL, SPINS_HAVE_TWO_STATES);
     }
-    return lattice_describe(task, (CellModel){.rule = rule_text(MAJORITY_RULE, &(Grid){true, task->inputs[0].size}),
+    return lattice_refuse_layers(task) &&
+           lattice_describe(task, (CellModel){.rule = rule_text(MAJORITY_RULE, &(Grid){true, task->inputs[0].size}),
                                               .spins = {.present = true, .coupling = 1}});
 }
 

@@ -4,14 +4,22 @@
 
 #include <stdlib.h>
 
-static double spin_rate(Device *device, int side, const char *options, int sweeps, size_t *bytes) {
+// `start` has the options of `random` but its size.
+static double model_rate(Device *device, int side, const char *start, double sheets, const char *stage, int steps,
+                         size_t *bytes) {
     const Timing timing = time_stages(
-        device,
-        TEXT("size: [%d, %d]\nstages: [{type: random}, {type: ising, temperature: 2.269185, steps: %d, %s}]", side,
-             side, sweeps, options),
-        " ising ", 3);
+        device, TEXT("size: %d\nstages: [{type: random, %s}, {name: spins, steps: %d, %s}]", side, start, steps, stage),
+        " spins ", 3);
     *bytes = timing.bytes;
-    return 1e-9 * side * side * sweeps / timing.seconds;
+    return 1e-9 * side * side * sheets * steps / timing.seconds;
+}
+
+#define SQUARE "type: ising, temperature: 2.269185, "
+#define CUBIC "type: ising, temperature: 4.511523, "
+#define CLUSTERS "update: swendsen-wang"
+
+static double spin_rate(Device *device, int side, const char *options, int sweeps, size_t *bytes) {
+    return model_rate(device, side, "", 1, TEXT(SQUARE "%s", options), sweeps, bytes);
 }
 
 // Metropolis with a byte a spin, a table of chances and a quick generator.
@@ -35,9 +43,9 @@ static double plain_rate(int side, int sweeps) {
 }
 
 static void report_small(const char *backend) {
-    static const char config[] =
-        "size: 64x64\nframes: 1e6\nstages: [{type: random}, {type: ising, temperature: 2.269185, warmup: 1000}, "
-        "{type: statistics, path: s.csv}]";
+    static const char config[] = "size: 64x64\nframes: 1e6\nstages: [{type: random}, {type: ising, temperature: "
+                                 "2.269185, warmup: 1000, update: heat-bath}, "
+                                 "{type: statistics, path: s.csv}]";
     scratch_write("small.yaml", config, strlen(config));
     report(TEXT("%s: 64^2, 10^6 sweeps and samples, as a process", strcmp(backend, "cpu") ? "GPU" : "CPU"),
            time_command(TEXT("exec gridloom run small.yaml --backend %s --out out", backend), 1), "s", 0, AT_MOST, 3);
@@ -66,4 +74,31 @@ BENCH(ising) {
     report("CPU: the same, against one spin at a time", one / plain, "times", 0, AT_LEAST, 10);
     report("CPU: Metropolis, 4096^2, all threads", spin_rate(bench_cpu(0), 4096, "update: metropolis", 64, &bytes),
            "spins/ns", 0, AT_LEAST, 0);
+}
+
+// An ordered start has a cluster that spans the lattice at once, as the critical point has.
+BENCH(spins) {
+    size_t bytes = 0;
+    if (bench_has_gpu()) {
+        Device *const gpu = bench_gpu();
+        report("GPU: Swendsen-Wang, 8192^2", model_rate(gpu, 8192, "density: 1", 1, SQUARE CLUSTERS, 100, &bytes),
+               "spins/ns", 0, AT_LEAST, 40);
+        report("GPU: its buffers", (double)bytes / 8192 / 8192, "bytes a spin", 0, AT_MOST, 6);
+        report("GPU: the same, Potts with q = 3",
+               model_rate(gpu, 8192, "density: 1", 1, "type: potts, states: 3, temperature: 0.994973, " CLUSTERS, 100,
+                          &bytes),
+               "spins/ns", 0, AT_LEAST, 25);
+        report("GPU: the same, Ising, 256^3",
+               model_rate(gpu, 256, "density: 1, depth: cube", 256, CUBIC CLUSTERS, 200, &bytes), "spins/ns", 0,
+               AT_LEAST, 25);
+        report("GPU: the same, 4,096 replicas of 64^2",
+               model_rate(gpu, 64, "density: 1, replicas: 4096", 4096, SQUARE CLUSTERS, 100, &bytes), "spins/ns", 0,
+               AT_LEAST, 60);
+        report("GPU: heat-bath, 1024^3", model_rate(gpu, 1024, "depth: cube", 1024, CUBIC, 100, &bytes), "spins/ns", 0,
+               AT_LEAST, 2000);
+        report("GPU: heat-bath, 4,096 replicas of 64^2",
+               model_rate(gpu, 64, "replicas: 4096", 4096, SQUARE, 100, &bytes), "spins/ns", 0, AT_LEAST, 1750);
+    }
+    report("CPU: Swendsen-Wang, 256^2, one thread",
+           model_rate(bench_cpu(1), 256, "density: 1", 1, SQUARE CLUSTERS, 200, &bytes), "spins/ns", 0, AT_LEAST, 0);
 }

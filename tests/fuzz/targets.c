@@ -108,7 +108,7 @@ static bool read_pattern(Error *error) {
     PlaneSums sums;
     if (good && (pattern.is_macrocell || pattern.population <= SMALL_BYTES) &&
         !(pattern_load(&text, &pattern, &tree, error) && quadtree_sums(&tree, true, &sums, &(double){0}) &&
-          sums.box.width == pattern.live.width && sums.box.height == pattern.live.height) &&
+          (pattern.layers > 1 || (sums.box.width == pattern.live.width && sums.box.height == pattern.live.height))) &&
         tree.fault != TREE_TOO_WIDE) {
         abort();
     }

@@ -81,7 +81,7 @@ TEST(the_report_pools_over_seeds) {
     shell(0, "gridloom run a.yaml --backend cpu --out out");
     write_text("out/summary.csv", "job,folder,ising.temperature,seed,binder,binder_error\n0,a,2,1,1,0.6\n1,b,2,2,2,0."
                                   "8\n2,c,3,1,4,\n3,d,3,2,6,1\n");
-    expect_phrases(shell(0, "gridloom report out; cat out/index.html"), "2: 1.5 &#177; 0.5<|3: 5 &#177; 1<");
+    expect_phrases(shell(0, "gridloom report out; cat out/index.html"), "2: 1.5 &#177; 0.5<|3: 5<");
 }
 
 // In place of sbatch, a script keeps its arguments and its input. The tasks are then run by hand.

@@ -1,86 +1,83 @@
-#include "kernels/math/random.h"
-#include "tests/support/lattices.h"
+// The updates of `ising` and `potts`.
+#include "tests/support/spins.h"
 
-#include <xxhash.h>
+static const char *const UPDATES[] = {"heat-bath", "metropolis", "swendsen-wang", "swendsen-wang+heat-bath"};
 
-typedef struct {
-    double temperature, coupling, field;
-    bool metropolis;
-} Model;
-
-static const char *stage_for(Model model, const char *more) {
-    return TEXT("{type: ising, temperature: %.17g, coupling: %.17g, field: %.17g, update: %s, %s}", model.temperature,
-                model.coupling, model.field, model.metropolis ? "metropolis" : "heat-bath", more);
+static void expect_near(double got, double wanted, const char *what, const char *stages) {
+    CHECK(fabs(got - wanted) <= 1e-6 * (1 + fabs(wanted)) || (!isfinite(got) && !(wanted < 1e6)),
+          "%s is %.12g, not %.12g, in %s", what, got, wanted, stages);
 }
 
-static int spin_at(Array cells, int x, int y) {
-    return 2 * cells.cells[modulo(y, cells.height) * cells.width + modulo(x, cells.width)] - 1;
-}
-
-// As docs/ising.md defines it.
-static bool draws_below(uint64_t chance, int x, int y, uint32_t step) {
-    const uint64_t key = XXH3_64bits_withSeed("ising", 5, 0);
-    const uint32_t place = (uint32_t)(x / 32 | (x + y) % 2 << 20);
-    for (uint32_t digit = 0; chance < 1ULL << 40 && digit < 8; digit++) {
-        if (random_words(key, place | digit / 4 << 21, (uint32_t)y / 2, step, 0).v[digit % 4] >> x % 32 & 1) {
-            return chance >> (39 - digit) & 1;
+// Frames 0, 2 and 4 are measured, and all are averaged where that is allowed.
+static void expect_plain_steps(const Model *model, const char *update, int replicas, int first) {
+    enum { FRAMES = 5 };
+    const bool averages = model->temperature > 1e-3;
+    const char *const stages = model_stages(model, TEXT("replicas: %d, first_replica: %d", replicas, first),
+                                            TEXT("update: %s, noise: shared, warmup: 1", update));
+    run(TEXT(
+            "frames: %d\nstages: [%s, {type: measure, path: m.csv, every: 2}, {type: save, path: end.npy, every: last},"
+            "{type: save, in: random, path: start.npy, every: last}%s]",
+            FRAMES, stages, averages ? ", {type: statistics, path: s.csv}" : ""),
+        "");
+    const Array cells = read_array("out/start.npy");
+    assert_int_equal(cells.width * cells.height, replicas * model_sites(model));
+    Averages sums = {0};
+    for (int at = 0; at < FRAMES * replicas; at++) {
+        const int frame = at / replicas;
+        uint8_t *const spins = cells.cells + at % replicas * model_sites(model);
+        plain_step(model, update, spins, (uint64_t)(first + at % replicas), (uint64_t)frame);
+        averages_add(&sums, model, spins, 1);
+        if (frame % 2 == 0) {
+            const int row = frame / 2 * replicas + at % replicas;
+            expect_near(csv_named("out/m.csv", row, "energy"), plain_energy(model, spins), "the energy", stages);
+            expect_near(csv_named("out/m.csv", row, "magnetization"), plain_magnetization(model, spins, false), "m",
+                        stages);
+            assert_true(replicas == 1 || csv_named("out/m.csv", row, "replica") == first + at % replicas);
         }
     }
-    return chance == 1ULL << 40 ||
-           random_words(key, place | (uint32_t)(2 + x % 32) << 21, (uint32_t)y / 2, step, 0).v[0] < (uint32_t)chance;
+    expect_same_arrays(read_array("out/end.npy"), cells, stages);
+    Estimate estimates[MOST_ESTIMATES];
+    for (int i = averages ? averages_estimates(&sums, model, estimates) : 0; i-- > 0;) {
+        expect_near(csv_named("out/s.csv", 0, estimates[i].name), estimates[i].value, estimates[i].name, stages);
+    }
 }
 
-static void plain_sweep(Array cells, Model model, uint32_t step) {
-    for (int at = 0; at < 2 * cells.width * cells.height; at++) {
-        const int x = at % cells.width;
-        const int y = at / cells.width % cells.height;
-        if ((x + y) % 2 == at / (cells.width * cells.height)) {
-            const int sum = spin_at(cells, x - 1, y) + spin_at(cells, x + 1, y) + spin_at(cells, x, y - 1) +
-                            spin_at(cells, x, y + 1);
-            const double pull = model.coupling * sum + model.field;
-            const double weight = exp(-2 * fabs(pull) / model.temperature);
-            const uint64_t chance = (uint64_t)rint(0x1p40 * (model.metropolis ? weight : weight / (1 + weight)));
-            uint8_t *const spin = &cells.cells[y * cells.width + x];
-            *spin = (pull > 0) != ((!model.metropolis || *spin == (pull > 0)) && draws_below(chance, x, y, step));
+static void expect_plain_models(const char *update, bool potts) {
+    static const int sides[][3] = {{2, 2, 1},   {4, 2, 1},   {2, 70, 1},  {30, 6, 1}, {32, 4, 1}, {34, 10, 1},
+                                   {64, 32, 1}, {98, 18, 1}, {290, 8, 1}, {2, 2, 2},  {6, 4, 8},  {34, 6, 4},
+                                   {66, 10, 2}, {1, 1, 1},   {1, 7, 1},   {33, 1, 1}, {65, 9, 1}, {32, 5, 1},
+                                   {3, 1, 5},   {35, 7, 3},  {5, 19, 17}};
+    static const double temperatures[] = {2.269, 0.9, 7, 0, 4.5, 1e300, 1e-300};
+    static const int states[] = {3, 2, 5, 4, 256, 10};
+    for (int i = 0; i < 2 * COUNT(sides); i++) {
+        const int *const side = sides[i / 2];
+        Model model = {{side[0], side[1], side[2]},
+                       side[0] % 2 || side[1] % 2 || random_int(0, 3) == 0,
+                       0,
+                       temperatures[i % 7],
+                       1,
+                       0};
+        if (potts) {
+            model.states = states[i % 6] < 256 || model_sites(&model) < 200 ? states[i % 6] : 17;
+            model.coupling = 2.2;
+        } else {
+            model.coupling = i % 3 ? 1 : -0.7;
+            model.field = i % 2 ? 0.4 * (i % 5 - 2.5) : 0;
         }
+        expect_plain_steps(&model, update, random_int(0, 2) ? 1 : 3, random_int(0, 2) ? 0 : 7);
     }
 }
 
-static double plain_energy(Array cells, Model model) {
-    double energy = 0;
-    for (int at = 0; at < cells.width * cells.height; at++) {
-        const int x = at % cells.width;
-        const int y = at / cells.width;
-        energy -= spin_at(cells, x, y) *
-                  (model.coupling * (spin_at(cells, x + 1, y) + spin_at(cells, x, y + 1)) + model.field);
-    }
-    return energy / (cells.width * cells.height);
-}
-
-static void expect_plain_sweeps(void) {
-    static const Size sizes[] = {{2, 2},   {4, 2},   {2, 70},    {30, 6},    {32, 4},   {34, 10},
-                                 {64, 64}, {98, 18}, {254, 250}, {330, 200}, {4100, 70}};
-    static const double temperatures[] = {2.269, 0.9, 7, 1e-300, 1e300};
-    for (int i = 0; i < 2 * COUNT(sizes); i++) {
-        const Model model = {temperatures[i % 5], i % 3 ? 1 : -0.7, i / 2 % 2 ? 0.4 * (i % 7 - 3) : 0, i % 2};
-        const Array cells = random_cells(sizes[i / 2].width, sizes[i / 2].height, 0.5);
-        const char *const stage = stage_for(model, "warmup: 1, steps: 1");
-        run(TEXT("size: [%d, %d]\nframes: 5\nstages: [%s, %s, {type: measure, path: m.csv, every: 2}, {type: save, "
-                 "path: a.npy, every: last}]",
-                 cells.width, cells.height, pattern_stage_for(cells), stage),
-            "");
-        for (uint32_t step = 0; step < 5; step++) {
-            plain_sweep(cells, model, step);
-            const int row = (int)step / 2;
-            assert_true(step % 2 || (csv_number("out/m.csv", row, 2) == population(cells) &&
-                                     fabs(csv_number("out/m.csv", row, 5) - plain_energy(cells, model)) < 1e-9));
-        }
-        expect_same_arrays(read_array("out/a.npy"), cells, stage);
+TEST_UNITS(ising_equals_one_spin_at_a_time) {
+    for (int i = 0; i < COUNT(UPDATES); i++) {
+        expect_plain_models(UPDATES[i], false);
     }
 }
 
-TEST_UNITS(equals_one_spin_at_a_time) {
-    expect_plain_sweeps();
+TEST_UNITS(potts_equals_one_spin_at_a_time) {
+    for (int i = 0; i < COUNT(UPDATES) - 1; i++) {
+        expect_plain_models(UPDATES[i], true);
+    }
 }
 
 TEST_UNITS(the_kernels_of_large_lattices_hold_at_small_sizes) {
@@ -88,58 +85,61 @@ TEST_UNITS(the_kernels_of_large_lattices_hold_at_small_sizes) {
         skip();
     }
     test_device->tuned_only = true;
-    expect_plain_sweeps();
+    for (int i = 0; i < 2 * 3; i++) {
+        expect_plain_models(UPDATES[i / 2], i % 2);
+    }
 }
 
-// Large enough for a GPU's threads to take many rows each.
+// Large enough for several threads of a CPU, and for a GPU's tiles.
+TEST_UNITS(threads_and_tiles_share_a_lattice) {
+    const int threads = test_device->threads;
+    test_device->threads = 3;
+    expect_plain_steps(&(Model){{4100, 70, 1}, false, 0, 2.3, 1, 0}, "heat-bath", 1, 0);
+    expect_plain_steps(&(Model){{6, 250, 34}, false, 0, 4.5, 1, 0}, "metropolis", 1, 0);
+    expect_plain_steps(&(Model){{162, 270, 1}, false, 0, 2.269, 1, 0.001}, "swendsen-wang", 1, 0);
+    expect_plain_steps(&(Model){{34, 37, 21}, true, 3, 1.7, 1, 0}, "swendsen-wang+heat-bath", 2, 0);
+    expect_plain_steps(&(Model){{8, 6, 1}, false, 0, 2.3, 1, 0}, "swendsen-wang", 300, 0);
+    test_device->threads = threads;
+}
+
+// Large enough for a GPU's threads to take many rows each, and for clusters to span thousands of tiles.
 TEST_UNITS(large_lattices_agree_with_the_cpu) {
     if (test_device->unit != UNIT_CUDA) {
         skip();
     }
-    write_text("a.yaml", "size: [20002, 14006]\nframes: 3\nstages: [{type: random}, {type: ising, temperature: 2.3}, "
-                         "{type: measure, path: m.csv},"
-                         "{type: save, path: a.png, every: last}]");
-    shell(0, "for field in 0 0.1; do for backend in cpu cuda; do gridloom run a.yaml ising.field=$field --backend "
-             "$backend --out $backend; done;"
-             "cmp cpu/a.png cuda/a.png && cmp cpu/m.csv cuda/m.csv || exit; done");
+    write_text(
+        "a.yaml",
+        "size: [20002, 14006]\nframes: 3\nstages: [{type: random}, {type: ising, temperature: 2.3, update: heat-bath, "
+        "warmup: 1}, {type: measure, path: m.csv}, {type: statistics, path: s.csv},"
+        "{type: save, path: a.png, every: last}]");
+    shell(0, "for case in '' ising.field=0.1 'size=514x510 random.depth=250' 'size=700x300 random.replicas=90' "
+             "'size=333x301 random.depth=99 ising.edges=open' 'size=4098 ising.update=swendsen-wang ising.warmup=12' "
+             "'size=130 random.depth=cube random.replicas=3 ising.update=swendsen-wang ising.temperature=4.4 "
+             "ising.warmup=12'; do "
+             "for backend in cpu cuda; do gridloom run a.yaml $case --backend $backend --out $backend --quiet; done;"
+             "for file in a.png m.csv s.csv; do cmp cpu/$file cuda/$file || exit; done; done");
 }
 
-// Energy, |m|, specific heat, susceptibility and Binder cumulant of all 65536 states.
-static void enumerate(Model model, double *exact) {
-    const Array cells = array_new(KIND_CELLS, 4, 4);
-    double sums[6] = {0};
-    for (int state = 0; state < 1 << 16; state++) {
-        for (int at = 0; at < 16; at++) {
-            cells.cells[at] = state >> at & 1;
-        }
-        const double e = plain_energy(cells, model);
-        const double m = abs(2 * population(cells) - 16) / 16.0;
-        const double terms[] = {1, e, e * e, m, m * m, m * m * m * m};
-        for (int i = 0; i < 6; i++) {
-            sums[i] += terms[i] * exp(-16 * e / model.temperature);
-        }
-    }
-    exact[0] = sums[1] / sums[0];
-    exact[1] = sums[3] / sums[0];
-    exact[2] = 16 * (sums[2] / sums[0] - exact[0] * exact[0]) / (model.temperature * model.temperature);
-    exact[3] = 16 * (sums[4] / sums[0] - exact[1] * exact[1]) / model.temperature;
-    exact[4] = 1 - sums[5] * sums[0] / (3 * sums[4] * sums[4]);
-}
-
-// Metropolis in a fixed order is ergodic only with a field, which leaves no tie to turn for certain.
-TEST_UNITS(averages_agree_with_exact_enumeration) {
-    static const Model models[] = {{2.4, 1, 0, false}, {2, -1, 0.7, false}, {3, 1, 0.4, true}, {2.5, -1, -0.9, true}};
+// Metropolis in a fixed order is ergodic only where no tie turns for certain.
+TEST_UNITS(averages_agree_with_the_sum_over_all_states) {
+    static const Model models[] = {{{4, 2, 1}, false, 0, 2.9, 1, 0},   {{4, 2, 1}, false, 0, 2.6, -1, 0.7},
+                                   {{3, 4, 1}, true, 0, 2, 1, -0.2},   {{2, 2, 2}, false, 0, 4.6, 0.8, 0.3},
+                                   {{3, 2, 2}, true, 0, 2.5, -1, 0.5}, {{4, 2, 1}, false, 3, 1.4, 1, 0},
+                                   {{2, 2, 2}, true, 3, 1.1, 1, 0},    {{3, 2, 1}, true, 5, 1.5, 2, 0}};
     for (int i = 0; i < COUNT(models); i++) {
-        run(TEXT("size: 4x4\nframes: 60000\nstages: [{type: random}, %s, {type: statistics, path: s.csv}]",
-                 stage_for(models[i], "warmup: 100")),
-            "");
-        double exact[5];
-        enumerate(models[i], exact);
-        for (int k = 0; k < COUNT(exact); k++) {
-            const double value = csv_number("out/s.csv", 0, 2 + 2 * k);
-            const double error = csv_number("out/s.csv", 0, 3 + 2 * k);
-            CHECK(error > 0 && error < 0.05 && fabs(value - exact[k]) < 4 * error,
-                  "model %d, average %d: %g +- %g, exactly %g", i, k, value, error, exact[k]);
+        const Averages exact = exact_averages(&models[i]);
+        Estimate estimates[MOST_ESTIMATES];
+        const int count = averages_estimates(&exact, &models[i], estimates);
+        for (int update = 0; update < COUNT(UPDATES); update += i == 0 && update == 0 ? 2 : 1) {
+            const char *const stages =
+                model_stages(&models[i], "replicas: 24", TEXT("update: %s, warmup: 100", UPDATES[update]));
+            run(TEXT("frames: 1500\nstages: [%s, {type: statistics, path: s.csv}]", stages), "");
+            for (int k = 0; k < count; k++) {
+                const double value = csv_named("out/s.csv", 0, estimates[k].name);
+                const double error = csv_named("out/s.csv", 0, TEXT("%s_error", estimates[k].name));
+                CHECK(error > 0 && error < 0.06 && fabs(value - estimates[k].value) < 4 * error,
+                      "%s: %s is %g +- %g, exactly %g", stages, estimates[k].name, value, error, estimates[k].value);
+            }
         }
     }
 }
@@ -151,30 +151,114 @@ TEST_UNITS(a_moving_temperature_holds_for_its_frame) {
              "{type: measure, path: m.csv, every: last}, {type: save, path: a.npy, every: last}]",
              pattern_stage_for(cells)),
         "");
-    for (uint32_t step = 0; step < 6; step++) {
-        const uint32_t frame = step / 2;
-        plain_sweep(cells, (Model){3 - frame, 1, 0.5 * frame, false}, step);
+    Model model = {{20, 8, 1}, .coupling = 1};
+    for (int step = 0; step < 6; step++) {
+        const int frame = step / 2;
+        model.temperature = 3 - frame;
+        model.field = 0.5 * frame;
+        plain_step(&model, "heat-bath", cells.cells, 0, (uint64_t)step);
     }
     expect_same_arrays(read_array("out/a.npy"), cells, "annealed");
-    assert_true(fabs(csv_number("out/m.csv", 0, 5) - plain_energy(cells, (Model){1, 1, 1, false})) < 1e-12);
+    assert_true(fabs(csv_named("out/m.csv", 0, "energy") - plain_energy(&model, cells.cells)) < 1e-12);
 }
 
-TEST(a_short_or_frozen_run_has_no_errors_and_says_why) {
-    write_text("a.yaml", "size: 32x32\nframes: 300\nstages: [{type: random, density: 1}, {type: ising, temperature: "
-                         "2.3, warmup: 500}, {type: statistics, path: s.csv}]");
-    expect_phrases(shell(0, "gridloom run a.yaml --backend cpu --out out"), "s.csv has no errors|raise `frames`");
-    assert_string_equal(shell(0, "tail -1 out/s.csv | cut -d, -f1,4,6,8,10,12"), "300,,,,,\n");
-    expect_phrases(shell(0, "gridloom run a.yaml --backend cpu --out out ising.temperature=1e-200"), "never changed");
-    expect_phrases(read_text("out/s.csv"), "300,,-2,,1,,0,,0,,0.666666666666667,\n");
+static void expect_average(const char *top, const char *stages, const char *name, double exact) {
+    run(TEXT("%s\nstages: [%s, {type: statistics, path: s.csv}]", top, stages), "");
+    const double value = csv_named("out/s.csv", 0, name);
+    const double error = csv_named("out/s.csv", 0, TEXT("%s_error", name));
+    CHECK(error < 0.003 && fabs(value - exact) < 4 * error, "%s: %s is %g +- %g, exactly %g", stages, name, value,
+          error, exact);
+}
+
+TEST(the_default_leaves_stripes_the_wrong_phase_and_a_chessboard) {
+    const Array stripes = random_cells(24, 24, 0);
+    memset(stripes.cells, 1, 24 * 12);
+    expect_average("size: 24\nframes: 1500",
+                   TEXT("%s, {type: ising, temperature: 1.5, warmup: 50}", pattern_stage_for(stripes)),
+                   "abs_magnetization", 0.986499603);
+    expect_average("size: 24\nframes: 1500",
+                   "{type: random, density: 1}, {type: ising, temperature: 1.5, field: -0.05, warmup: 50}", "energy",
+                   -2.00459);
+    const Model model = {{4, 2, 1}, false, 0, 0.5, -1, 4.2};
+    const Averages exact = exact_averages(&model);
+    expect_average(
+        "size: 4x2\nframes: 60000",
+        "{type: pattern, rle: obob$bobo!}, {type: ising, temperature: 0.5, coupling: -1, field: 4.2, warmup: 200}",
+        "energy", exact.e / exact.weight);
+}
+
+TEST(auto_goes_by_the_whole_config_and_says_what_it_chose) {
+    write_text("a.yaml",
+               "size: 12\nframes: 3\nstages: [{type: random}, {type: ising, temperature: 2, warmup: 5}, {type: save, "
+               "path: a.png, every: last}, {type: ising, name: second, temperature: 2, warmup: 0}, "
+               "{type: statistics, in: ising, path: s.csv}, {type: measure, path: m.csv}]");
+    expect_phrases(shell(0, "gridloom check a.yaml"),
+                   "random, update: swendsen-wang, noise: own|ising, update: heat-bath, noise: shared");
+    expect_phrases(shell(0, "gridloom check a.yaml ising.field=1"), "update: swendsen-wang+heat-bath");
+    shell(0, "gridloom run a.yaml --out out --backend cpu && gridloom verify out/a.png --backend cpu");
+    expect_phrases(read_text("out/run.json"), "\"ising.update\": \"swendsen-wang\"|\"second.noise\": \"shared\"");
+}
+
+static double share_alike(Array one, Array other) {
+    int count = 0;
+    for (int i = 0; i < one.width * one.height; i++) {
+        count += one.cells[i] == other.cells[i];
+    }
+    return (double)count / (one.width * one.height);
+}
+
+// With no coupling, a sweep forgets the start.
+TEST_UNITS(own_noise_depends_on_the_start_and_the_options) {
+    static const char *const changes[] = {"random.density=0.4", "ising.temperature=2.01", "ising.step=1",
+                                          "ising.edges=open"};
+    static const char config[] =
+        "size: 70x50\nstages: [{type: random}, {type: ising, temperature: 2, coupling: 0, steps: 4}, "
+        "{type: save, path: a.npy, every: last}]";
+    for (int own = 0; own < 2; own++) {
+        const char *const noise = own ? "ising.noise=own" : "ising.noise=shared";
+        run(config, noise);
+        const Array first = read_array("out/a.npy");
+        run(config, TEXT("%s|frames=2|ising.warmup=1|ising.steps=3", noise));
+        expect_same_arrays(read_array("out/a.npy"), first, "other frames");
+        for (int i = 0; i < COUNT(changes); i++) {
+            run(config, TEXT("%s|%s", noise, changes[i]));
+            assert_true(fabs(share_alike(read_array("out/a.npy"), first) - (own ? 0.5 : 1)) < 0.04);
+        }
+    }
+}
+
+TEST_UNITS(replicas_with_noise_of_their_own_resume_and_stand_alone) {
+    write_text(
+        "a.yaml",
+        "size: 10x6\nframes: 700\nstages: [{type: random, replicas: 20, depth: 2, states: 6}, {type: potts, "
+        "temperature: 1.3, warmup: 20}, {type: statistics, path: s.csv}, {type: save, path: a.npy, every: last}]");
+    expect_phrases(
+        shell(0,
+              TEXT("set -e; gridloom run a.yaml frames=300 --out parts --backend cpu; gridloom run a.yaml --out parts "
+                   "--verbose %s; gridloom run a.yaml --out whole %s; cmp parts/s.csv whole/s.csv; cmp parts/a.npy "
+                   "whole/a.npy;"
+                   "gridloom run a.yaml random.replicas=1 random.first_replica=19 --out last --backend cpu",
+                   backend_flag(), backend_flag())),
+        "Went on from frame 299");
+    assert_memory_equal(read_array("last/a.npy").cells, read_array("whole/a.npy").cells + 19 * 120, 120);
 }
 
 TEST(wrong_models_are_refused) {
-    expect_refused("{type: random, size: 5x4}, {type: ising, temperature: 2}", STATUS_CONFIG, "even|[6, 4]");
-    expect_refused("{type: random}, {type: ising, temperature: 0}", STATUS_CONFIG, "above 0");
-    expect_refused("{type: random}, {type: majority}, {type: statistics, path: s.csv}", STATUS_CONFIG, "`ising`");
-    expect_refused("{type: random}, {type: ising, temperature: 2}, {type: statistics, path: s.csv}", STATUS_CONFIG,
-                   "warmup: ");
-    expect_refused("{type: random}, {type: ising, temperature: 2, warmup: 1, field: {from: 0, to: 1}}, {type: "
-                   "statistics, path: s.csv}",
-                   STATUS_CONFIG, "`field` moves");
+    static const char *const cases[][2] = {
+        {"{type: random, size: 5x4}, {type: ising, temperature: 2}", "even|[6, 4]"},
+        {"{type: random, size: 4, depth: 3}, {type: potts, temperature: 2}", "even|depth: 4"},
+        {"{type: random}, {type: ising, temperature: -1}", "from 0"},
+        {"{type: random, states: 3}, {type: ising, temperature: 1}", "`potts`"},
+        {"{type: random, states: 4}, {type: potts, temperature: 1, states: 3}", "4 states"},
+        {"{type: pattern, rle: o!}, {type: potts, temperature: 1}", "needs `states`"},
+        {"{type: random, size: 65536}, {type: ising, temperature: 1, update: swendsen-wang}", "at most 4e+09"},
+        {"{type: random}, {type: majority}, {type: statistics, path: s.csv}", "`ising`"},
+        {"{type: random}, {type: ising, temperature: 2}, {type: statistics, path: s.csv}", "warmup: "},
+        {"{type: random}, {type: ising, temperature: 0, warmup: 1}, {type: statistics, path: s.csv}", "temperature: 0"},
+        {"{type: random}, {type: ising, temperature: 2, warmup: 1, field: {from: 0, to: 1}}, {type: statistics, path: "
+         "s.csv}",
+         "`field` moves"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        expect_refused(cases[i][0], STATUS_CONFIG, cases[i][1]);
+    }
 }

@@ -50,9 +50,19 @@ Array read_array(const char *path) {
                            : strstr(header, "'<f8'") ? KIND_FIELD
                                                      : KIND_IMAGE,
                    .data = file.data + start};
-    char *end = NULL;
-    array.height = (int)strtol(strchr(header, '(') + 1, &end, 10);
-    array.width = (int)strtol(end + 1, NULL, 10);
+    // Any frames, replicas and layers count as rows.
+    int sides[6] = {0};
+    int rank = 0;
+    for (char *at = strchr(header, '('); *at != ')' && rank < COUNT(sides); rank++) {
+        sides[rank] = (int)strtol(at + 1, &at, 10);
+    }
+    rank -= array.kind == KIND_IMAGE;
+    CHECK(rank >= 2, "%s has too few axes", path);
+    array.width = sides[rank - 1];
+    array.height = 1;
+    for (int axis = 0; axis < rank - 1; axis++) {
+        array.height *= sides[axis];
+    }
     assert_int_equal(start % 64, 0);
     assert_int_equal(file.size - start, (size_t)array.width * (size_t)array.height * item_bytes(array.kind));
     return array;

@@ -1,5 +1,7 @@
 #include "tests/support/lattices.h"
 
+#include "stages/formats/csv.h"
+
 const char *pattern_stage_for(Array cells) {
     FILE *const file = fopen("start.rle", "w");
     for (int i = 0; i < cells.width * cells.height; i++) {
@@ -90,4 +92,21 @@ int csv_rows(const char *path) {
         lines += *at == '\n';
     }
     return lines - 1;
+}
+
+double csv_named(const char *path, int row, const char *name) {
+    FILE *const file = fopen(path, "r");
+    CsvRow line = {0};
+    CHECK(file && csv_read_row(file, &line), "%s is missing", path);
+    int column = 0;
+    while (column < line.count && strcmp(line.fields[column], name) != 0) {
+        column++;
+    }
+    for (int i = 0; i <= row; i++) {
+        CHECK(csv_read_row(file, &line) && column < line.count, "%s has no `%s` in row %d", path, name, row);
+    }
+    const double number = line.fields[column][0] ? strtod(line.fields[column], NULL) : (double)NAN;
+    csv_free(&line);
+    fclose(file);
+    return number;
 }

@@ -16,3 +16,5 @@ const char *cells_text(Array cells);
 // The number in a CSV file's column and row, both counted from 0 and without the header.
 double csv_number(const char *path, int row, int column);
 int csv_rows(const char *path);
+// By the column's name. NaN if the field is empty.
+double csv_named(const char *path, int row, const char *name);

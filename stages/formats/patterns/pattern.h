@@ -1,5 +1,5 @@
-// Reads patterns: RLE with any number of states, plain text (.cells), Life 1.05 and 1.06, and macrocell. A pattern is
-// read twice: once to measure it, so that it can be refused before memory is spent, and once into a quadtree.
+// Reads patterns: RLE with any number of states, plain text (.cells), Life 1.05 and 1.06, macrocell and .npy. A pattern
+// is read twice: once to measure it, so that it can be refused before memory is spent, and once into a quadtree.
 #pragma once
 
 #include "kernels/plane/quadtree.h"
@@ -19,19 +19,20 @@ typedef struct {
     const char *text;
     size_t bytes;
     bool is_inline; // It is typed in a config, and a zero follows it. RLE need not end in `!` there.
+    int layer;      // The one that is loaded or scanned.
 } PatternText;
 
 typedef struct {
     Box box;  // With the dead rows and columns that count.
     Box live; // Around the cells that are not dead. Empty if there are none.
     double population;
-    int states;
+    int states, layers;
     RuleText rule; // As stated, with its grid. Empty if there is none.
     int64_t step;
     bool has_position;
     PlanePoint position; // Of the box, from the middle of Golly's universe.
     bool in_rows;        // Its box begins at the origin, and its cells come in the order of reading.
-    bool is_macrocell;
+    bool is_macrocell, is_array;
 } Pattern;
 
 extern const InputFormat PATTERN_FORMAT;

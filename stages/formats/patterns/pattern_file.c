@@ -1,4 +1,5 @@
 // A pattern file's text, and the same pattern with nothing but its cells and its rule.
+#include "stages/formats/patterns/npy_read.h"
 #include "stages/formats/patterns/rle_write.h"
 
 #include <inttypes.h>
@@ -59,7 +60,7 @@ bool pattern_unpack(FileBytes *file, PatternText *text, Error *error) {
     if (!good) {
         error_prefix(error, "cannot read %s: ", file->path);
     }
-    *text = (PatternText){file->path, file->data, file->size, false};
+    *text = (PatternText){file->path, file->data, file->size, .is_inline = false};
     return good;
 }
 
@@ -87,12 +88,13 @@ static bool put_macrocell(const PatternText *text, const Pattern *pattern, Sink 
     return written;
 }
 
-// Cells that may come in any order are written as Life 1.06.
+// Cells that may come in any order are written as Life 1.06. No text has an array's size and layers.
 static bool extract(FileBytes *file, FILE *to) {
     PatternText text;
     Pattern pattern;
     Sink sink = {.stream = to, .error = &(Error){0}};
-    if (!pattern_unpack(file, &text, sink.error) || !pattern_measure(&text, &pattern, sink.error)) {
+    if (!pattern_unpack(file, &text, sink.error) || npy_is_array(&text) ||
+        !pattern_measure(&text, &pattern, sink.error)) {
         return false;
     }
     if (pattern.is_macrocell) {

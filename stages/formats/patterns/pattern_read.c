@@ -1,5 +1,6 @@
 // RLE, plain text, and Life 1.05 and 1.06, and which of the formats a text is in.
 #include "kernels/plane/painter.h"
+#include "stages/formats/patterns/npy_read.h"
 #include "stages/formats/patterns/pattern_text.h"
 
 static bool within_limits(const Reader *reader, int64_t low, int64_t high) {
@@ -346,7 +347,10 @@ static bool measure_macrocell(Reader *reader) {
 }
 
 bool pattern_measure(const PatternText *text, Pattern *pattern, Error *error) {
-    *pattern = (Pattern){.states = 2, .in_rows = true};
+    *pattern = (Pattern){.states = 2, .layers = 1, .in_rows = true};
+    if (npy_is_array(text)) {
+        return npy_measure(text, pattern, error);
+    }
     Reader reader = {text, text->text, text->text + text->bytes, pattern, .error = error};
     if (!(take_macrocell_signature(&reader) ? measure_macrocell(&reader) : read_pattern(&reader))) {
         return false;
@@ -370,12 +374,13 @@ bool pattern_load(const PatternText *text, const Pattern *pattern, Quadtree *tre
 }
 
 bool pattern_scan(const PatternText *text, RunReader reader, void *context) {
-    return read_pattern(
-        &(Reader){text, text->text, text->text + text->bytes, &(Pattern){0}, reader, context, .error = &(Error){0}});
+    return npy_is_array(text) ? npy_scan(text, reader, context)
+                              : read_pattern(&(Reader){text, text->text, text->text + text->bytes, &(Pattern){0},
+                                                       reader, context, .error = &(Error){0}});
 }
 
 const char *pattern_header_place(const char *text) {
-    const PatternText source = {"", text, strlen(text), true};
+    const PatternText source = {"", text, strlen(text), .is_inline = true};
     Reader reader = {&source, text, text + source.bytes, &(Pattern){0}, .error = &(Error){0}};
     skip_byte_order_mark(&reader);
     const bool has_signature = take(&reader, "#Life 1.0");

@@ -1,0 +1,131 @@
+// The Potts model by checkerboard sweeps, a site at a time. docs/ising.md defines the updates.
+#pragma once
+
+#include "kernels/core/dispatch.h"
+#include "kernels/core/lattice.h"
+#include "kernels/math/random.h"
+
+enum { POTTS_NEIGHBORS = 6, POTTS_WEIGHT_BITS = 40 };
+
+typedef struct {
+    uint64_t key;
+    bool heat_bath;
+    // Of a state that so many fewer neighbours share, in units of 2^-POTTS_WEIGHT_BITS.
+    uint64_t weights[POTTS_NEIGHBORS + 1];
+} Potts;
+
+// The codes of a site's neighbours. One that is absent has a code of its own that no state has.
+typedef struct {
+    uint32_t codes[POTTS_NEIGHBORS];
+} PottsNeighbors;
+enum { CODE_ABSENT = 1 << MAX_PLANES };
+
+PORTABLE int potts_sharing(const PottsNeighbors *around, uint32_t code) {
+    int count = 0;
+    UNROLL
+    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+        count += around->codes[i] == code;
+    }
+    return code < CODE_ABSENT ? count : 0;
+}
+
+PORTABLE uint64_t high_product(uint64_t a, uint64_t b) {
+#ifdef __CUDA_ARCH__
+    return __umul64hi(a, b);
+#else
+    return __extension__(uint64_t)((unsigned __int128)a * b >> 64);
+#endif
+}
+
+// Every state has the weight of one that no neighbour shares, and a neighbour's state has more.
+PORTABLE uint32_t potts_heat_bath(const Potts *potts, const PottsNeighbors *around, uint32_t states,
+                                  RandomWords random) {
+    int sharing[POTTS_NEIGHBORS];
+    int most = 0;
+    UNROLL
+    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+        sharing[i] = potts_sharing(around, around->codes[i]);
+        for (int earlier = 0; earlier < i; earlier++) {
+            sharing[i] = around->codes[earlier] == around->codes[i] ? 0 : sharing[i];
+        }
+        most = MAX(most, sharing[i]);
+    }
+    uint64_t ends[POTTS_NEIGHBORS];
+    uint64_t total = 0;
+    UNROLL
+    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+        ends[i] = total += potts->weights[most - sharing[i]] - potts->weights[most];
+    }
+    const uint64_t pick =
+        high_product((uint64_t)random.v[0] << 32 | random.v[1], total + states * potts->weights[most]);
+    uint32_t code = state_code(random_below(states, random.v[2], random.v[3]));
+    UNROLL
+    for (int i = POTTS_NEIGHBORS - 1; i >= 0; i--) {
+        code = pick < ends[i] ? around->codes[i] : code;
+    }
+    return code;
+}
+
+PORTABLE uint32_t potts_metropolis(const Potts *potts, const PottsNeighbors *around, uint32_t states, uint32_t code,
+                                   RandomWords random) {
+    const uint32_t other = random_below(states - 1, random.v[2], random.v[3]);
+    const uint32_t proposed = state_code(other + (other >= code_state(code)));
+    const int lost = potts_sharing(around, code) - potts_sharing(around, proposed);
+    const uint64_t pick = ((uint64_t)random.v[0] << 32 | random.v[1]) >> (64 - POTTS_WEIGHT_BITS);
+    return lost <= 0 || pick < potts->weights[lost] ? proposed : code;
+}
+
+// Gives the sites of one colour in a word their turn. Colour 0 goes from the cells to the spare, and colour 1 back.
+PORTABLE void potts_turn(const Potts *potts, const Lattice *replica, int word, int row, int color, uint64_t step) {
+    Lattice from = *replica;
+    Lattice to = *replica;
+    from.cells.data = color ? replica->spare : replica->cells.data;
+    to.cells.data = color ? replica->cells.data : replica->spare;
+    const WordPlace at = lattice_place(&from, word, row);
+    const int planes = cells_planes(from.cells.states);
+    const uint32_t sites =
+        (color ? place_odd_sites(at) : ~place_odd_sites(at)) & low_bits(from.cells.rect.width - 32 * word);
+    uint32_t own[MAX_PLANES];
+    uint32_t beside[MAX_PLANES][POTTS_NEIGHBORS];
+    uint32_t present[POTTS_NEIGHBORS];
+    UNROLL
+    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+        present[i] = lattice_has_beside(&from, at, i / 2, i % 2);
+        for (int p = 0; p < planes; p++) {
+            beside[p][i] = lattice_beside(&from, at, p, i / 2, i % 2);
+        }
+    }
+    for (int p = 0; p < planes; p++) {
+        own[p] = *lattice_word(&from, at, p);
+    }
+    for (uint32_t left = sites; left; left &= left - 1) {
+        const int bit = lowest_bit(left);
+        PottsNeighbors around;
+        uint32_t code = 0;
+        UNROLL
+        for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+            around.codes[i] = present[i] >> bit & 1 ? 0 : (uint32_t)CODE_ABSENT;
+        }
+        for (int p = 0; p < planes; p++) {
+            code |= (own[p] >> bit & 1) << p;
+            UNROLL
+            for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+                around.codes[i] |= (beside[p][i] >> bit & 1) << p;
+            }
+        }
+        const RandomWords random = random_words(potts->key, (uint32_t)(32 * word + bit), (uint32_t)row, (uint32_t)step,
+                                                (uint32_t)(step >> 32));
+        const uint32_t states = (uint32_t)from.cells.states;
+        code ^= potts->heat_bath ? potts_heat_bath(potts, &around, states, random)
+                                 : potts_metropolis(potts, &around, states, code, random);
+        for (int p = 0; p < planes; p++) {
+            own[p] ^= (code >> p & 1) << bit;
+        }
+    }
+    for (int p = 0; p < planes; p++) {
+        *lattice_word(&to, at, p) = own[p];
+    }
+}
+
+// Takes the sweeps that follow `step`. A lattice of one replica may have no salts.
+DECLARE_KERNEL(potts, const Potts *potts, const Lattice *lattice, uint64_t step, uint64_t steps);

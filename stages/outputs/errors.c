@@ -1,0 +1,184 @@
+#include "stages/outputs/errors.h"
+
+#include "kernels/math/real.h"
+
+enum { WINDOW_TAUS = 6, BLOCK_TAUS = 20, FEWEST_BLOCKS = 8, MOST_BLOCKS = 100 };
+// From so many on, the replicas' scatter gives the errors.
+enum { MANY_REPLICAS = 16 };
+enum { TAUS_OF_FEW = 100, TAUS_OF_MANY = 20, FEWEST_EVENTS = 5 };
+// In standard deviations.
+static const double DRIFT_LIMIT = 4;
+static const double DISAGREEMENT_LIMIT = 3.5;
+
+// The variance of a mean over n frames of all replicas is `power` / n. It is known to so many degrees of freedom.
+typedef struct {
+    double power, freedom;
+} Noise;
+
+// The ratio of Student's quantile to the normal one at three standard deviations, by its Cornish-Fisher series.
+static double student_factor(double freedom) {
+    return 1 + (2.5 + (5.75 + 10.1 / freedom) / freedom) / freedom;
+}
+
+static bool has_many_replicas(const Series *series) {
+    return series->replicas >= MANY_REPLICAS;
+}
+
+static int full_bins(const Series *series) {
+    return (int)(series->count >> series->doublings);
+}
+
+static double mean_over(const Series *series, int moment, int first, int end) {
+    double means[SERIES_MOST_MOMENTS];
+    series_means(series, first, end, means);
+    return means[moment];
+}
+
+// Of the full bins from `first` on. Gives their number.
+static int find_deviations(const Series *series, Observable observable, int first, double *deviations) {
+    const int end = full_bins(series);
+    const double mean = observable.is_centered ? 0 : mean_over(series, observable.mean, first, end);
+    for (int bin = first; bin < end; bin++) {
+        deviations[bin - first] = mean_over(series, observable.mean, bin, bin + 1) - mean;
+    }
+    return end - first;
+}
+
+// The sum of the autocovariances stops at Sokal's automatic window, several times its own value, past which it would
+// gather only noise.
+static Noise noise_in_time(const Series *series, Observable observable, int first) {
+    double deviations[SERIES_BINS];
+    const int bins = find_deviations(series, observable, first, deviations);
+    double own = 0;
+    double sum = 0;
+    double largest = 0;
+    int lag = 0;
+    for (; lag < bins && (lag < 2 || (lag - 1) * own < WINDOW_TAUS * largest); lag++) {
+        double covariance = 0;
+        for (int bin = lag; bin < bins; bin++) {
+            covariance += deviations[bin] * deviations[bin - lag] / bins;
+        }
+        own = lag ? own : covariance;
+        sum += lag ? covariance : covariance / 2;
+        // In a short series the sum falls again, because its mean is taken from itself.
+        largest = MAX(largest, sum);
+    }
+    return (Noise){2 * largest * (double)((int64_t)1 << series->doublings), MAX(1, (double)bins / (2 * lag - 1))};
+}
+
+static Noise noise_between_replicas(const Series *series, Observable observable) {
+    const int groups = series_groups(series);
+    const double mean = observable.is_centered ? 0 : mean_over(series, observable.mean, 0, series_bins(series));
+    double sum = 0;
+    for (int group = 0; group < groups; group++) {
+        double means[SERIES_MOST_MOMENTS];
+        const double members = series_group_means(series, group, means);
+        sum += members * (means[observable.mean] - mean) * (means[observable.mean] - mean);
+    }
+    const double freedom = groups - !observable.is_centered;
+    return (Noise){sum / freedom * (double)series->count / (double)series->replicas, freedom};
+}
+
+// Fisher's F test, by Paulson's approximation.
+static bool is_louder(Noise one, Noise other) {
+    const double root = real_power(one.power / other.power, 1.0 / 3);
+    const double upper = 2 / (9 * one.freedom);
+    const double lower = 2 / (9 * other.freedom);
+    return other.power > 0 ? (1 - lower) * root - (1 - upper) > DISAGREEMENT_LIMIT * sqrt(upper + lower * root * root)
+                           : one.power > 0;
+}
+
+// Geweke's test, of the first half, quarter, eighth and so on against the rest. A difference counts if it also moves
+// the whole mean by its error.
+static bool drifts(const Series *series, Observable observable, Noise noise) {
+    const int bins = full_bins(series);
+    const double frames = (double)((int64_t)bins << series->doublings);
+    const double limit = DRIFT_LIMIT * student_factor(MAX(noise.freedom, 4));
+    bool found = false;
+    for (int early = bins / 2; early > 0; early /= 2) {
+        const double share = (double)early / bins;
+        const double gap =
+            fabs(mean_over(series, observable.mean, 0, early) - mean_over(series, observable.mean, early, bins));
+        const double error = sqrt(noise.power / frames);
+        found |= gap > limit * error / sqrt(share * (1 - share)) && gap * share > error;
+    }
+    return found;
+}
+
+// If k equal spikes make up the variance, the square of the sum of squares is k times the sum of fourth powers.
+static bool seldom_changes(const Series *series, Observable observable) {
+    double deviations[SERIES_BINS];
+    const int bins = find_deviations(series, observable, 0, deviations);
+    double squares = 0;
+    double fourths = 0;
+    for (int bin = 0; bin < bins; bin++) {
+        const double square = deviations[bin] * deviations[bin];
+        squares += square;
+        fourths += square * square;
+    }
+    return squares * squares < MIN(FEWEST_EVENTS, bins / 8.0) * fourths;
+}
+
+double series_taus_needed(const Series *series) {
+    return has_many_replicas(series) ? TAUS_OF_MANY : TAUS_OF_FEW;
+}
+
+Diagnosis series_diagnose(const Series *series, Observable observable) {
+    double means[SERIES_MOST_MOMENTS];
+    series_means(series, 0, series_bins(series), means);
+    const double mean = observable.is_centered ? 0 : means[observable.mean];
+    const double variance = means[observable.square] - mean * mean;
+    if (!(variance > 0)) {
+        return (Diagnosis){0};
+    }
+    const Noise in_time = noise_in_time(series, observable, 0);
+    const Noise between = series->replicas > 1 ? noise_between_replicas(series, observable) : (Noise){0, 1};
+    const bool many = has_many_replicas(series);
+    const double tau =
+        MAX(0.5, MAX(in_time.power, many ? between.power : 0) * (double)series->replicas / (2 * variance));
+    const bool is_short = (double)series->count < series_taus_needed(series) * 0.5;
+    const Doubt doubt =
+        is_short ? DOUBT_TOO_FEW
+        : drifts(series, observable, many ? between : noise_in_time(series, observable, full_bins(series) / 2))
+            ? DOUBT_DRIFT
+        : series->replicas > 1 && is_louder(between, in_time)      ? DOUBT_DISAGREEMENT
+        : (double)series->count < series_taus_needed(series) * tau ? DOUBT_TOO_FEW
+        : seldom_changes(series, observable)                       ? DOUBT_SELDOM_CHANGES
+                                                                   : DOUBT_NONE;
+    return (Diagnosis){tau, doubt};
+}
+
+// Each part in turn is left out. They need not be of one size. Where they are skewed, a low estimate comes with a low
+// error, so that is widened by the first Edgeworth term of Student's statistic at three standard deviations.
+static double jackknife(const Series *series, int parts, bool by_replicas, Estimator estimator, const void *context) {
+    const int bins = series_bins(series);
+    double whole[SERIES_MOST_MOMENTS];
+    series_means(series, 0, bins, whole);
+    const double estimate = estimator(whole, context);
+    double squares = 0;
+    double cubes = 0;
+    for (int part = 0; part < parts; part++) {
+        double means[SERIES_MOST_MOMENTS];
+        const double share = by_replicas ? series_group_means(series, part, means) / (double)series->replicas
+                                         : series_means(series, bins * part / parts, bins * (part + 1) / parts, means) /
+                                               (double)series->count;
+        for (int moment = 0; moment < series->moments; moment++) {
+            means[moment] = whole[moment] + (whole[moment] - means[moment]) * share / (1 - share);
+        }
+        const double shift = (estimator(means, context) - estimate) * (1 - share);
+        squares += shift * shift;
+        cubes += shift * shift * shift;
+    }
+    return (sqrt(squares) + (squares > 0 ? 19.0 / 18 * fabs(cubes) / squares : 0)) * sqrt((double)parts / (parts - 1));
+}
+
+double series_error(const Series *series, double tau, Estimator estimator, const void *context) {
+    const int groups = series_groups(series);
+    const double between = groups > 0 ? jackknife(series, groups, true, estimator, context) : 0;
+    if (has_many_replicas(series)) {
+        return between * student_factor(groups - 1);
+    }
+    const int blocks = (int)real_clamp((double)series->count / (BLOCK_TAUS * tau), FEWEST_BLOCKS, MOST_BLOCKS);
+    const double in_time = jackknife(series, blocks, false, estimator, context) * student_factor(blocks - 1);
+    return between > in_time ? between : in_time;
+}

@@ -1,0 +1,65 @@
+// potts: the Potts model at a temperature.
+#include "kernels/spins/potts.h"
+#include "kernels/spins/boltzmann.h"
+#include "stages/spins/thermal.h"
+
+typedef struct {
+    ThermalOptions thermal;
+    int64_t states;
+} Options;
+
+static const Option table[] = {
+    {COMMON(ThermalOptions, temperature, NUMBER), RANGE(0, 1e300), .flags = OPTION_REQUIRED,
+     .help = "In two dimensions the transition is at coupling / ln(1 + sqrt(states))"},
+    {COMMON(ThermalOptions, coupling, NUMBER), .fallback = "1", RANGE(0, 1e9), .help = "What an equal pair gains"},
+    {OPTION(states, INTEGER), RANGE(2, MAX_STATES), .flags = OPTION_FIXED | OPTION_DERIVED,
+     .help = "By default those of its `random`, or of an earlier `potts`"},
+    THERMAL_OPTIONS,
+    {0},
+};
+
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    const BufferType *const in = task->inputs;
+    const bool is_given = task_given(task, &options->states);
+    if (!is_given && !in->meaning.cells.has_stated_states) {
+        return TASK_FAIL(task, NULL, "`%s` needs `states`, as its cells do not come from a `random` stage", task->name);
+    }
+    if (is_given && options->states < in->states) {
+        return TASK_FAIL(task, &options->states, "the cells have %d states, so `states` cannot be fewer", in->states);
+    }
+    task->outputs->states = is_given ? (int)options->states : in->states;
+    return thermal_describe(task, (Spins){.is_potts = true});
+}
+
+static void sweep(const Task *task, const Lattice *lattice, uint64_t key, bool heat_bath, uint64_t step,
+                  uint64_t steps) {
+    const ThermalOptions *const options = task->options;
+    Potts rule = {.key = key, .heat_bath = heat_bath};
+    for (int fewer = 0; fewer <= POTTS_NEIGHBORS; fewer++) {
+        rule.weights[fewer] = (uint64_t)rint((double)(UINT64_C(1) << POTTS_WEIGHT_BITS) *
+                                             boltzmann_weight(fewer * options->coupling, options->temperature));
+    }
+    RUN_KERNEL(potts, task->device, &rule, lattice, step, steps);
+}
+
+static void step(const Task *task, Lattice *lattice, uint64_t first, uint64_t steps) {
+    (void)lattice;
+    thermal_step(task, sweep, first, steps);
+}
+
+static bool advance(Task *task, Steps steps) {
+    return thermal_advance(task, steps, step);
+}
+
+const Stage potts_stage = {
+    .name = "potts",
+    .summary = "Thermal Monte Carlo of the Potts model of 2 to 256 states, in two dimensions or three",
+    .notes = "E = -coupling * the number of equal pairs of neighbours. A step is one sweep or one cluster update. "
+             "[Spin models](ising.md) defines them.",
+    .example = "- {type: random, size: [96, 60], states: 5}\n"
+               "- {type: potts, temperature: 0.6, steps: 40}\n",
+    STAGE_OPTIONS(table),
+    .describe = describe,
+    THERMAL_STAGE(advance),
+};

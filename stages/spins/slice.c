@@ -1,0 +1,52 @@
+// slice: one layer of each replica.
+#include "kernels/spins/sheets.h"
+#include "stages/stage.h"
+
+typedef struct {
+    int64_t layer;
+} Options;
+
+static const Option table[] = {
+    {OPTION(layer, INTEGER), .fallback = "0", RANGE(0, MAX_SIDE), .help = "Counted from 0"},
+    {0},
+};
+
+// A layer has no Hamiltonian of its own.
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    const BufferType *const in = task->inputs;
+    BufferType *const out = task->outputs;
+    buffer_keep_sheets(out, in);
+    out->layers = 1;
+    out->states = in->states;
+    out->on_grid = in->on_grid;
+    out->meaning.cells.spins = (Spins){0};
+    return options->layer < in->layers ||
+           TASK_FAIL(task, &options->layer, "the cells have %d layer%s, so `layer` is at most %d", in->layers,
+                     in->layers > 1 ? "s" : "", in->layers - 1);
+}
+
+static Cost cost(const Task *task) {
+    (void)task;
+    return (Cost){.core_ns = 0.1, .grain = 1 << 19, .gpu_ns = 1e-4};
+}
+
+static void compute(const Task *task) {
+    const Sheets sheets = {task->in[0], task->out[0], (int)((const Options *)task->options)->layer,
+                           task->inputs->layers};
+    RUN_KERNEL(copy_sheets, task->device, &sheets, each_word_of(task->out[0], task->outputs->batch));
+}
+
+const Stage slice_stage = {
+    .name = "slice",
+    .summary = "One layer of cells that have several, in each replica",
+    .example = "- {type: random, size: 24, depth: cube}\n"
+               "- {type: ising, temperature: 4, steps: 20}\n"
+               "- {type: slice, layer: 12}\n",
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}},
+    GIVES(KIND_CELLS),
+    STAGE_OPTIONS(table),
+    .describe = describe,
+    .cost = cost,
+    .picture = &(const PictureOps){.compute = compute},
+};

@@ -1,0 +1,270 @@
+#include "stages/spins/thermal.h"
+
+#include "kernels/spins/boltzmann.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+extern const Stage statistics_stage;
+
+enum { ALIGNMENT = 256 };
+// Above this many states the transition is of first order, and few bonds break.
+enum { MOST_STATES_FOR_CLUSTERS_ALONE = 4 };
+// The forests of as many replicas as this holds are worked on at once.
+enum { FORESTS_BYTES = 512 << 20 };
+
+static const ThermalOptions *options_of(const Task *task) {
+    return task->options;
+}
+
+static Spins spins_of(const Task *task) {
+    return task->outputs->meaning.cells.spins;
+}
+
+static bool has_clusters(Update update) {
+    return update == UPDATE_CLUSTERS || update == UPDATE_CLUSTERS_AND_SWEEPS;
+}
+
+static size_t replica_words(const BufferType *type) {
+    return cells_plane_bytes(rect_of(type->size)) / sizeof(uint32_t) * (size_t)type->layers;
+}
+
+static bool check_sides(const Task *task) {
+    const BufferType *const in = task->inputs;
+    const Size size = in->size;
+    if (size.width % 2 || size.height % 2) {
+        return TASK_FAIL(
+            task, NULL,
+            "a checkerboard on a torus needs even sides, not %dx%d: write `size: [%d, %d]`, or `edges: open`",
+            size.width, size.height, size.width + size.width % 2, size.height + size.height % 2);
+    }
+    return in->layers == 1 || in->layers % 2 == 0 ||
+           TASK_FAIL(
+               task, NULL,
+               "a checkerboard on a torus needs an even number of layers, not %d: write `depth: %d`, or `edges: open`",
+               in->layers, in->layers + 1);
+}
+
+static void choose(Task *task, Spins spins, bool is_sampled) {
+    const ThermalOptions *const options = options_of(task);
+    Thermal *const thermal = task->state;
+    const bool is_slow = spins.field != 0 || task->outputs->states > MOST_STATES_FOR_CLUSTERS_ALONE;
+    const Update fitting = !is_sampled ? UPDATE_HEAT_BATH : is_slow ? UPDATE_CLUSTERS_AND_SWEEPS : UPDATE_CLUSTERS;
+    thermal->update = options->update == UPDATE_AUTO ? fitting : options->update;
+    thermal->has_own_noise = options->noise == NOISE_AUTO ? is_sampled : options->noise == NOISE_OWN;
+    task->runner->choose(task, &options->update, (int)thermal->update);
+    task->runner->choose(task, &options->noise, thermal->has_own_noise ? NOISE_OWN : NOISE_SHARED);
+}
+
+// Adding zero makes one number of the two zeros.
+static uint64_t own_key(const Task *task, Spins spins, bool open) {
+    const BufferType *const type = task->outputs;
+    const uint64_t facts[] = {real_bits(spins.temperature + 0.0),
+                              real_bits(spins.coupling + 0.0),
+                              real_bits(spins.field + 0.0),
+                              ((const Thermal *)task->state)->update,
+                              open,
+                              (uint64_t)type->states,
+                              lattice_first_step(task),
+                              (uint64_t)type->size.width,
+                              (uint64_t)type->size.height,
+                              (uint64_t)task->inputs->layers};
+    return XXH3_64bits_withSeed(facts, sizeof facts, task->random_key);
+}
+
+bool thermal_describe(Task *task, Spins spins) {
+    const ThermalOptions *const options = options_of(task);
+    const CellModel *const given = &task->inputs->meaning.cells;
+    Thermal *const thermal = task->state;
+    const bool is_sampled = task->runner->is_read_by(task, &statistics_stage);
+    const bool open = task_given(task, &options->edges) ? options->edges == THERMAL_OPEN
+                                                        : given->spins.is_thermal && given->edges == EDGES_DEAD;
+    spins.present = spins.is_thermal = true;
+    spins.temperature = options->temperature;
+    spins.coupling = options->coupling;
+    spins.modes = spins.is_potts ? task->outputs->states : is_sampled;
+    choose(task, spins, is_sampled);
+    if (has_clusters(thermal->update) && replica_words(task->inputs) > CLUSTERS_MOST_WORDS) {
+        return TASK_FAIL(task, &options->update, "a cluster update takes at most %g spins; write `update: heat-bath`",
+                         32.0 * CLUSTERS_MOST_WORDS);
+    }
+    thermal->key = thermal->has_own_noise ? own_key(task, spins, open) : task->random_key;
+    const uint64_t manner[] = {thermal->update, open, thermal->has_own_noise,
+                               thermal->has_own_noise ? lattice_first_step(task) : 0};
+    task->derived = XXH3_64bits(manner, sizeof manner);
+    return (open || check_sides(task)) &&
+           lattice_describe(task, (CellModel){.edges = open ? EDGES_DEAD : EDGES_WRAP,
+                                              .spins = spins,
+                                              .moving_option = task->runner->moving_option(task),
+                                              .lacks_warmup = !task_given(task, &options->lattice.warmup),
+                                              .has_stated_states = spins.is_potts});
+}
+
+Cost thermal_cost(const Task *task) {
+    const Update update = ((const Thermal *)task->state)->update;
+    const double words = (double)replica_words(task->outputs);
+    const double launches = update == UPDATE_CLUSTERS_AND_SWEEPS ? 12000 : 0;
+    if (has_clusters(update)) {
+        return (Cost){
+            .core_ns = 12, .grain = 1 << 14, .gpu_ns = 0.02, .launch_ns = launches + MIN(8000 + 300 * words, 45000)};
+    }
+    if (spins_of(task).is_potts) {
+        return (Cost){.core_ns = 35, .grain = 1 << 13, .gpu_ns = 0.02, .launch_ns = 20000};
+    }
+    return (Cost){.core_ns = 0.45, .grain = 1 << 17, .gpu_ns = 3e-4, .launch_ns = words <= 2048 ? 1400 : 7000};
+}
+
+// Where each part of task->resident begins, after the cells.
+typedef struct {
+    size_t spare, wave, salts, tallies, forests, end;
+    size_t spare_bytes; // Of a replica.
+    int slots;
+} Layout;
+
+static Layout layout_of(const Task *task) {
+    const BufferType *const type = task->outputs;
+    const Thermal *const thermal = task->state;
+    const size_t replicas = (size_t)type->batch;
+    const size_t slot_bytes = clusters_slot_bytes(replica_words(type));
+    const Rect paired = {0, 0, type->size.width, type->size.height + 1};
+    Layout layout = {.spare = round_up(lattice_bytes(task), ALIGNMENT)};
+    if (thermal->update != UPDATE_CLUSTERS) {
+        layout.spare_bytes = spins_of(task).is_potts ? lattice_bytes(task) / replicas
+                             : type->size.height % 2 ? cells_plane_bytes(paired) * (size_t)type->layers
+                                                     : 0;
+    }
+    layout.slots = has_clusters(thermal->update) ? (int)MAX(MIN(replicas, FORESTS_BYTES / slot_bytes), 1) : 0;
+    layout.wave = layout.spare + round_up(layout.spare_bytes * replicas, ALIGNMENT);
+    layout.salts = layout.wave + round_up((size_t)type->size.width, 32) * sizeof(Phase);
+    layout.tallies = layout.salts + replicas * sizeof(uint64_t);
+    layout.forests = round_up(layout.tallies + (thermal->has_own_noise ? replicas * sizeof(Tally) : 0), ALIGNMENT);
+    layout.end = layout.forests + (size_t)layout.slots * slot_bytes;
+    return layout;
+}
+
+size_t thermal_bytes(const Task *task) {
+    return layout_of(task).end;
+}
+
+static void *resident_at(const Task *task, size_t offset) {
+    return (char *)task->resident + offset;
+}
+
+static bool fail_for_memory(const Task *task) {
+    return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `%s`", task->name);
+}
+
+// After the cells have their place.
+static bool place(Task *task) {
+    const Layout layout = layout_of(task);
+    Thermal *const thermal = task->state;
+    const int width = task->outputs->size.width;
+    thermal->lattice.spare_bytes = layout.spare_bytes;
+    thermal->lattice.wave = resident_at(task, layout.wave);
+    thermal->lattice.salts = thermal->lattice.replicas > 1 ? resident_at(task, layout.salts) : NULL;
+    thermal->clusters = (Clusters){.memory = resident_at(task, layout.forests), .slots = layout.slots};
+    Phase *const wave = calloc(1, layout.salts - layout.wave);
+    if (!wave) {
+        return fail_for_memory(task);
+    }
+    for (int x = 0; x < width; x++) {
+        const Complex turned = real_turn(360.0 * x / width);
+        wave[x] = (Phase){(int32_t)rint(turned.re * (1 << WAVE_BITS)), (int32_t)rint(turned.im * (1 << WAVE_BITS))};
+    }
+    device_upload(task->device, resident_at(task, layout.wave), wave, layout.salts - layout.wave);
+    free(wave);
+    return true;
+}
+
+static size_t salts_bytes(const Task *task) {
+    return (size_t)task->outputs->batch * sizeof(uint64_t);
+}
+
+static bool fetch_hashes(const Task *task, Tally *tallies) {
+    Lattice lattice = ((const Thermal *)task->state)->lattice;
+    const size_t bytes = (size_t)lattice.replicas * sizeof(Tally);
+    lattice.tallies = resident_at(task, layout_of(task).tallies);
+    lattice.hash = true;
+    lattice.bonds = false;
+    lattice.modes = 0;
+    task->device->backend->set(task->device, lattice.tallies, 0, bytes);
+    RUN_KERNEL(tally, task->device, &lattice);
+    return device_fetch(task->device, tallies, lattice.tallies, bytes) ||
+           FAIL(task->error, STATUS_UNAVAILABLE, "%s failed: %s", task->device->name, task->device->failure);
+}
+
+// From each replica's number, and for noise of its own the hash of its cells. They are read from the file if there is
+// one.
+static bool make_salts(const Task *task, FILE *file) {
+    Thermal *const thermal = task->state;
+    const size_t count = (size_t)thermal->lattice.replicas;
+    const bool hashes = thermal->has_own_noise && !file;
+    uint64_t *const salts = malloc(salts_bytes(task));
+    Tally *const tallies = hashes ? malloc(count * sizeof *tallies) : NULL;
+    bool good = (salts && (tallies || !hashes)) || fail_for_memory(task);
+    good = good && (!hashes || fetch_hashes(task, tallies)) &&
+           (!file || fread(salts, sizeof *salts, count, file) == count);
+    for (size_t i = 0; good && !file && i < count; i++) {
+        const uint64_t facts[] = {task->outputs->meaning.first_replica + i, hashes ? tallies[i].hash[0] : 0,
+                                  hashes ? tallies[i].hash[1] : 0};
+        salts[i] = hashes || facts[0] > 0 ? XXH3_64bits(facts, sizeof facts) : 0;
+    }
+    if (good) {
+        thermal->salt = count == 1 ? salts[0] : 0;
+        device_upload(task->device, resident_at(task, layout_of(task).salts), salts, salts_bytes(task));
+    }
+    free(salts);
+    free(tallies);
+    return good;
+}
+
+bool thermal_start(Task *task) {
+    return lattice_start(task) && place(task) && make_salts(task, NULL);
+}
+
+bool thermal_save(const Task *task, Sink *sink) {
+    return lattice_save(task, sink) &&
+           (!((const Thermal *)task->state)->has_own_noise ||
+            task_save_memory(task, resident_at(task, layout_of(task).salts), salts_bytes(task), sink));
+}
+
+bool thermal_load(Task *task, FILE *file, uint64_t size) {
+    const bool has_salts = ((const Thermal *)task->state)->has_own_noise;
+    return lattice_load(task, file, size - (has_salts ? salts_bytes(task) : 0)) && place(task) &&
+           make_salts(task, has_salts ? file : NULL);
+}
+
+// Their random numbers have a key of their own, so that a step can have a sweep too.
+static Clusters clusters_of(const Task *task) {
+    const Thermal *const thermal = task->state;
+    const Spins spins = spins_of(task);
+    Clusters clusters = thermal->clusters;
+    clusters.key = ~thermal->key;
+    clusters.bond = chance_of(1 - boltzmann_weight((spins.is_potts ? 1 : 2) * fabs(spins.coupling), spins.temperature));
+    clusters.pin = chance_of(1 - boltzmann_weight(2 * fabs(spins.field), spins.temperature));
+    clusters.alike = spins.coupling < 0 ? 0 : ~0U;
+    clusters.favoured = spins.field > 0 ? ~0U : 0;
+    return clusters;
+}
+
+void thermal_step(const Task *task, Sweeper sweeper, uint64_t step, uint64_t steps) {
+    const Thermal *const thermal = task->state;
+    const Clusters clusters = clusters_of(task);
+    const uint64_t stride = thermal->update == UPDATE_CLUSTERS_AND_SWEEPS ? 1 : steps;
+    for (uint64_t done = 0; done < steps; done += stride) {
+        if (has_clusters(thermal->update)) {
+            RUN_KERNEL(clusters, task->device, &clusters, &thermal->lattice, thermal->salt + step + done, stride);
+        }
+        if (thermal->update != UPDATE_CLUSTERS) {
+            sweeper(task, &thermal->lattice, thermal->key, thermal->update != UPDATE_METROPOLIS,
+                    thermal->salt + step + done, stride);
+        }
+    }
+}
+
+// Ising's sweeps take no hash.
+bool thermal_advance(Task *task, Steps steps, Stepper stepper) {
+    const Thermal *const thermal = task->state;
+    return lattice_advance(task, steps, stepper,
+                           thermal->update != UPDATE_CLUSTERS_AND_SWEEPS && !thermal->lattice.hash);
+}

@@ -1,0 +1,65 @@
+// What `ising` and `potts` have in common: their options, their random numbers, and the cluster update.
+#pragma once
+
+#include "kernels/spins/clusters.h"
+#include "stages/lattice.h"
+
+typedef enum { UPDATE_AUTO, UPDATE_HEAT_BATH, UPDATE_METROPOLIS, UPDATE_CLUSTERS, UPDATE_CLUSTERS_AND_SWEEPS } Update;
+typedef enum { NOISE_AUTO, NOISE_OWN, NOISE_SHARED } NoiseKind;
+typedef enum { THERMAL_WRAP, THERMAL_OPEN } ThermalEdges;
+
+// Such a stage's options begin with these.
+typedef struct {
+    LatticeOptions lattice;
+    double temperature, coupling;
+    Update update;
+    NoiseKind noise;
+    ThermalEdges edges;
+} ThermalOptions;
+
+typedef struct {
+    Lattice lattice;
+    Update update;
+    bool has_own_noise;
+    uint64_t key;
+    uint64_t salt; // Of a single replica.
+    Clusters clusters;
+} Thermal;
+
+// Queues local sweeps.
+typedef void (*Sweeper)(const Task *task, const Lattice *lattice, uint64_t key, bool heat_bath, uint64_t step,
+                        uint64_t steps);
+
+// The end of `describe`, once task->outputs has its states.
+bool thermal_describe(Task *task, Spins spins);
+bool thermal_advance(Task *task, Steps steps, Stepper stepper);
+// For a stage's Stepper.
+void thermal_step(const Task *task, Sweeper sweeper, uint64_t step, uint64_t steps);
+
+Cost thermal_cost(const Task *task);
+size_t thermal_bytes(const Task *task);
+bool thermal_start(Task *task);
+bool thermal_save(const Task *task, Sink *sink);
+bool thermal_load(Task *task, FILE *file, uint64_t size);
+
+// clang-format off
+#define THERMAL_OPTIONS \
+    {COMMON(ThermalOptions, update, CHOICE), .fallback = "auto", .flags = OPTION_DERIVED, \
+     CHOICES("auto", "heat-bath", "metropolis", "swendsen-wang", "swendsen-wang+heat-bath"), \
+     .help = "auto is a cluster update where `statistics` reads the stage, and otherwise heat-bath"}, \
+    {COMMON(ThermalOptions, noise, CHOICE), .fallback = "auto", CHOICES("auto", "own", "shared"), .flags = OPTION_DERIVED, \
+     .help = "own keys the random numbers by the start and the options too, so that any two runs are independent. " \
+             "auto is own where `statistics` reads the stage"}, \
+    {COMMON(ThermalOptions, edges, CHOICE), CHOICES("wrap", "open"), .flags = OPTION_DERIVED, \
+     .help = "wrap needs even sides. By default the same as for the spins that it reads, or wrap"}, \
+    LATTICE_OPTIONS
+#define THERMAL_STAGE(advance) \
+    .is_random = true, \
+    .inputs = {{.name = "in", .kinds = KIND_CELLS}}, \
+    .ports = {LATTICE_CELLS_PORT, SUMS_PORT}, \
+    .state_size = sizeof(Thermal), \
+    .check = lattice_check, \
+    .cost = thermal_cost, \
+    .simulation = &(const SimulationOps){{thermal_start, advance, thermal_save, thermal_load}, \
+                                         .schedule = lattice_schedule, .resident_bytes = thermal_bytes, .view = lattice_view}
+// clang-format on
