@@ -75,6 +75,57 @@ PORTABLE uint32_t potts_metropolis(const Potts *potts, const PottsNeighbors *aro
     return lost <= 0 || pick < potts->weights[lost] ? proposed : code;
 }
 
+// The same as both of those decide, for a site whose so many neighbours all have its state. False if it may turn.
+PORTABLE bool potts_stays(const Potts *potts, int neighbors, uint32_t states, RandomWords random) {
+    const uint64_t drawn = (uint64_t)random.v[0] << 32 | random.v[1];
+    const uint64_t extra = potts->weights[0] - potts->weights[neighbors];
+    return potts->heat_bath ? high_product(drawn, extra + states * potts->weights[neighbors]) < extra
+                            : drawn >> (64 - POTTS_WEIGHT_BITS) >= potts->weights[neighbors];
+}
+
+// A word of each plane, with its neighbours'.
+typedef struct {
+    uint32_t own[MAX_PLANES], beside[MAX_PLANES][POTTS_NEIGHBORS], present[POTTS_NEIGHBORS];
+} PottsWord;
+
+// Gives the sites that have all their neighbours, and of their own state.
+PORTABLE uint32_t potts_read(const Lattice *from, WordPlace at, PottsWord *word) {
+    uint32_t inside = ~0U;
+    for (int p = 0; p < cells_planes(from->cells.states); p++) {
+        word->own[p] = *lattice_word(from, at, p);
+    }
+    UNROLL
+    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+        word->present[i] = lattice_has_beside(from, at, i / 2, i % 2);
+        for (int p = 0; p < cells_planes(from->cells.states); p++) {
+            word->beside[p][i] = lattice_beside(from, at, p, i / 2, i % 2);
+            inside &= i / 2 < lattice_axes(from) ? word->present[i] & ~(word->beside[p][i] ^ word->own[p]) : ~0U;
+        }
+    }
+    return inside;
+}
+
+PORTABLE void potts_update(const Potts *potts, PottsWord *word, int bit, int states, RandomWords random) {
+    PottsNeighbors around;
+    uint32_t code = 0;
+    UNROLL
+    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+        around.codes[i] = word->present[i] >> bit & 1 ? 0 : (uint32_t)CODE_ABSENT;
+    }
+    for (int p = 0; p < cells_planes(states); p++) {
+        code |= (word->own[p] >> bit & 1) << p;
+        UNROLL
+        for (int i = 0; i < POTTS_NEIGHBORS; i++) {
+            around.codes[i] |= (word->beside[p][i] >> bit & 1) << p;
+        }
+    }
+    code ^= potts->heat_bath ? potts_heat_bath(potts, &around, (uint32_t)states, random)
+                             : potts_metropolis(potts, &around, (uint32_t)states, code, random);
+    for (int p = 0; p < cells_planes(states); p++) {
+        word->own[p] ^= (code >> p & 1) << bit;
+    }
+}
+
 // Gives the sites of one colour in a word their turn. Colour 0 goes from the cells to the spare, and colour 1 back.
 PORTABLE void potts_turn(const Potts *potts, const Lattice *replica, int word, int row, int color, uint64_t step) {
     Lattice from = *replica;
@@ -82,48 +133,21 @@ PORTABLE void potts_turn(const Potts *potts, const Lattice *replica, int word, i
     from.cells.data = color ? replica->spare : replica->cells.data;
     to.cells.data = color ? replica->cells.data : replica->spare;
     const WordPlace at = lattice_place(&from, word, row);
-    const int planes = cells_planes(from.cells.states);
+    const int states = from.cells.states;
     const uint32_t sites =
         (color ? place_odd_sites(at) : ~place_odd_sites(at)) & low_bits(from.cells.rect.width - 32 * word);
-    uint32_t own[MAX_PLANES];
-    uint32_t beside[MAX_PLANES][POTTS_NEIGHBORS];
-    uint32_t present[POTTS_NEIGHBORS];
-    UNROLL
-    for (int i = 0; i < POTTS_NEIGHBORS; i++) {
-        present[i] = lattice_has_beside(&from, at, i / 2, i % 2);
-        for (int p = 0; p < planes; p++) {
-            beside[p][i] = lattice_beside(&from, at, p, i / 2, i % 2);
-        }
-    }
-    for (int p = 0; p < planes; p++) {
-        own[p] = *lattice_word(&from, at, p);
-    }
+    PottsWord words;
+    const uint32_t inside = potts_read(&from, at, &words);
     for (uint32_t left = sites; left; left &= left - 1) {
         const int bit = lowest_bit(left);
-        PottsNeighbors around;
-        uint32_t code = 0;
-        UNROLL
-        for (int i = 0; i < POTTS_NEIGHBORS; i++) {
-            around.codes[i] = present[i] >> bit & 1 ? 0 : (uint32_t)CODE_ABSENT;
-        }
-        for (int p = 0; p < planes; p++) {
-            code |= (own[p] >> bit & 1) << p;
-            UNROLL
-            for (int i = 0; i < POTTS_NEIGHBORS; i++) {
-                around.codes[i] |= (beside[p][i] >> bit & 1) << p;
-            }
-        }
         const RandomWords random = random_words(potts->key, (uint32_t)(32 * word + bit), (uint32_t)row, (uint32_t)step,
                                                 (uint32_t)(step >> 32));
-        const uint32_t states = (uint32_t)from.cells.states;
-        code ^= potts->heat_bath ? potts_heat_bath(potts, &around, states, random)
-                                 : potts_metropolis(potts, &around, states, code, random);
-        for (int p = 0; p < planes; p++) {
-            own[p] ^= (code >> p & 1) << bit;
+        if (!(inside >> bit & 1) || !potts_stays(potts, 2 * lattice_axes(&from), (uint32_t)states, random)) {
+            potts_update(potts, &words, bit, states, random);
         }
     }
-    for (int p = 0; p < planes; p++) {
-        *lattice_word(&to, at, p) = own[p];
+    for (int p = 0; p < cells_planes(states); p++) {
+        *lattice_word(&to, at, p) = words.own[p];
     }
 }
 

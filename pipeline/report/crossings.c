@@ -78,6 +78,15 @@ static bool fit_zero(const Gap *gaps, int count, double *zero, double *error) {
     return isfinite(*zero) && (!has_errors || fabs(slope) * sqrt(spread) > CLEAR);
 }
 
+// How far a parabola through three gaps, less its noise, lies from its chord at the zero. In units of x.
+static double bend_of(Gap from, Gap to, Gap beyond, double zero) {
+    const double weights[] = {1 / ((from.x - to.x) * (from.x - beyond.x)), 1 / ((to.x - from.x) * (to.x - beyond.x)),
+                              1 / ((beyond.x - from.x) * (beyond.x - to.x))};
+    const double curvature = weights[0] * from.y + weights[1] * to.y + weights[2] * beyond.y;
+    const double noise = hypot(hypot(weights[0] * from.error, weights[1] * to.error), weights[2] * beyond.error);
+    return fmax(0, fabs(curvature) - noise) * fabs((zero - from.x) * (zero - to.x) * (to.x - from.x) / (to.y - from.y));
+}
+
 static bool is_within_noise(Gap gap) {
     return fabs(gap.y) < CLEAR * gap.error;
 }
@@ -94,6 +103,11 @@ static bool find_crossing(Stretch one, Stretch other, double *crossing, double *
         last++;
     }
     const bool found = first >= 0 && fit_zero(gaps + first, last - first + 1, crossing, error);
+    if (found) {
+        const double before = first > 0 ? bend_of(gaps[first], gaps[last], gaps[first - 1], *crossing) : 0;
+        const double after = last + 1 < count ? bend_of(gaps[first], gaps[last], gaps[last + 1], *crossing) : 0;
+        *error = hypot(*error, MAX(before, after));
+    }
     free(gaps);
     return found;
 }

@@ -106,10 +106,10 @@ Cost thermal_cost(const Task *task) {
     const double launches = update == UPDATE_CLUSTERS_AND_SWEEPS ? 12000 : 0;
     if (has_clusters(update)) {
         return (Cost){
-            .core_ns = 12, .grain = 1 << 14, .gpu_ns = 0.02, .launch_ns = launches + MIN(8000 + 300 * words, 45000)};
+            .core_ns = 18, .grain = 1 << 14, .gpu_ns = 0.02, .launch_ns = launches + MIN(8000 + 300 * words, 45000)};
     }
     if (spins_of(task).is_potts) {
-        return (Cost){.core_ns = 35, .grain = 1 << 13, .gpu_ns = 0.02, .launch_ns = 20000};
+        return (Cost){.core_ns = 50, .grain = 1 << 13, .gpu_ns = 0.02, .launch_ns = 20000};
     }
     return (Cost){.core_ns = 0.45, .grain = 1 << 17, .gpu_ns = 3e-4, .launch_ns = words <= 2048 ? 1400 : 7000};
 }

@@ -42,7 +42,7 @@ TEST(values_that_span_decades_get_logarithmic_axes) {
     }
 }
 
-// The first two marks of each curve cross by noise alone.
+// The first two marks cross by noise alone. The error is 0.059 from the noise, and 0.334 from the bend.
 TEST(the_crossing_is_that_of_the_clear_change_of_sign) {
     Figure figure = {&test_pool, .x_name = "x"};
     static const double gaps[] = {-0.001, 0.002, 0.1, 0.03, -0.01, -0.2};
@@ -52,7 +52,7 @@ TEST(the_crossing_is_that_of_the_clear_change_of_sign) {
         add(&figure, 64, i, 0.9, 0.004);
     }
     figure_close(&figure);
-    assert_string_equal(crossings_table(&figure), CROSSINGS_HEADER "\nbinder,16,32,3.75,0.0593\n");
+    assert_string_equal(crossings_table(&figure), CROSSINGS_HEADER "\nbinder,16,32,3.75,0.34\n");
 }
 
 TEST(a_sweep_of_sizes_finds_the_critical_point) {
