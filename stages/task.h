@@ -36,8 +36,9 @@ typedef struct {
     bool (*read_input)(const Task *task, const void *member, FileBytes *file);
     // The name of the first of the stage's options that moves, or NULL.
     const char *(*moving_option)(const Task *task);
-    // Whether the config has a stage of this type that reads this one, whether or not this run needs it.
-    bool (*is_read_by)(const Task *task, const Stage *reader);
+    // Whether the config has a stage of this type that reads this one, even if this run does not need it. With `wants`,
+    // only one counts for whose options that holds.
+    bool (*is_read_by)(const Task *task, const Stage *reader, bool (*wants)(const void *options));
     // Makes known which of its choices an option has come to.
     void (*choose)(const Task *task, const void *member, int choice);
     // Each number or colour in the whole config that moves, at this frame.

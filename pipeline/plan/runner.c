@@ -54,11 +54,13 @@ static const char *moving_option(const Task *task) {
     return node->moving ? node->stage->options[__builtin_ctz(node->moving)].name : NULL;
 }
 
-static bool is_read_by(const Task *task, const Stage *reader) {
-    const Config *const config = node_of(task)->plan->config;
+static bool is_read_by(const Task *task, const Stage *reader, bool (*wants)(const void *options)) {
+    const Plan *const plan = node_of(task)->plan;
     bool found = false;
-    for (const StageConfig *stage = node_of(task)->config; stage < config->stages + config->stage_count; stage++) {
-        found |= stage->stage == reader && stage->inputs[0].stage == node_of(task)->config;
+    for (int i = 0; i < plan->config->stage_count; i++) {
+        const Node *const node = plan->stages[i];
+        found |= node->stage == reader && node->config->inputs[0].stage == node_of(task)->config &&
+                 (!wants || wants(node->task.options));
     }
     return found;
 }

@@ -1,4 +1,6 @@
 // statistics: equilibrium averages of thermal spins, with their errors.
+#include "stages/outputs/statistics.h"
+
 #include "stages/formats/csv.h"
 #include "stages/spins/observables.h"
 
@@ -62,19 +64,27 @@ static Quantity quantity_of(int column) {
     return (Quantity)((column - FIRST_VALUE) / 2);
 }
 
+bool statistics_needs_modes(const void *options) {
+    const char *const listed = ((const Options *)options)->columns;
+    bool needs = !listed;
+    for (int i = 0; listed && listed[i]; i++) {
+        needs |= listed[i] - 1 >= FIRST_VALUE + 2 * BASIC_QUANTITIES;
+    }
+    return needs;
+}
+
 // The series has only the moments that the columns need.
 static bool describe(Task *task) {
     const char *const listed = ((const Options *)task->options)->columns;
     State *const state = task->state;
     state->ensemble.type = task->inputs;
     state->series.replicas = task->inputs->batch;
-    state->series.moments = BASIC_MOMENTS;
+    state->series.moments = statistics_needs_modes(task->options) ? ALL_MOMENTS : BASIC_MOMENTS;
     state->count = 0;
     for (int i = 0; listed ? listed[i] : i < COLUMNS; i++) {
         const int column = listed ? listed[i] - 1 : i;
         if (listed || !is_of_quantity(column) || quantity_estimator(quantity_of(column), task->inputs)) {
             state->columns[state->count++] = column;
-            state->series.moments = column >= FIRST_VALUE + 2 * BASIC_QUANTITIES ? ALL_MOMENTS : state->series.moments;
         }
     }
     return true;
@@ -120,7 +130,7 @@ static bool advance(Task *task, Steps steps) {
     (void)steps;
     State *const state = task->state;
     if (state->series.count == 0) {
-        state->ensemble.first = observe_first(task->inputs, sums_of_replica(task, 0));
+        state->ensemble.first = observe_first(task->inputs, sums_of_replica(task, 0), state->series.moments);
     }
     for (int64_t replica = 0; replica < state->series.replicas; replica++) {
         double moments[ALL_MOMENTS];

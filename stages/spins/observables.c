@@ -8,8 +8,9 @@ static Spins spins_of(const Ensemble *ensemble) {
     return ensemble->type->meaning.cells.spins;
 }
 
-FirstSample observe_first(const BufferType *type, const Tally *tally) {
-    return (FirstSample){tally_leading(tally, type), tally->bonds, tally_modes(tally)->count, 0};
+FirstSample observe_first(const BufferType *type, const Tally *tally, int count) {
+    return (FirstSample){tally_leading(tally, type), tally->bonds,
+                         count > BASIC_MOMENTS ? tally_modes(tally)->count : 0, 0};
 }
 
 // The difference of |m| from the first sample's and its square, then m^2 and m^4.

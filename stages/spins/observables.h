@@ -36,8 +36,8 @@ typedef struct {
     FirstSample first;
 } Ensemble;
 
-FirstSample observe_first(const BufferType *type, const Tally *tally);
-// Fills in so many moments.
+// Both are for so many moments.
+FirstSample observe_first(const BufferType *type, const Tally *tally, int count);
 void observe(const Ensemble *ensemble, const Tally *tally, int count, double *moments);
 
 typedef enum {

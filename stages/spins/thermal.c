@@ -1,11 +1,10 @@
 #include "stages/spins/thermal.h"
 
 #include "kernels/spins/boltzmann.h"
+#include "stages/outputs/statistics.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
-
-extern const Stage statistics_stage;
 
 enum { ALIGNMENT = 256 };
 // Above this many states the transition is of first order, and few bonds break.
@@ -76,13 +75,14 @@ bool thermal_describe(Task *task, Spins spins) {
     const ThermalOptions *const options = options_of(task);
     const CellModel *const given = &task->inputs->meaning.cells;
     Thermal *const thermal = task->state;
-    const bool is_sampled = task->runner->is_read_by(task, &statistics_stage);
+    const bool is_sampled = task->runner->is_read_by(task, &statistics_stage, NULL);
     const bool open = task_given(task, &options->edges) ? options->edges == THERMAL_OPEN
                                                         : given->spins.is_thermal && given->edges == EDGES_DEAD;
     spins.present = spins.is_thermal = true;
     spins.temperature = options->temperature;
     spins.coupling = options->coupling;
-    spins.modes = spins.is_potts ? task->outputs->states : is_sampled;
+    spins.modes = spins.is_potts ? task->outputs->states
+                                 : task->runner->is_read_by(task, &statistics_stage, statistics_needs_modes);
     choose(task, spins, is_sampled);
     if (has_clusters(thermal->update) && replica_words(task->inputs) > CLUSTERS_MOST_WORDS) {
         return TASK_FAIL(task, &options->update, "a cluster update takes at most %g spins; write `update: heat-bath`",

@@ -370,11 +370,11 @@ TEST_UNITS(a_plane_that_outgrows_its_memory_goes_on_in_either_engine) {
 }
 
 TEST_UNITS(hashlife_uploads_only_what_is_drawn) {
-    const uint64_t before = test_device->bytes_up;
+
     run("size: 4096x4096\nframes: 3\nstages: [{type: pattern, rle: " GUN
         "}, {type: life, engine: hashlife, steps: 1e6}, {type: measure, path: m.csv}]",
         "");
-    assert_true(csv_number("out/m.csv", 2, 2) > 500000 && test_device->bytes_up - before < 1000);
+    assert_true(csv_number("out/m.csv", 2, 2) > 500000 && test_device->bytes_up < 1000);
 }
 
 TEST(a_bounded_grid_says_that_it_cannot_use_hashlife) {
