@@ -48,7 +48,8 @@ static void on_backend(const char *backend) {
            AT_MOST, 5);
     report_signal(backend, "a lattice", "{type: random}, {type: ising, temperature: 2, steps: 1e12}");
     report_signal(backend, "a fractal", "{type: julia, c: -0.75, span: 0.1, iterations: 2e9, precision: double}");
-    write_config("size: 64x64\nframes: 1e5\nstages: [{type: random}, {type: ising, warmup: 1000}, {type: statistics, "
+    write_config("size: 64x64\nframes: 1e5\nstages: [{type: random}, {type: ising, warmup: 1000, update: heat-bath}, "
+                 "{type: statistics, "
                  "path: s.csv}]\n"
                  "sweep: {ising.temperature: {from: 2, to: 2.6, count: 64}}");
     const char *const command = TEXT("exec gridloom run a.yaml --out out --quiet --backend %s", backend);

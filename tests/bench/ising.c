@@ -49,6 +49,10 @@ static void report_small(const char *backend) {
     scratch_write("small.yaml", config, strlen(config));
     report(TEXT("%s: 64^2, 10^6 sweeps and samples, as a process", strcmp(backend, "cpu") ? "GPU" : "CPU"),
            time_command(TEXT("exec gridloom run small.yaml --backend %s --out out", backend), 1), "s", 0, AT_MOST, 3);
+    report(
+        "  without the sums for xi",
+        time_command(TEXT("exec gridloom run small.yaml statistics.columns=energy --backend %s --out out", backend), 1),
+        "s", 0, AT_MOST, 3);
 }
 
 BENCH(ising) {
