@@ -4,7 +4,9 @@
 #include "kernels/outputs/tally.cuh"
 #include "kernels/spins/update.h"
 
-enum { THREADS = 128, MOST_ROWS = 32, SMALL_THREADS = 1024, WARPS_TO_FILL = 48 };
+enum { THREADS = 128, MOST_ROWS = 32, WARPS_TO_FILL = 48 };
+// Of a small lattice's block. FORM_ANY takes more registers than 1,024 threads can have.
+#define SMALL_THREADS(form) ((form) == FORM_ANY ? 768U : 1024U)
 
 // Of a walk that meets no edge. Eight is faster on sm_90, but CUDA 12 spills registers with it on sm_100.
 #if __CUDA_ARCH__ == 900
@@ -218,7 +220,7 @@ static __device__ __forceinline__ void count_small(const Lattice *lattice, const
 
 // A block for each replica, and a thread for each word of a colour.
 template <IsingForm form>
-static __global__ void __launch_bounds__(SMALL_THREADS, 1)
+static __global__ void __launch_bounds__(SMALL_THREADS(form), 1)
     sweep_small(const __grid_constant__ Ising ising, const __grid_constant__ Lattice all, uint64_t step,
                 uint64_t steps) {
     extern __shared__ uint32_t cells[];
@@ -271,7 +273,7 @@ template <IsingForm form>
 static void sweep(Device *device, const Ising *ising, const Lattice *lattice, uint64_t step, uint64_t steps) {
     const Turn turn = turn_of(lattice, step);
     const size_t words = (size_t)turn.words * turn.pairs * turn.layers;
-    if (words <= SMALL_THREADS && !device->tuned_only) {
+    if (words <= SMALL_THREADS(form) && !device->tuned_only) {
         LAUNCH_SHARING(sweep_small<form>, device, lattice->replicas, (unsigned)round_up(words, WARP),
                        2 * words * sizeof(uint32_t), *ising, *lattice, step, steps);
         return;

@@ -4,7 +4,7 @@
 
 enum { THREADS = 256 };
 
-static __global__ void __launch_bounds__(THREADS)
+static __global__ void __launch_bounds__(THREADS, 1)
     sweep_small(const __grid_constant__ Potts potts, const __grid_constant__ Lattice all, uint64_t step,
                 uint64_t steps) {
     const Lattice lattice = lattice_part(&all, blockIdx.x, 1);
