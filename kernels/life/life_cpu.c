@@ -120,13 +120,16 @@ static void step_tile(const Life *life, const Lattice *lattice, const Tile *tile
     }
 }
 
+static int threads_of(const Device *device, const Lattice *lattice, int generations) {
+    return threads_for(device, lattice_words(lattice) * (size_t)lattice->replicas * (size_t)generations / 8);
+}
+
 void ON_UNIT(life)(Device *device, const Life *life, Lattice *lattice, uint64_t steps) {
     const int words = cells_words(lattice->cells.rect.width);
     const int height = lattice->cells.rect.height;
     while (steps > 0) {
         const int generations = (int)MIN(steps, (uint64_t)GENERATIONS);
-        const size_t work_words = lattice_words(lattice) * (size_t)lattice->replicas * (size_t)generations;
-#pragma omp parallel for collapse(3) schedule(static) num_threads(threads_for(device, work_words / 8))
+#pragma omp parallel for collapse(3) schedule(static) num_threads(threads_of(device, lattice, generations))
         for (int index = 0; index < lattice->replicas; index++) {
             for (int y = 0; y < height; y += CORE_ROWS) {
                 for (int word = 0; word < words; word += TILE_WORDS - 2) {

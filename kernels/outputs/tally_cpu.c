@@ -4,7 +4,9 @@ enum { WORDS_FOR_A_THREAD = 8192 };
 
 static void add_band(const void *job, const Lattice *replica, Band band) {
     (void)job;
-    tally_band(replica, band, replica->tallies);
+    if (replica->tallies) {
+        tally_band(replica, band, replica->tallies);
+    }
 }
 
 void ON_UNIT(tally)(Device *device, const Lattice *lattice) {

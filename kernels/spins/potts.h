@@ -90,14 +90,15 @@ typedef struct {
 
 // Gives the sites that have all their neighbours, and of their own state.
 PORTABLE uint32_t potts_read(const Lattice *from, WordPlace at, PottsWord *word) {
+    const int planes = cells_planes(from->cells.states);
     uint32_t inside = ~0U;
-    for (int p = 0; p < cells_planes(from->cells.states); p++) {
+    for (int p = 0; p < planes; p++) {
         word->own[p] = *lattice_word(from, at, p);
     }
     UNROLL
     for (int i = 0; i < POTTS_NEIGHBORS; i++) {
         word->present[i] = lattice_has_beside(from, at, i / 2, i % 2);
-        for (int p = 0; p < cells_planes(from->cells.states); p++) {
+        for (int p = 0; p < planes; p++) {
             word->beside[p][i] = lattice_beside(from, at, p, i / 2, i % 2);
             inside &= i / 2 < lattice_axes(from) ? word->present[i] & ~(word->beside[p][i] ^ word->own[p]) : ~0U;
         }

@@ -38,10 +38,11 @@ static double mean_over(const Series *series, int moment, int first, int end) {
 static int find_deviations(const Series *series, Observable observable, int first, double *deviations) {
     const int end = full_bins(series);
     const double mean = observable.is_centered ? 0 : mean_over(series, observable.mean, first, end);
+    int count = 0;
     for (int bin = first; bin < end; bin++) {
-        deviations[bin - first] = mean_over(series, observable.mean, bin, bin + 1) - mean;
+        deviations[count++] = mean_over(series, observable.mean, bin, bin + 1) - mean;
     }
-    return end - first;
+    return count;
 }
 
 // The sum of the autocovariances stops at Sokal's automatic window, several times its own value, past which it would

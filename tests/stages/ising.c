@@ -25,7 +25,7 @@ static void expect_plain_steps(const Model *model, const char *update, int repli
     for (int at = 0; at < FRAMES * replicas; at++) {
         const int frame = at / replicas;
         uint8_t *const spins = cells.cells + at % replicas * model_sites(model);
-        plain_step(model, update, spins, (uint64_t)(first + at % replicas), (uint64_t)frame);
+        plain_step(model, update, spins, (uint64_t)first + (uint64_t)(at % replicas), (uint64_t)frame);
         averages_add(&sums, model, spins, 1);
         if (frame % 2 == 0) {
             const int row = frame / 2 * replicas + at % replicas;

@@ -94,7 +94,7 @@ static bool open_array(const PatternText *text, Array *array, Error *error) {
 }
 
 static double half_value(uint64_t bits) {
-    const int exponent = bits >> 10 & 31;
+    const int exponent = (int)(bits >> 10 & 31);
     const double fraction = (double)(bits & 1023);
     const double size = exponent == 31 ? (fraction > 0 ? (double)NAN : (double)INFINITY)
                                        : ldexp(exponent ? 1024 + fraction : 2 * fraction, exponent - 25);
