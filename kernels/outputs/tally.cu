@@ -5,7 +5,8 @@ enum { THREADS = 256, BLOCKS_EACH = 8 };
 
 // `blocks` are those of a replica. `plain` stands for one layer of two states and no modes.
 template <bool plain>
-static __global__ void __launch_bounds__(THREADS) sum_groups(const __grid_constant__ Lattice lattice, unsigned blocks) {
+static __global__ void __launch_bounds__(THREADS, plain ? 0 : 2)
+    sum_groups(const __grid_constant__ Lattice lattice, unsigned blocks) {
     Lattice own = lattice_part(&lattice, blockIdx.x / blocks, 1);
     if (plain) {
         own.cells.states = 2;
