@@ -18,7 +18,7 @@ static const char *drawing_of(Figure *figure) {
 TEST(seeds_are_pooled_only_if_they_agree) {
     Figure figure = {&test_pool, .x_name = "x"};
     static const double marks[][3] = {{1, 0.5, 0.03},  {1, 0.52, 0.04},  {2, 0.1, 0.001},
-                                      {2, 0.9, 0.001}, {3, 0.25, 0.001}, {3, 0.5, NAN}};
+                                      {2, 0.9, 0.001}, {3, 0.25, 0.001}, {3, 0.5, (double)NAN}};
     for (int i = 0; i < COUNT(marks); i++) {
         add(&figure, 8, marks[i][0], marks[i][1], marks[i][2]);
     }

@@ -137,7 +137,7 @@ TEST_UNITS(pattern_reads_arrays_of_any_type_and_order) {
 }
 
 TEST(a_wrong_array_is_refused_with_its_cause) {
-    static const double values[] = {1, 0, 0.5, 256, -1, 0, NAN, 1};
+    static const double values[] = {1, 0, 0.5, 256, -1, 0, (double)NAN, 1};
     static const struct {
         const char *type, *shape;
         int first;
