@@ -57,12 +57,13 @@ TEST_UNITS(version_1_keeps_the_rules_edges_steps_and_counts_of_lattices) {
 // Its errors were estimated otherwise.
 TEST_UNITS(a_table_of_format_1_verifies_by_its_values_and_resumes) {
     const char *const backend = backend_flag();
-    shell(0, TEXT("set -e; cp -r tests/data/stored-1/cases/spins/. .; cp -r out edited; gridloom run config.yaml --out "
-                  "new %s;"
-                  "! cmp -s out/averages.csv new/averages.csv; for folder in out new; do cut -d, -f1,3,5,7,9,11 "
-                  "$folder/averages.csv >$folder.csv; done;"
-                  "cmp out.csv new.csv; sed -i 's/,0.0174/,0.0074/' edited/averages.csv",
-                  backend));
+    shell(0,
+          TEXT("set -e; cp -r tests/data/stored-1/cases/spins/. .; cp -r out edited; gridloom run config.yaml --out "
+               "new %s;"
+               "cmp -s out/averages.csv new/averages.csv && exit 1; for folder in out new; do cut -d, -f1,3,5,7,9,11 "
+               "$folder/averages.csv >$folder.csv; done;"
+               "cmp out.csv new.csv; sed -i 's/,0.0174/,0.0074/' edited/averages.csv",
+               backend));
     shell(STATUS_DIFFERENT, TEXT("gridloom verify edited %s", backend));
     expect_phrases(shell(0, TEXT("set -e; gridloom run config.yaml frames=4000 --out out --verbose %s; gridloom run "
                                  "config.yaml frames=4000 --out new "
