@@ -3,8 +3,6 @@
 #include "kernels/spins/sheets.h"
 #include "stages/whole.h"
 
-enum { ALIGNMENT = 256 };
-
 static const LatticeOptions *options_of(const Task *task) {
     return task->options;
 }
@@ -44,8 +42,12 @@ size_t lattice_bytes(const Task *task) {
     return buffer_bytes(task->outputs, rect_of(task->outputs->size));
 }
 
+size_t lattice_spare_offset(const Task *task) {
+    return round_up(lattice_bytes(task), LATTICE_ALIGNMENT);
+}
+
 size_t lattice_bytes_with_spare(const Task *task) {
-    return round_up(lattice_bytes(task), ALIGNMENT) + lattice_bytes(task);
+    return lattice_spare_offset(task) + lattice_bytes(task);
 }
 
 Cost lattice_life_cost(const Task *task) {
@@ -53,10 +55,11 @@ Cost lattice_life_cost(const Task *task) {
     return (Cost){.core_ns = 0.018 * planes, .grain = 1 << 18, .gpu_ns = planes > 1 ? 5e-4 : 4e-5, .launch_ns = 400};
 }
 
-Lattice *lattice_place_state(Task *task) {
+// Sets up the Lattice at the start of task->state, on task->resident.
+static Lattice *place(Task *task) {
     Lattice *const lattice = task->state;
     *lattice = sums_lattice(task->outputs, buffer_view(task->outputs, task->resident, rect_of(task->outputs->size)));
-    lattice->spare = (char *)task->resident + round_up(lattice_bytes(task), ALIGNMENT);
+    lattice->spare = (char *)task->resident + lattice_spare_offset(task);
     lattice->spare_bytes = lattice_bytes(task) / (size_t)lattice->replicas;
     lattice->hash = options_of(task)->stop == STOP_REPEAT;
     return lattice;
@@ -67,7 +70,7 @@ bool lattice_check(Task *task) {
 }
 
 bool lattice_start(Task *task) {
-    const View cells = lattice_place_state(task)->cells;
+    const View cells = place(task)->cells;
     RUN_KERNEL(copy_sheets, task->device, &(Sheets){task->in[0], cells, 0, 1},
                each_word_of(cells, buffer_sheets(task->outputs)));
     return whole_input_fits(task);
@@ -78,7 +81,7 @@ bool lattice_save(const Task *task, Sink *sink) {
 }
 
 bool lattice_load(Task *task, FILE *file, uint64_t size) {
-    return task_load_memory(task, lattice_place_state(task)->cells.data, lattice_bytes(task), file, size);
+    return task_load_memory(task, place(task)->cells.data, lattice_bytes(task), file, size);
 }
 
 static void add_tally(const Task *task, Tally *tally) {

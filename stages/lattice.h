@@ -4,6 +4,8 @@
 #include "stages/outputs/sums.h"
 
 enum { LATTICE_CELLS, LATTICE_SUMS };
+// Of the parts of task->resident.
+enum { LATTICE_ALIGNMENT = 256 };
 
 // A lattice's options begin with these, and its state with a Lattice.
 typedef enum { STOP_NEVER, STOP_REPEAT } Stop;
@@ -27,13 +29,13 @@ bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallie
 // For a kernel that works in place, and for one that needs a spare.
 size_t lattice_bytes(const Task *task);
 size_t lattice_bytes_with_spare(const Task *task);
+// Where any spare begins in task->resident, after the cells.
+size_t lattice_spare_offset(const Task *task);
 // For `describe`, in a stage that has no third dimension.
 bool lattice_refuse_layers(const Task *task);
 // For a kernel that counts neighbours.
 Cost lattice_life_cost(const Task *task);
 
-// Sets up the Lattice at the start of task->state, on task->resident, with any spare after the cells.
-Lattice *lattice_place_state(Task *task);
 bool lattice_check(Task *task);
 bool lattice_start(Task *task);
 bool lattice_save(const Task *task, Sink *sink);

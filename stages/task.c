@@ -21,6 +21,11 @@ bool task_input_has_all_sheets(const Task *task) {
                      task->name);
 }
 
+void task_needs_all(const Task *task, Rect rect, Rect *inputs) {
+    (void)rect;
+    inputs[0] = rect_of(task->inputs[0].size);
+}
+
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink) {
     uint8_t *const piece = malloc(MIN(bytes, (size_t)PIECE_BYTES));
     bool good = piece || sink_fail(sink);

@@ -105,6 +105,8 @@ static inline bool task_blame(const Task *task, const void *member) {
 PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
 // For a stage that gives or writes numbers. It fails if a stage before has dropped layers or replicas.
 bool task_input_has_all_sheets(const Task *task);
+// The `needs` of a stage that reads the whole of its one input.
+void task_needs_all(const Task *task, Rect rect, Rect *inputs);
 // Device memory to a file, and back. Reading fails unless there are just so many bytes.
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink);
 bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, uint64_t size);

@@ -31,6 +31,7 @@ PORTABLE uint32_t shared_lower(uint32_t *word, uint32_t value) {
     return found;
 #endif
 }
+
 PORTABLE uint32_t shared_increment(uint32_t *word) {
     return ON_GPU_OR_CPU(atomicAdd(word, 1), __atomic_fetch_add(word, 1, __ATOMIC_RELAXED));
 }

@@ -52,7 +52,8 @@ PORTABLE int modulo(int value, int divisor) {
 
 // A word with its lowest `count` bits set, for a count of zero or more.
 PORTABLE uint32_t low_bits(int count) {
-    return (unsigned)count >= 32 ? ~0U : (1U << count) - 1;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no word begins beyond its row.
+    return count >= 32 ? ~0U : (1U << count) - 1;
 }
 
 PORTABLE int count_bits(uint32_t word) {

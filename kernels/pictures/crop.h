@@ -29,12 +29,3 @@ PORTABLE Pixel crop_image_at(const Crop *crop, int x, int y) {
 EACH_WORD(crop_cells, Crop)
 EACH_VALUE(crop_field, Crop)
 EACH_PIXEL(crop_image, Crop)
-
-// Every plane of `out`. One that the input lacks is cleared.
-static inline void crop_planes(Device *device, View in, Point at, View out) {
-    for (int plane = 0; plane < cells_planes(out.states); plane++) {
-        Crop crop = {cells_plane(in, plane), at};
-        crop.in.rect.height *= plane < cells_planes(in.states);
-        RUN_KERNEL(crop_cells, device, &crop, cells_plane(out, plane));
-    }
-}

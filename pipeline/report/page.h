@@ -83,10 +83,9 @@ int axis_ticks(PlotAxis axis, double *ticks);
 const char *crossings_table(const Figure *figure);
 
 // series.c
-// Adds a table of `measure` as one curve of each plot. False if the file is another table, or none.
-bool figure_add_series(Figure *figure, const char *path, const char *label);
-// Adds a table of `correlation`: its last frame if there is a label, and otherwise a curve for each power of two too.
-bool figure_add_correlation(Figure *figure, const char *path, const char *label);
+// Adds a table of `measure` as one curve of each plot over time, or the last frame of a table of `correlation`. Unless
+// that is of a sweep's job, each frame that is a power of two has a curve too. False for another table, or none.
+bool figures_add_table(Figure *over_time, Figure *correlations, const char *path, const char *label, bool is_of_job);
 // Adds a row's results at one x. A column's error is in the column of its name and _error.
 void figure_add_row(Figure *figure, CurveName name, double x, const char *const *names, const char *const *fields,
                     int count);

@@ -61,12 +61,6 @@ static void add_item(Report *report, Items *items, const char *path, const char 
         (Item){pool_print(&report->pool, "%s", path), pool_print(&report->pool, "%s", label)};
 }
 
-// False if it is of no kind that has a figure.
-static bool plot_table(Report *report, const char *file, const char *label, bool is_of_job) {
-    return figure_add_series(&report->over_time, file, label) ||
-           figure_add_correlation(&report->correlations, file, is_of_job ? label : NULL);
-}
-
 // Of a sweep's job, which has a label and a curve, only the last picture is shown.
 static void collect(Report *report, const json_t *record, const char *within, const char *label, const char *curve) {
     const json_t *const outputs = json_object_get(record, "outputs");
@@ -80,7 +74,8 @@ static void collect(Report *report, const json_t *record, const char *within, co
             const char *const own = curve ? pool_print(&report->pool, "%s %s", curve,
                                                        strcmp(name, record_text(record, "summary")) ? name : "")
                                           : name;
-            if (!plot_table(report, path_join(report->folder, path.text).text, own, curve) && !label) {
+            const Path file = path_join(report->folder, path.text);
+            if (!figures_add_table(&report->over_time, &report->correlations, file.text, own, curve) && !label) {
                 add_item(report, &report->tables, name, name);
             }
         } else if (json_object_get(output, "frames_digest")) {

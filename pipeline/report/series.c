@@ -97,22 +97,6 @@ static bool is_correlation(const CsvRow *head) {
     return head->count == 4 && strcmp(head->fields[3], "correlation") == 0;
 }
 
-bool figure_add_series(Figure *figure, const char *path, const char *label) {
-    FILE *const file = fopen(path, "rbe");
-    CsvRow head = {0};
-    const bool is_series =
-        file && csv_read_row(file, &head) && strcmp(head.fields[0], "frame") == 0 && !is_correlation(&head);
-    const int curve = is_series ? figure_curve(figure, (CurveName){.label = label}) : FIGURE_MOST_CURVES;
-    if (curve < FIGURE_MOST_CURVES) {
-        add_means(figure, file, &head, curve);
-    }
-    csv_free(&head);
-    if (file) {
-        fclose(file);
-    }
-    return is_series;
-}
-
 static void add_correlations(Figure *figure, FILE *file, const char *label) {
     CsvRow row = {0};
     const off_t start = ftello(file);
@@ -132,12 +116,18 @@ static void add_correlations(Figure *figure, FILE *file, const char *label) {
     csv_free(&row);
 }
 
-bool figure_add_correlation(Figure *figure, const char *path, const char *label) {
+bool figures_add_table(Figure *over_time, Figure *correlations, const char *path, const char *label, bool is_of_job) {
     FILE *const file = fopen(path, "rbe");
     CsvRow head = {0};
-    const bool found = file && csv_read_row(file, &head) && is_correlation(&head);
-    if (found) {
-        add_correlations(figure, file, label);
+    const bool found =
+        file && csv_read_row(file, &head) && (is_correlation(&head) || strcmp(head.fields[0], "frame") == 0);
+    if (found && is_correlation(&head)) {
+        add_correlations(correlations, file, is_of_job ? label : NULL);
+    } else if (found) {
+        const int curve = figure_curve(over_time, (CurveName){.label = label});
+        if (curve < FIGURE_MOST_CURVES) {
+            add_means(over_time, file, &head, curve);
+        }
     }
     csv_free(&head);
     if (file) {

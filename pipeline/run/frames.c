@@ -150,7 +150,7 @@ static int next_frame(const Run *run, int frame) {
         int64_t own = node->role == ROLE_PICTURE ? gather_next(&state->gathering, frame) : INT32_MAX;
         if (node_is_driven(node)) {
             own = MAX(frame + 1, (int64_t)state->step);
-        } else if (node_root_ports(node) && node->every != EVERY_LAST) {
+        } else if (node_root_ports(node)) {
             own = every_next(node->every, MAX(frame + 1, state->need.first));
         }
         next = own <= state->need.last ? MIN(next, own) : next;

@@ -36,11 +36,6 @@ static bool describe_counts(Task *task) {
     return task_input_has_all_sheets(task);
 }
 
-static void needs(const Task *task, Rect rect, Rect *inputs) {
-    (void)rect;
-    inputs[0] = rect_of(task->inputs[0].size);
-}
-
 // For 256 cells.
 static Cost cost(const Task *task) {
     const double distances = task->outputs->size.width;
@@ -63,7 +58,7 @@ static const Stage counts_stage = {
     STAGE_OPTIONS(table),
     .describe = describe_counts,
     .cost = cost,
-    .picture = &(const PictureOps){.needs = needs, .compute = count_pairs},
+    .picture = &(const PictureOps){.needs = task_needs_all, .compute = count_pairs},
 };
 
 static bool start(Task *task) {

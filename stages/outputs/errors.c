@@ -124,6 +124,24 @@ double series_taus_needed(const Series *series) {
     return has_many_replicas(series) ? TAUS_OF_MANY : TAUS_OF_FEW;
 }
 
+// The first that applies. No tau is below a half, so a series that is too short for that is not examined.
+static Doubt doubt_of(const Series *series, Observable observable, Noise in_time, Noise between, double tau) {
+    if ((double)series->count < series_taus_needed(series) * 0.5) {
+        return DOUBT_TOO_FEW;
+    }
+    if (drifts(series, observable,
+               has_many_replicas(series) ? between : noise_in_time(series, observable, full_bins(series) / 2))) {
+        return DOUBT_DRIFT;
+    }
+    if (series->replicas > 1 && is_louder(between, in_time)) {
+        return DOUBT_DISAGREEMENT;
+    }
+    if ((double)series->count < series_taus_needed(series) * tau) {
+        return DOUBT_TOO_FEW;
+    }
+    return seldom_changes(series, observable) ? DOUBT_SELDOM_CHANGES : DOUBT_NONE;
+}
+
 Diagnosis series_diagnose(const Series *series, Observable observable) {
     double means[SERIES_MOST_MOMENTS];
     series_means(series, 0, series_bins(series), means);
@@ -137,16 +155,7 @@ Diagnosis series_diagnose(const Series *series, Observable observable) {
     const bool many = has_many_replicas(series);
     const double tau =
         MAX(0.5, MAX(in_time.power, many ? between.power : 0) * (double)series->replicas / (2 * variance));
-    const bool is_short = (double)series->count < series_taus_needed(series) * 0.5;
-    const Doubt doubt =
-        is_short ? DOUBT_TOO_FEW
-        : drifts(series, observable, many ? between : noise_in_time(series, observable, full_bins(series) / 2))
-            ? DOUBT_DRIFT
-        : series->replicas > 1 && is_louder(between, in_time)      ? DOUBT_DISAGREEMENT
-        : (double)series->count < series_taus_needed(series) * tau ? DOUBT_TOO_FEW
-        : seldom_changes(series, observable)                       ? DOUBT_SELDOM_CHANGES
-                                                                   : DOUBT_NONE;
-    return (Diagnosis){tau, doubt};
+    return (Diagnosis){tau, doubt_of(series, observable, in_time, between, tau)};
 }
 
 // Each part in turn is left out. They need not be of one size. Where they are skewed, a low estimate comes with a low

@@ -221,10 +221,12 @@ static double number_in(const Task *task, const Findings *findings, int column) 
     if (!estimator || (is_error(column) && (findings->doubt != DOUBT_NONE || tau == 0))) {
         return (double)NAN;
     }
+    if (is_error(column)) {
+        return series_error(&state->series, tau, estimator, &state->ensemble);
+    }
     double means[ALL_MOMENTS];
     series_means(&state->series, 0, series_bins(&state->series), means);
-    return is_error(column) ? series_error(&state->series, tau, estimator, &state->ensemble)
-                            : estimator(means, &state->ensemble);
+    return estimator(means, &state->ensemble);
 }
 
 static void word_field(const Task *task, const Findings *findings, int column, char *text) {

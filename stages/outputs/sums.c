@@ -76,11 +76,6 @@ static bool describe(Task *task) {
     return task_input_has_all_sheets(task);
 }
 
-static void needs(const Task *task, Rect rect, Rect *inputs) {
-    (void)rect;
-    inputs[0] = rect_of(task->inputs[0].size);
-}
-
 static bool sum_whole(Task *task) {
     if (!task->inputs->on_plane) {
         return true;
@@ -114,5 +109,5 @@ const Stage sums_stage = {
     .options = NO_OPTIONS,
     .state_size = sizeof(PlaneTally),
     .describe = describe,
-    .picture = &(const PictureOps){.needs = needs, .upload = sum_whole, .compute = compute},
+    .picture = &(const PictureOps){.needs = task_needs_all, .upload = sum_whole, .compute = compute},
 };

@@ -31,7 +31,10 @@ static void needs(const Task *task, Rect rect, Rect *inputs) {
 static void compute(const Task *task) {
     const Crop crop = {task->in[0], ((const Options *)task->options)->at};
     if (crop.in.kind == KIND_CELLS) {
-        crop_planes(task->device, crop.in, crop.at, task->out[0]);
+        for (int plane = 0; plane < cells_planes(crop.in.states); plane++) {
+            const Crop of_plane = {cells_plane(crop.in, plane), crop.at};
+            RUN_KERNEL(crop_cells, task->device, &of_plane, cells_plane(task->out[0], plane));
+        }
     } else if (crop.in.kind == KIND_FIELD) {
         RUN_KERNEL(crop_field, task->device, &crop, task->out[0]);
     } else {

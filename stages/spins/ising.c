@@ -17,11 +17,6 @@ static const Option table[] = {
     {0},
 };
 
-static bool describe(Task *task) {
-    return (task->inputs[0].states == 2 || TASK_FAIL(task, NULL, SPINS_HAVE_TWO_STATES ", and `potts` takes more")) &&
-           thermal_describe(task, (Spins){.field = ((const Options *)task->options)->field});
-}
-
 static void sweep(const Task *task, const Lattice *lattice, uint64_t key, bool heat_bath, uint64_t step,
                   uint64_t steps) {
     const Options *const options = task->options;
@@ -30,13 +25,9 @@ static void sweep(const Task *task, const Lattice *lattice, uint64_t key, bool h
     RUN_KERNEL(ising, task->device, &rule, lattice, step, steps);
 }
 
-static void step(const Task *task, Lattice *lattice, uint64_t first, uint64_t steps) {
-    (void)lattice;
-    thermal_step(task, sweep, first, steps);
-}
-
-static bool advance(Task *task, Steps steps) {
-    return thermal_advance(task, steps, step);
+static bool describe(Task *task) {
+    return (task->inputs[0].states == 2 || TASK_FAIL(task, NULL, SPINS_HAVE_TWO_STATES ", and `potts` takes more")) &&
+           thermal_describe(task, (Spins){.field = ((const Options *)task->options)->field}, sweep);
 }
 
 const Stage ising_stage = {
@@ -48,5 +39,5 @@ const Stage ising_stage = {
                "- {type: ising, temperature: 2.269, steps: 200}\n",
     STAGE_OPTIONS(table),
     .describe = describe,
-    THERMAL_STAGE(advance),
+    THERMAL_STAGE,
 };

@@ -18,20 +18,6 @@ static const Option table[] = {
     {0},
 };
 
-static bool describe(Task *task) {
-    const Options *const options = task->options;
-    const BufferType *const in = task->inputs;
-    const bool is_given = task_given(task, &options->states);
-    if (!is_given && !in->meaning.cells.has_stated_states) {
-        return TASK_FAIL(task, NULL, "`%s` needs `states`, as its cells do not come from a `random` stage", task->name);
-    }
-    if (is_given && options->states < in->states) {
-        return TASK_FAIL(task, &options->states, "the cells have %d states, so `states` cannot be fewer", in->states);
-    }
-    task->outputs->states = is_given ? (int)options->states : in->states;
-    return thermal_describe(task, (Spins){.is_potts = true});
-}
-
 static void sweep(const Task *task, const Lattice *lattice, uint64_t key, bool heat_bath, uint64_t step,
                   uint64_t steps) {
     const ThermalOptions *const options = task->options;
@@ -43,13 +29,18 @@ static void sweep(const Task *task, const Lattice *lattice, uint64_t key, bool h
     RUN_KERNEL(potts, task->device, &rule, lattice, step, steps);
 }
 
-static void step(const Task *task, Lattice *lattice, uint64_t first, uint64_t steps) {
-    (void)lattice;
-    thermal_step(task, sweep, first, steps);
-}
-
-static bool advance(Task *task, Steps steps) {
-    return thermal_advance(task, steps, step);
+static bool describe(Task *task) {
+    const Options *const options = task->options;
+    const BufferType *const in = task->inputs;
+    const bool is_given = task_given(task, &options->states);
+    if (!is_given && !in->meaning.cells.has_stated_states) {
+        return TASK_FAIL(task, NULL, "`%s` needs `states`, as its cells do not come from a `random` stage", task->name);
+    }
+    if (is_given && options->states < in->states) {
+        return TASK_FAIL(task, &options->states, "the cells have %d states, so `states` cannot be fewer", in->states);
+    }
+    task->outputs->states = is_given ? (int)options->states : in->states;
+    return thermal_describe(task, (Spins){.is_potts = true}, sweep);
 }
 
 const Stage potts_stage = {
@@ -61,5 +52,5 @@ const Stage potts_stage = {
                "- {type: potts, temperature: 0.6, steps: 40}\n",
     STAGE_OPTIONS(table),
     .describe = describe,
-    THERMAL_STAGE(advance),
+    THERMAL_STAGE,
 };

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { ALIGNMENT = 256 };
 // Above this many states the transition is of first order, and few bonds break.
 enum { MOST_STATES_FOR_CLUSTERS_ALONE = 4 };
 // The forests of as many replicas as this holds are worked on at once.
@@ -71,7 +70,7 @@ static uint64_t own_key(const Task *task, Spins spins, bool open) {
     return XXH3_64bits_withSeed(facts, sizeof facts, task->random_key);
 }
 
-bool thermal_describe(Task *task, Spins spins) {
+bool thermal_describe(Task *task, Spins spins, Sweeper sweeper) {
     const ThermalOptions *const options = options_of(task);
     const CellModel *const given = &task->inputs->meaning.cells;
     Thermal *const thermal = task->state;
@@ -83,6 +82,7 @@ bool thermal_describe(Task *task, Spins spins) {
     spins.coupling = options->coupling;
     spins.modes = spins.is_potts ? task->outputs->states
                                  : task->runner->is_read_by(task, &statistics_stage, statistics_needs_modes);
+    thermal->sweeper = sweeper;
     choose(task, spins, is_sampled);
     if (has_clusters(thermal->update) && replica_words(task->inputs) > CLUSTERS_MOST_WORDS) {
         return TASK_FAIL(task, &options->update, "a cluster update takes at most %g spins; write `update: heat-bath`",
@@ -116,7 +116,7 @@ Cost thermal_cost(const Task *task) {
 
 // Where each part of task->resident begins, after the cells.
 typedef struct {
-    size_t spare, wave, salts, tallies, forests, end;
+    size_t wave, salts, tallies, forests, end;
     size_t spare_bytes; // Of a replica.
     int slots;
 } Layout;
@@ -127,17 +127,18 @@ static Layout layout_of(const Task *task) {
     const size_t replicas = (size_t)type->batch;
     const size_t slot_bytes = clusters_slot_bytes(replica_words(type));
     const Rect paired = {0, 0, type->size.width, type->size.height + 1};
-    Layout layout = {.spare = round_up(lattice_bytes(task), ALIGNMENT)};
+    Layout layout = {0};
     if (thermal->update != UPDATE_CLUSTERS) {
         layout.spare_bytes = spins_of(task).is_potts ? lattice_bytes(task) / replicas
                              : type->size.height % 2 ? cells_plane_bytes(paired) * (size_t)type->layers
                                                      : 0;
     }
     layout.slots = has_clusters(thermal->update) ? (int)MAX(MIN(replicas, FORESTS_BYTES / slot_bytes), 1) : 0;
-    layout.wave = layout.spare + round_up(layout.spare_bytes * replicas, ALIGNMENT);
+    layout.wave = lattice_spare_offset(task) + round_up(layout.spare_bytes * replicas, LATTICE_ALIGNMENT);
     layout.salts = layout.wave + round_up((size_t)type->size.width, 32) * sizeof(Phase);
     layout.tallies = layout.salts + replicas * sizeof(uint64_t);
-    layout.forests = round_up(layout.tallies + (thermal->has_own_noise ? replicas * sizeof(Tally) : 0), ALIGNMENT);
+    layout.forests =
+        round_up(layout.tallies + (thermal->has_own_noise ? replicas * sizeof(Tally) : 0), LATTICE_ALIGNMENT);
     layout.end = layout.forests + (size_t)layout.slots * slot_bytes;
     return layout;
 }
@@ -154,16 +155,10 @@ static bool fail_for_memory(const Task *task) {
     return FAIL(task->error, STATUS_UNAVAILABLE, "too little memory for `%s`", task->name);
 }
 
-// After the cells have their place.
-static bool place(Task *task) {
-    const Layout layout = layout_of(task);
-    Thermal *const thermal = task->state;
+static bool upload_wave(const Task *task, const Layout *layout) {
     const int width = task->outputs->size.width;
-    thermal->lattice.spare_bytes = layout.spare_bytes;
-    thermal->lattice.wave = resident_at(task, layout.wave);
-    thermal->lattice.salts = thermal->lattice.replicas > 1 ? resident_at(task, layout.salts) : NULL;
-    thermal->clusters = (Clusters){.memory = resident_at(task, layout.forests), .slots = layout.slots};
-    Phase *const wave = calloc(1, layout.salts - layout.wave);
+    const size_t bytes = layout->salts - layout->wave;
+    Phase *const wave = calloc(1, bytes);
     if (!wave) {
         return fail_for_memory(task);
     }
@@ -171,9 +166,20 @@ static bool place(Task *task) {
         const Complex turned = real_turn(360.0 * x / width);
         wave[x] = (Phase){(int32_t)rint(turned.re * (1 << WAVE_BITS)), (int32_t)rint(turned.im * (1 << WAVE_BITS))};
     }
-    device_upload(task->device, resident_at(task, layout.wave), wave, layout.salts - layout.wave);
+    device_upload(task->device, resident_at(task, layout->wave), wave, bytes);
     free(wave);
     return true;
+}
+
+// After the cells have their place. Only the sums of modes read the wave.
+static bool place(Task *task) {
+    const Layout layout = layout_of(task);
+    Thermal *const thermal = task->state;
+    thermal->lattice.spare_bytes = layout.spare_bytes;
+    thermal->lattice.wave = resident_at(task, layout.wave);
+    thermal->lattice.salts = thermal->lattice.replicas > 1 ? resident_at(task, layout.salts) : NULL;
+    thermal->clusters = (Clusters){.memory = resident_at(task, layout.forests), .slots = layout.slots};
+    return thermal->lattice.modes == 0 || upload_wave(task, &layout);
 }
 
 static size_t salts_bytes(const Task *task) {
@@ -247,24 +253,24 @@ static Clusters clusters_of(const Task *task) {
     return clusters;
 }
 
-void thermal_step(const Task *task, Sweeper sweeper, uint64_t step, uint64_t steps) {
+static void step_spins(const Task *task, Lattice *lattice, uint64_t step, uint64_t steps) {
     const Thermal *const thermal = task->state;
     const Clusters clusters = clusters_of(task);
     const uint64_t stride = thermal->update == UPDATE_CLUSTERS_AND_SWEEPS ? 1 : steps;
     for (uint64_t done = 0; done < steps; done += stride) {
         if (has_clusters(thermal->update)) {
-            RUN_KERNEL(clusters, task->device, &clusters, &thermal->lattice, thermal->salt + step + done, stride);
+            RUN_KERNEL(clusters, task->device, &clusters, lattice, thermal->salt + step + done, stride);
         }
         if (thermal->update != UPDATE_CLUSTERS) {
-            sweeper(task, &thermal->lattice, thermal->key, thermal->update != UPDATE_METROPOLIS,
-                    thermal->salt + step + done, stride);
+            thermal->sweeper(task, lattice, thermal->key, thermal->update != UPDATE_METROPOLIS,
+                             thermal->salt + step + done, stride);
         }
     }
 }
 
 // Ising's sweeps take no hash.
-bool thermal_advance(Task *task, Steps steps, Stepper stepper) {
+bool thermal_advance(Task *task, Steps steps) {
     const Thermal *const thermal = task->state;
-    return lattice_advance(task, steps, stepper,
+    return lattice_advance(task, steps, step_spins,
                            thermal->update != UPDATE_CLUSTERS_AND_SWEEPS && !thermal->lattice.hash);
 }

@@ -17,8 +17,13 @@ typedef struct {
     ThermalEdges edges;
 } ThermalOptions;
 
+// Queues local sweeps.
+typedef void (*Sweeper)(const Task *task, const Lattice *lattice, uint64_t key, bool heat_bath, uint64_t step,
+                        uint64_t steps);
+
 typedef struct {
     Lattice lattice;
+    Sweeper sweeper;
     Update update;
     bool has_own_noise;
     uint64_t key;
@@ -26,19 +31,13 @@ typedef struct {
     Clusters clusters;
 } Thermal;
 
-// Queues local sweeps.
-typedef void (*Sweeper)(const Task *task, const Lattice *lattice, uint64_t key, bool heat_bath, uint64_t step,
-                        uint64_t steps);
-
 // The end of `describe`, once task->outputs has its states.
-bool thermal_describe(Task *task, Spins spins);
-bool thermal_advance(Task *task, Steps steps, Stepper stepper);
-// For a stage's Stepper.
-void thermal_step(const Task *task, Sweeper sweeper, uint64_t step, uint64_t steps);
+bool thermal_describe(Task *task, Spins spins, Sweeper sweeper);
 
 Cost thermal_cost(const Task *task);
 size_t thermal_bytes(const Task *task);
 bool thermal_start(Task *task);
+bool thermal_advance(Task *task, Steps steps);
 bool thermal_save(const Task *task, Sink *sink);
 bool thermal_load(Task *task, FILE *file, uint64_t size);
 
@@ -53,13 +52,13 @@ bool thermal_load(Task *task, FILE *file, uint64_t size);
     {COMMON(ThermalOptions, edges, CHOICE), CHOICES("wrap", "open"), .flags = OPTION_DERIVED, \
      .help = "wrap needs even sides. By default the same as for the spins that it reads, or wrap"}, \
     LATTICE_OPTIONS
-#define THERMAL_STAGE(advance) \
+#define THERMAL_STAGE \
     .is_random = true, \
     .inputs = {{.name = "in", .kinds = KIND_CELLS}}, \
     .ports = {LATTICE_CELLS_PORT, SUMS_PORT}, \
     .state_size = sizeof(Thermal), \
     .check = lattice_check, \
     .cost = thermal_cost, \
-    .simulation = &(const SimulationOps){{thermal_start, advance, thermal_save, thermal_load}, \
+    .simulation = &(const SimulationOps){{thermal_start, thermal_advance, thermal_save, thermal_load}, \
                                          .schedule = lattice_schedule, .resident_bytes = thermal_bytes, .view = lattice_view}
 // clang-format on
