@@ -83,7 +83,7 @@ endif
 
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 PAGE := pipeline/preview/page
-PAGE_SCRIPTS := $(addprefix $(PAGE)/,decimal.js view.js server.js controls.js screen.js plot.js render.js tools.js main.js)
+PAGE_SCRIPTS := $(addprefix $(PAGE)/,decimal.js view.js server.js pixels.js controls.js screen.js plot.js render.js tools.js main.js)
 OBJECTS := $(call objects,$(C_SOURCES) $(CUDA_SOURCES) $(PAGE)/page.html $(foreach unit,$(UNITS),$(UNIT_SOURCES:=.$(unit))))
 COMPILE := $(CC) $(DEFINES) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(C_LANGUAGE) $(WARNINGS) $(SANITIZERS)
 LINK = @echo 'LINK $@' && $(CC) $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)

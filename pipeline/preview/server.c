@@ -94,9 +94,18 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
                    MHD_create_response_from_buffer(strlen(message), (void *)message, MHD_RESPMEM_MUST_COPY));
 }
 
-// Gives the body from malloc, even after a failure.
+static ssize_t append(void *context, const char *bytes, size_t count) {
+    FileBytes *const body = context;
+    body->data = pool_require(realloc(body->data, body->size + count));
+    memcpy(body->data + body->size, bytes, count);
+    body->size += count;
+    return (ssize_t)count;
+}
+
+// open_memstream would clear and copy a picture's bytes several times over. Gives the body from malloc, even after a
+// failure.
 static bool answer(Server *server, const Route *route, Exchange *exchange, int socket, FileBytes *body, Error *error) {
-    exchange->body = pool_require(open_memstream(&body->data, &body->size));
+    exchange->body = pool_require(fopencookie(body, "w", (cookie_io_functions_t){.write = append}));
     const bool good = route->computes ? worker_call(&server->worker, route->answer, exchange, socket, error)
                                       : route->answer(NULL, exchange, error);
     fclose(exchange->body);

@@ -90,6 +90,19 @@ class Preview(unittest.TestCase):
                 "return performance.getEntriesByType('resource').map(entry => entry.name).join()"))
             self.expect_exports(page)
 
+    def test_raw_pixels_may_arrive_in_any_pieces(self):
+        pixels = bytes(i * 37 % 256 for i in range(3 * 7 * 5))
+        with preview(self.browser, write(JULIA)) as page:
+            for piece in (1, 2, 4, 13, 200):
+                pixels = pixels[1:] + pixels[:1]
+                self.browser.execute_async_script("""
+                    const [bytes, piece, done] = arguments;
+                    const body = new ReadableStream({pull: stream => bytes.length > 0
+                        ? stream.enqueue(new Uint8Array(bytes.splice(0, piece))) : stream.close()});
+                    readPicture(new Response(body, {headers: {"Content-Length": bytes.length}}))
+                        .then(bitmap => done(drawPicture(bitmap, [])));""", list(b"P6\n7 5\n255\n" + pixels), piece)
+                self.assertEqual(page.picture().tobytes(), pixels, piece)
+
     def test_the_wheel_keeps_the_point_under_it_and_every_digit(self):
         with preview(self.browser, write(MANDELBROT), "mandelbrot.center=0+1i", "mandelbrot.iterations=600") as page:
             self.browser.execute_script("onwheel = event => window.pointer = [event.clientX, event.clientY]")

@@ -73,38 +73,6 @@ async function ask(path, query) {
 }
 
 /**
- * @param {Uint8Array} bytes Of a PPM of 8 bits.
- * @returns {ImageData}
- */
-function decodePpm(bytes) {
-    const [header, width, height] = /^P6\n(\d+) (\d+)\n255\n/.exec(String.fromCharCode(...bytes.subarray(0, 32))) ?? [""];
-    const image = new ImageData(Number(width), Number(height));
-    const pixels = new Uint32Array(image.data.buffer);
-    for (let i = 0, at = header.length; i < pixels.length; i++, at += 3) {
-        pixels[i] = bytes[at] | bytes[at + 1] << 8 | bytes[at + 2] << 16 | 0xff000000;
-    }
-    return image;
-}
-
-// Above this many bytes in a millisecond, raw pixels come sooner than a PNG is decoded. A tunnel is slower.
-const FAST_LINK = 40000;
-let isLinkFast = false;
-
-/**
- * @param {URLSearchParams | string} query
- * @returns {Promise<ImageBitmap>}
- */
-async function askPicture(query) {
-    const response = await ask(isLinkFast ? "frame.raw" : "frame.png", query);
-    const began = performance.now();
-    const bytes = new Uint8Array(await response.arrayBuffer());
-    if (bytes.length > 1e6) {
-        isLinkFast = bytes.length > FAST_LINK * (performance.now() - began);
-    }
-    return createImageBitmap(bytes[0] === "P".charCodeAt(0) ? decodePpm(bytes) : new Blob([bytes]), {colorSpaceConversion: "none"});
-}
-
-/**
  * @param {URLSearchParams | string} query
  * @returns {Promise<Scene>}
  */

@@ -1,0 +1,68 @@
+// Pictures from the server: as a PNG, or over a fast link as a PPM, which is decoded while it arrives.
+
+/** @typedef {{bytes: Uint8Array, image: ImageData}} Buffers */
+
+// Above this many bytes in a millisecond, raw pixels come sooner than a PNG is decoded. A tunnel is slower.
+const FAST_LINK = 40000;
+let isLinkFast = false;
+
+/** @type {Buffers[]} Those that no request is using. Fresh memory would take longer to touch than to fill. */
+const spareBuffers = [];
+
+/**
+ * Decodes the pixels that end between two places in a PPM of 8 bits.
+ * @param {Buffers} buffers
+ * @param {number} from
+ * @param {number} to
+ * @returns {boolean} Whether the bytes so far are of a PPM.
+ */
+function decodePpm(buffers, from, to) {
+    const header = /^P6\n(\d+) (\d+)\n255\n/.exec(String.fromCharCode(...buffers.bytes.subarray(0, Math.min(to, 32))));
+    if (!header) {
+        return false;
+    }
+    const [start, width, height] = [header[0].length, Number(header[1]), Number(header[2])];
+    if (buffers.image.width !== width || buffers.image.height !== height) {
+        buffers.image = new ImageData(width, height);
+    }
+    const pixels = new Int32Array(buffers.image.data.buffer);
+    // A word holds a pixel and the byte before it.
+    const words = new DataView(buffers.bytes.buffer, start - 1);
+    const end = Math.floor((to - start) / 3);
+    for (let i = Math.max(0, Math.floor((from - start) / 3)); i < end; i++) {
+        pixels[i] = words.getInt32(3 * i, true) >> 8 | 0xff000000;
+    }
+    return true;
+}
+
+/**
+ * @param {Response} response
+ * @returns {Promise<ImageBitmap>}
+ */
+async function readPicture(response) {
+    const began = performance.now();
+    const size = Number(response.headers.get("Content-Length"));
+    const buffers = spareBuffers.pop() ?? {bytes: new Uint8Array(0), image: new ImageData(1, 1)};
+    buffers.bytes = buffers.bytes.length < size ? new Uint8Array(size) : buffers.bytes;
+    const reader = response.body?.getReader();
+    let isRaw = false;
+    for (let at = 0, piece; (piece = (await reader?.read())?.value); at += piece.length) {
+        buffers.bytes.set(piece, at);
+        isRaw = decodePpm(buffers, at, at + piece.length);
+    }
+    if (size > 1e6) {
+        isLinkFast = size > FAST_LINK * (performance.now() - began);
+    }
+    const source = isRaw ? buffers.image : new Blob([buffers.bytes.subarray(0, size)]);
+    const bitmap = await createImageBitmap(source, {colorSpaceConversion: "none"});
+    spareBuffers.push(buffers);
+    return bitmap;
+}
+
+/**
+ * @param {URLSearchParams | string} query
+ * @returns {Promise<ImageBitmap>}
+ */
+async function askPicture(query) {
+    return readPicture(await ask(isLinkFast ? "frame.raw" : "frame.png", query));
+}
