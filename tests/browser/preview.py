@@ -90,6 +90,13 @@ class Preview(unittest.TestCase):
                 "return performance.getEntriesByType('resource').map(entry => entry.name).join()"))
             self.expect_exports(page)
 
+    def test_the_last_picture_does_not_show_through_a_clear_one(self):
+        with preview(self.browser, write(MANDELBROT.replace("ember", "ember, inside: '#ff0000'"))) as page:
+            self.assertEqual(page.picture().getpixel((150, 100)), (255, 0, 0))
+            page.enter("colorize.inside", "transparent")
+            page.settle()
+            self.assertEqual(page.picture().getpixel((150, 100)), (0, 0, 0))
+
     def test_raw_pixels_may_arrive_in_any_pieces(self):
         pixels = bytes(i * 37 % 256 for i in range(3 * 7 * 5))
         with preview(self.browser, write(JULIA)) as page:
@@ -100,7 +107,7 @@ class Preview(unittest.TestCase):
                     const body = new ReadableStream({pull: stream => bytes.length > 0
                         ? stream.enqueue(new Uint8Array(bytes.splice(0, piece))) : stream.close()});
                     readPicture(new Response(body, {headers: {"Content-Length": bytes.length}}))
-                        .then(bitmap => done(drawPicture(bitmap, [])));""", list(b"P6\n7 5\n255\n" + pixels), piece)
+                        .then(fresh => done(drawPicture(fresh, [])));""", list(b"P6\n7 5\n255\n" + pixels), piece)
                 self.assertEqual(page.picture().tobytes(), pixels, piece)
 
     def test_the_wheel_keeps_the_point_under_it_and_every_digit(self):

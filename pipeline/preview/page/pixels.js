@@ -1,6 +1,7 @@
 // Pictures from the server: as a PNG, or over a fast link as a PPM, which is decoded while it arrives.
 
 /** @typedef {{bytes: Uint8Array, image: ImageData}} Buffers */
+/** @typedef {ImageBitmap | ImageData} Picture An ImageData holds only until another reply is read. */
 
 // Above this many bytes in a millisecond, raw pixels come sooner than a PNG is decoded. A tunnel is slower.
 const FAST_LINK = 40000;
@@ -37,7 +38,7 @@ function decodePpm(buffers, from, to) {
 
 /**
  * @param {Response} response
- * @returns {Promise<ImageBitmap>}
+ * @returns {Promise<Picture>}
  */
 async function readPicture(response) {
     const began = performance.now();
@@ -53,16 +54,23 @@ async function readPicture(response) {
     if (size > 1e6) {
         isLinkFast = size > FAST_LINK * (performance.now() - began);
     }
-    const source = isRaw ? buffers.image : new Blob([buffers.bytes.subarray(0, size)]);
-    const bitmap = await createImageBitmap(source, {colorSpaceConversion: "none"});
     spareBuffers.push(buffers);
-    return bitmap;
+    return isRaw ? buffers.image : createImageBitmap(new Blob([buffers.bytes.subarray(0, size)]), {colorSpaceConversion: "none"});
 }
 
 /**
  * @param {URLSearchParams | string} query
- * @returns {Promise<ImageBitmap>}
+ * @returns {Promise<Picture>}
  */
 async function askPicture(query) {
     return readPicture(await ask(isLinkFast ? "frame.raw" : "frame.png", query));
+}
+
+/**
+ * A picture that may be kept.
+ * @param {string} query
+ * @returns {Promise<ImageBitmap>}
+ */
+async function askBitmap(query) {
+    return createImageBitmap(await askPicture(query), {colorSpaceConversion: "none"});
 }

@@ -89,22 +89,22 @@ async function render(own, isCoarse, onFirst) {
     let began = performance.now();
     /** @type {string[]} */
     const times = [];
-    const draw = (/** @type {ImageBitmap} */ bitmap, /** @type {string} */ name) => {
-        drawPicture(bitmap, gestures);
+    const draw = (/** @type {Picture} */ fresh, /** @type {string} */ name) => {
+        drawPicture(fresh, gestures);
         times.push(`${name} in ${Math.round(performance.now() - since)} ms`);
         onFirst();
     };
     if (isCoarse) {
         // A config may be wrong at another scale alone.
-        await first.then(bitmap => draw(bitmap, "coarse"), () => null);
+        await first.then(coarse => draw(coarse, "coarse"), () => null);
         began = performance.now();
     }
     if (isCoarse && own !== generation) {
         return;
     }
-    const bitmap = await (isCoarse ? askPicture(query) : first);
+    const full = await (isCoarse ? askPicture(query) : first);
     isSlow = performance.now() - began > QUICK;
-    draw(bitmap, `${bitmap.width}\u00d7${bitmap.height}`);
+    draw(full, `${full.width}\u00d7${full.height}`);
     await described;
     const lattice = scene?.lattice;
     if (own === generation && lattice) {

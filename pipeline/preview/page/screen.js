@@ -26,13 +26,21 @@ function placePicture() {
 }
 
 /**
- * @param {ImageBitmap} bitmap
+ * @param {Picture} fresh
  * @param {Gesture[]} gestures Those that it shows.
  */
-function drawPicture(bitmap, gestures) {
-    picture.width = bitmap.width;
-    picture.height = bitmap.height;
-    picture.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+function drawPicture(fresh, gestures) {
+    const {width, height} = fresh;
+    const context = picture.getContext("2d");
+    if (picture.width !== width || picture.height !== height) {
+        Object.assign(picture, {width, height});
+    }
+    if (fresh instanceof ImageData) {
+        context?.putImageData(fresh, 0, 0);
+    } else {
+        context?.clearRect(0, 0, width, height);
+        context?.drawImage(fresh, 0, 0);
+    }
     pending = pending.filter(gesture => !gestures.includes(gesture));
     placePicture();
 }

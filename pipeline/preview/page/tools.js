@@ -58,7 +58,7 @@ async function showInset() {
                      ...(julia ? {center: view.power === 2 ? -0.5 : 0, span: 3.6} : {c: chosenConstant})};
     const sets = Object.fromEntries(Object.entries(options).map(([name, value]) => [`${type}.${name}`, String(value)]));
     const query = `${queryOf({sets, port: "", frame: null})}&builtin=${type}`;
-    const shown = inset?.query === query ? inset : {query, bitmap: await askPicture(query), view: (await askScene(query)).views[0]};
+    const shown = inset?.query === query ? inset : {query, bitmap: await askBitmap(query), view: (await askScene(query)).views[0]};
     inset = shown;
     map.getContext("2d")?.drawImage(shown.bitmap, 0, 0);
     byId("caption", HTMLElement).textContent = julia ? "Click to choose c" : `c: ${chosenConstant}`;
@@ -120,7 +120,7 @@ async function raiseIterations(isWanted) {
     for (let factor = 1; Math.max(...start) * factor <= MOST; factor *= 2) {
         const sets = Object.fromEntries(views.map(({stage}, i) => [`${stage}.iterations`, String(start[i] * factor)]));
         tell("busy", `Trying ${start[0] * factor} iterations\u2026`);
-        const bitmap = await askPicture(`${queryOf({...choices, sets: {...choices.sets, ...sets}})}&coarse=1`);
+        const bitmap = await askBitmap(`${queryOf({...choices, sets: {...choices.sets, ...sets}})}&coarse=1`);
         if (!isWanted()) {
             return;
         }
