@@ -14,6 +14,7 @@
 # SANITIZE=thread, with CC=clang, builds with ThreadSanitizer
 # STRICT=1     makes warnings errors
 # BUILD=       names the build folder
+# NVCC_APPEND_FLAGS=-lineinfo, in a fresh build folder, lets a profiler name the kernels' lines, and doubles the size
 
 VERSION := 2.0.0
 BUILD ?= build
@@ -64,7 +65,7 @@ TEST_SOURCES := $(filter-out $(BENCH_SOURCES) tests/fuzz/main.c,$(call sources,t
 ifneq ($(NVCC),)
 CUDA_HOME := $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^[^ ]* TOP=//p')
 CUDA_ARCHS ?= $(filter 75 80 90 100 120,$(subst sm_,,$(shell $(NVCC) --list-gpu-code | sort -V)))
-CUDA_FLAGS := -O3 -std=c++17 --fmad=false -lineinfo -Xcompiler -ffp-contract=off,-fno-threadsafe-statics \
+CUDA_FLAGS := -O3 -std=c++17 --fmad=false -Xcompiler -ffp-contract=off,-fno-threadsafe-statics \
               $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
               -gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS)) \
               $(if $(STRICT),-Werror all-warnings -Xptxas -warn-spills -Xptxas -Werror -Xcompiler -Wall -Xcompiler -Wextra \
