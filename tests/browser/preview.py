@@ -106,8 +106,8 @@ class Preview(unittest.TestCase):
                     const [bytes, piece, done] = arguments;
                     const body = new ReadableStream({pull: stream => bytes.length > 0
                         ? stream.enqueue(new Uint8Array(bytes.splice(0, piece))) : stream.close()});
-                    readPicture(new Response(body, {headers: {"Content-Length": bytes.length}}))
-                        .then(fresh => done(drawPicture(fresh, [])));""", list(b"P6\n7 5\n255\n" + pixels), piece)
+                    readPicture(new Response(body)).then(fresh => done(drawPicture(fresh, [])));
+                    """, list(b"P6\n7 5\n255\n" + pixels), piece)
                 self.assertEqual(page.picture().tobytes(), pixels, piece)
 
     def test_the_wheel_keeps_the_point_under_it_and_every_digit(self):

@@ -42,14 +42,18 @@ function decodePpm(buffers, from, to) {
  */
 async function readPicture(response) {
     const began = performance.now();
-    const size = Number(response.headers.get("Content-Length"));
     const buffers = spareBuffers.pop() ?? {bytes: new Uint8Array(0), image: new ImageData(1, 1)};
-    buffers.bytes = buffers.bytes.length < size ? new Uint8Array(size) : buffers.bytes;
     const reader = response.body?.getReader();
     let isRaw = false;
-    for (let at = 0, piece; (piece = (await reader?.read())?.value); at += piece.length) {
-        buffers.bytes.set(piece, at);
-        isRaw = decodePpm(buffers, at, at + piece.length);
+    let size = 0;
+    for (let piece; (piece = (await reader?.read())?.value); size += piece.length) {
+        if (size + piece.length > buffers.bytes.length) {
+            const larger = new Uint8Array(2 * (size + piece.length));
+            larger.set(buffers.bytes);
+            buffers.bytes = larger;
+        }
+        buffers.bytes.set(piece, size);
+        isRaw = decodePpm(buffers, size, size + piece.length);
     }
     if (size > 1e6) {
         isLinkFast = size > FAST_LINK * (performance.now() - began);
