@@ -174,8 +174,13 @@ bool universe_prepare_rule(Universe *universe, bool on_tiles) {
 
 uint64_t universe_step_tiles(const Universe *universe, Tiles *tiles, uint64_t step, uint64_t steps) {
     Automaton *const automaton = universe->phases[0];
-    return rule_range(&automaton->rule) > 1 ? tiles_advance_far(tiles, automaton, steps)
-                                            : tiles_advance(tiles, &universe->rule, step, steps);
+    if (rule_range(&automaton->rule) > 1) {
+        return tiles_advance_far(tiles, automaton, steps);
+    }
+    // The time that a walk has taken earns the rule its netlist, and is known only between calls.
+    const bool awaits_netlist =
+        tiles->device->unit != UNIT_CUDA && automaton->life.circuit == CIRCUIT_NETLIST && !automaton->is_synthesized;
+    return tiles_advance(tiles, &universe->rule, step, awaits_netlist ? MIN(steps, (uint64_t)TILE_GENERATIONS) : steps);
 }
 
 static bool step_tiles(Universe *universe, uint64_t step, uint64_t *steps) {
