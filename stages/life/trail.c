@@ -16,6 +16,11 @@ static bool describe(Task *task) {
     return true;
 }
 
+static Cost cost(const Task *task) {
+    (void)task;
+    return (Cost){.core_ns = 1.6, .grain = 1 << 14, .gpu_ns = 0.005, .gpu_doubles = 2};
+}
+
 static size_t field_bytes(const Task *task) {
     return buffer_bytes(task->outputs, rect_of(task->outputs->size));
 }
@@ -50,6 +55,7 @@ const Stage trail_stage = {
     .ports = {{.name = "out", .kinds = KIND_FIELD, .in_state = true}},
     STAGE_OPTIONS(table),
     .describe = describe,
+    .cost = cost,
     .simulation = &(const SimulationOps){{.advance = advance, .save = save, .load = load},
                                          .is_driven = true,
                                          .resident_bytes = field_bytes,

@@ -61,6 +61,8 @@ TEST(auto_goes_by_the_work_and_by_the_gpu) {
     runtime_open(&runtime, &(RuntimeOptions){0});
     assert_false(runtime_wants_gpu(&runtime, workload_of("size: 320x200\nstages: [{type: mandelbrot}]")));
     assert_false(runtime_wants_gpu(&runtime, workload_of("size: 64x64\nstages: [{type: random}, {type: life}]")));
+    assert_false(runtime_wants_gpu(
+        &runtime, workload_of("size: 400x250\nframes: 5000\nstages: [{type: random}, {type: life}, {type: trail}]")));
     assert_true(runtime_wants_gpu(&runtime,
                                   workload_of("size: 8192x8192\nstages: [{type: random}, {type: life, steps: 1e5}]")));
     const Workload fractal = workload_of("size: 30000x30000\nstages: [{type: mandelbrot, center: -0.775+0.137i, "
