@@ -2,28 +2,39 @@
 // computes several rows and issues all its loads before its first store. That keeps enough loads in flight.
 #include "kernels/core/launch.cuh"
 
-enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4 };
+enum { BLOCK_THREADS = 128, THREAD_ROWS = 4 };
+
+// Returns a block's shape. A block that is narrower than BLOCK_THREADS takes more rows instead.
+static dim3 block_for(int columns, int least_columns) {
+    int width = BLOCK_THREADS;
+    while (width / 2 >= MAX(columns, least_columns)) {
+        width /= 2;
+    }
+    return dim3(width, BLOCK_THREADS / width);
+}
 
 // `top` is the first row of this launch within `out`.
-#define EACH_GRID(name, Arguments, columns, thread_rows)                                                               \
+#define EACH_GRID(name, Arguments, columns, least_columns, thread_rows)                                                \
     void ON_UNIT(name)(Device * device, const Arguments *arguments, View out) {                                        \
-        for (int top = 0; top < out.rect.height && out.rect.width > 0; top += GRID_MAX_ROWS * (thread_rows)) {         \
-            const dim3 grid(divide_up(columns, BLOCK_COLUMNS),                                                         \
-                            divide_up(MIN(out.rect.height - top, GRID_MAX_ROWS * (thread_rows)), thread_rows));        \
-            LAUNCH(name##_kernel, device, grid, BLOCK_COLUMNS, *arguments, out, top);                                  \
+        const dim3 block = block_for(columns, least_columns);                                                          \
+        const int block_rows = block.y * (thread_rows);                                                                \
+        for (int64_t top = 0; top < out.rect.height && out.rect.width > 0; top += GRID_MAX_ROWS * block_rows) {        \
+            const dim3 grid(divide_up(columns, block.x),                                                               \
+                            divide_up(MIN(out.rect.height - (int)top, GRID_MAX_ROWS * block_rows), block_rows));       \
+            LAUNCH(name##_kernel, device, grid, block, *arguments, out, (int)top);                                     \
         }                                                                                                              \
     }
 
 #define EACH_THREAD(name, Arguments)                                                                                   \
-    static __global__ void __launch_bounds__(BLOCK_COLUMNS, 1)                                                         \
+    static __global__ void __launch_bounds__(BLOCK_THREADS, 1)                                                         \
         name##_kernel(const __grid_constant__ Arguments arguments, const __grid_constant__ View out, int top)
 
 #define EACH_PLACE(thread_rows)                                                                                        \
-    const int column = blockIdx.x * BLOCK_COLUMNS + threadIdx.x;                                                       \
+    const int column = blockIdx.x * blockDim.x + threadIdx.x;                                                          \
     const int x = out.rect.x + column;                                                                                 \
-    const int y = out.rect.y + top + blockIdx.y * (thread_rows);                                                       \
+    const int y = out.rect.y + top + (blockIdx.y * blockDim.y + threadIdx.y) * (thread_rows);                          \
     const int rows = MIN((int)(thread_rows), out.rect.y + out.rect.height - y);                                        \
-    const bool within = column < out.rect.width
+    const bool within = column < out.rect.width && rows > 0
 
 // A thread's rows past the end of `out` repeat the last row, which avoids a branch between the loads.
 #define EACH_DEFINE(name, Arguments, Result)                                                                           \
@@ -41,7 +52,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4 };
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments, out.rect.width, THREAD_ROWS)
+    EACH_GRID(name, Arguments, out.rect.width, 1, THREAD_ROWS)
 
 #define EACH_DEFINE_BATCH(name, Arguments)                                                                             \
     EACH_THREAD(name, Arguments) {                                                                                     \
@@ -56,7 +67,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4 };
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments, out.rect.width, BATCH_LANES)
+    EACH_GRID(name, Arguments, out.rect.width, 1, BATCH_LANES)
 
 #define EACH_DEFINE_CELL(name, Arguments)                                                                              \
     EACH_THREAD(name, Arguments) {                                                                                     \
@@ -74,7 +85,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4 };
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments, out.rect.width, THREAD_ROWS)
+    EACH_GRID(name, Arguments, out.rect.width, WARP, THREAD_ROWS)
 
 #define EACH_DEFINE_WORD(name, Arguments)                                                                              \
     EACH_THREAD(name, Arguments) {                                                                                     \
@@ -84,7 +95,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4 };
             cells_row(&out, y + i)[column] = name##_at(&arguments, x + 31 * column, y + i) & low_bits(left);           \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments, cells_words(out.rect.width), THREAD_ROWS)
+    EACH_GRID(name, Arguments, cells_words(out.rect.width), 1, THREAD_ROWS)
 
 #define EACH_DEFINE_ITEM(name, Arguments)                                                                              \
     EACH_THREAD(name, Arguments) {                                                                                     \
@@ -93,7 +104,7 @@ enum { BLOCK_COLUMNS = 128, THREAD_ROWS = 4 };
             name##_at(&arguments, x, y + i);                                                                           \
         }                                                                                                              \
     }                                                                                                                  \
-    EACH_GRID(name, Arguments, out.rect.width, THREAD_ROWS)
+    EACH_GRID(name, Arguments, out.rect.width, 1, THREAD_ROWS)
 
 // The Makefile generates this file, which includes every header that uses an EACH_* macro.
 #include "each_kernels.h"
