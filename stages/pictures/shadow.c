@@ -25,7 +25,7 @@ static void needs(const Task *task, Rect rect, Demand *demand) {
     const Options *const options = task->options;
     demand->inputs[0] =
         rect_grow(rect_move(rect, -options->offset.x, -options->offset.y), shadow_reach(disc_radius(options)));
-    demand->scratch_bytes = shadow_scratch_bytes(disc_radius(task->options), rect, task->on_gpu);
+    demand->scratch_bytes = shadow_scratch_bytes(disc_radius(task->options), rect);
 }
 
 static void compute(const Task *task) {

@@ -5,28 +5,21 @@
 #include "kernels/pictures/shadow/shadow_window.h"
 
 // Wider outputs are computed in pieces, so that a tap's word offset fits in 32 bits.
-enum { PIECE_WIDTH = 1 << 20 };
+enum { PIECE_WIDTH = 1 << 21 };
 
-// The words in a GPU's cache line. The taps and each part of a row fill whole lines, so that most loads touch one line.
-enum { LINE_WORDS = 32 };
-
-static Shadow lay_out(double radius, Rect rect, bool on_gpu) {
+static Shadow lay_out(double radius, Rect rect) {
     Shadow shadow = {.radius = radius, .area = REAL_PI * radius * radius, .reach = shadow_reach(radius)};
     const int diameter = 2 * shadow.reach + 1;
     shadow.tap_count = divide_up(diameter, SHADOW_ROW_GROUP) * SHADOW_ROW_GROUP;
     shadow.lead_words = cells_words(diameter);
     shadow.words = shadow.lead_words + cells_words(MIN(rect.width, (int)PIECE_WIDTH));
-    shadow.row_words =
-        (int)round_up((size_t)shadow.words + (size_t)shadow.lead_words + WORDS_MAX_LANES, WORDS_MAX_LANES);
-    shadow.is_split = on_gpu;
-    shadow.pitch = (int)round_up((size_t)shadow.row_words / SHADOW_THREAD_WORDS, LINE_WORDS);
-    shadow.stride = on_gpu ? 2 * SHADOW_THREAD_WORDS * shadow.pitch : shadow.row_words;
+    shadow.stride = (int)round_up((size_t)shadow.words + (size_t)shadow.lead_words + WORDS_MAX_LANES, WORDS_MAX_LANES);
     shadow.window_rows = rect.height + diameter - 1;
     return shadow;
 }
 
-size_t shadow_scratch_bytes(double radius, Rect rect, bool on_gpu) {
-    const Shadow shadow = lay_out(radius, rect, on_gpu);
+size_t shadow_scratch_bytes(double radius, Rect rect) {
+    const Shadow shadow = lay_out(radius, rect);
     return (size_t)shadow.tap_count * sizeof(ShadowTap) +
            (size_t)shadow.window_rows * (size_t)shadow.stride * sizeof(uint32_t);
 }
@@ -34,7 +27,7 @@ size_t shadow_scratch_bytes(double radius, Rect rect, bool on_gpu) {
 void shadow_run(Device *device, View in, View out, double radius, Point offset, void *scratch) {
     for (int left = 0; left < out.rect.width; left += PIECE_WIDTH) {
         const Rect piece = {out.rect.x + left, out.rect.y, out.rect.width - left, out.rect.height};
-        Shadow shadow = lay_out(radius, piece, device->unit == UNIT_CUDA);
+        Shadow shadow = lay_out(radius, piece);
         shadow.in = in;
         shadow.left = piece.x;
         shadow.origin =
@@ -42,7 +35,7 @@ void shadow_run(Device *device, View in, View out, double radius, Point offset, 
         shadow.taps = scratch;
         shadow.window = (uint32_t *)(shadow.taps + shadow.tap_count);
         RUN_KERNEL(shadow_window, device, &shadow,
-                   each_range(shadow.row_words, MAX(shadow.window_rows, shadow.tap_count)));
+                   each_range(shadow.stride, MAX(shadow.window_rows, shadow.tap_count)));
         RUN_KERNEL(shadow_sum, device, &shadow, out);
     }
 }

@@ -7,10 +7,6 @@
 //
 // The cells are first copied to a scratch window. Each row of the window begins with a lead-in of dead cells, so that
 // the running sum can start from zero.
-//
-// A GPU thread takes four neighbouring words. So that a warp still loads from neighbouring addresses, each row of the
-// GPU's window is split into eight parts, and part p holds the words p, p + 4, p + 8 and so on. Parts 4 to 7 repeat the
-// words of parts 0 to 3, so that any five neighbouring words lie in five neighbouring parts.
 #pragma once
 
 #include "kernels/core/dispatch.h"
@@ -20,8 +16,7 @@
 enum {
     SHADOW_MAX_RADIUS = 16000, // Up to this radius, the change in the count fits in SHADOW_PLANES bits.
     SHADOW_PLANES = 16,
-    SHADOW_ROW_GROUP = 8,
-    SHADOW_THREAD_WORDS = 4
+    SHADOW_ROW_GROUP = 8
 };
 
 // The positions of the cell that one row of the disc gains and of the cell that it loses. Each is a word offset in the
@@ -40,9 +35,6 @@ typedef struct {
     int left;       // The column of the first pixel after the lead-in.
     Point origin;   // The cell at the window's top left.
     int stride, window_rows;
-    int row_words; // The different words in a row of the window.
-    bool is_split; // Whether the rows are split into parts, as on a GPU.
-    int pitch;     // The length of a part.
     ShadowTap *taps;
     uint32_t *window;
 } Shadow;
@@ -51,7 +43,7 @@ PORTABLE int shadow_reach(double radius) {
     return (int)ceil(radius) - 1;
 }
 
-size_t shadow_scratch_bytes(double radius, Rect rect, bool on_gpu);
+size_t shadow_scratch_bytes(double radius, Rect rect);
 void shadow_run(Device *device, View in, View out, double radius, Point offset, void *scratch);
 
 DECLARE_KERNEL(shadow_sum, const Shadow *shadow, View out);

@@ -1,13 +1,6 @@
 // The shadow's running sum on the CPU. A thread computes one row at a time, with a SIMD vector of words in each step.
 #include "kernels/pictures/shadow/slide.h"
 
-PORTABLE void count_words(const Shadow *shadow, const uint32_t *window, Words *counts, const int plane_count) {
-    const uint32_t *const words[] = {window, window + 1};
-    Words planes[1][SHADOW_PLANES];
-    slide_sum(shadow, words, 1, planes, plane_count);
-    slide_counts(shadow, planes[0], counts, plane_count);
-}
-
 static void sum_row(const Shadow *shadow, const View *out, int row) {
     const uint32_t *const window = shadow->window + (size_t)row * (size_t)shadow->stride;
     double *const values = field_at(out, shadow->left, out->rect.y + row);
@@ -16,9 +9,9 @@ static void sum_row(const Shadow *shadow, const View *out, int row) {
     for (int word = 0; word < shadow->words; word += WORDS_LANES) {
         Words counts[32];
         if (slide_fits_a_byte(shadow)) {
-            count_words(shadow, window + word, counts, 8);
+            slide_counts(shadow, window + word, counts, 8);
         } else {
-            count_words(shadow, window + word, counts, SHADOW_PLANES);
+            slide_counts(shadow, window + word, counts, SHADOW_PLANES);
         }
         for (int lane = 0; lane < MIN((int)WORDS_LANES, shadow->words - word); lane++) {
             const int column = 32 * (word + lane - shadow->lead_words);

@@ -12,11 +12,6 @@ PORTABLE int disc_half_width(double radius, int j) {
     return guess > 0 && (double)guess * guess >= limit ? guess - 1 : guess;
 }
 
-// Returns where a word lies in its row of the window.
-PORTABLE uint32_t shadow_word_offset(const Shadow *shadow, uint32_t word) {
-    return shadow->is_split ? word % SHADOW_THREAD_WORDS * (uint32_t)shadow->pitch + word / SHADOW_THREAD_WORDS : word;
-}
-
 PORTABLE ShadowTap shadow_tap(const Shadow *shadow, int row) {
     ShadowTap tap = {0, 0, 0, 0};
     if (row <= 2 * shadow->reach) {
@@ -24,8 +19,7 @@ PORTABLE ShadowTap shadow_tap(const Shadow *shadow, int row) {
         const uint32_t start = (uint32_t)row * (uint32_t)shadow->stride;
         const uint32_t gain = (uint32_t)(shadow->reach + 1 + half);
         const uint32_t loss = (uint32_t)(shadow->reach - half);
-        const ShadowTap edges = {start + shadow_word_offset(shadow, gain / 32), gain % 32,
-                                 start + shadow_word_offset(shadow, loss / 32), loss % 32};
+        const ShadowTap edges = {start + gain / 32, gain % 32, start + loss / 32, loss % 32};
         tap = edges;
     }
     return tap;
@@ -33,15 +27,9 @@ PORTABLE ShadowTap shadow_tap(const Shadow *shadow, int row) {
 
 PORTABLE void shadow_window_at(const Shadow *shadow, int word, int row) {
     if (row < shadow->window_rows) {
-        uint32_t *const to =
-            shadow->window + (size_t)row * (size_t)shadow->stride + shadow_word_offset(shadow, (uint32_t)word);
-        const uint32_t cells = word < shadow->lead_words
-                                   ? 0
-                                   : cells_from(&shadow->in, shadow->origin.x + 32 * word, shadow->origin.y + row);
-        *to = cells;
-        if (shadow->is_split && word >= SHADOW_THREAD_WORDS) {
-            to[SHADOW_THREAD_WORDS * shadow->pitch - 1] = cells;
-        }
+        shadow->window[(size_t)row * (size_t)shadow->stride + (size_t)word] =
+            word < shadow->lead_words ? 0
+                                      : cells_from(&shadow->in, shadow->origin.x + 32 * word, shadow->origin.y + row);
     }
     if (word == 0 && row < shadow->tap_count) {
         shadow->taps[row] = shadow_tap(shadow, row);

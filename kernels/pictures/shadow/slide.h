@@ -13,52 +13,37 @@ WORDS_FUNCTION Words slide_add(Words *plane, Words a, Words b) {
 }
 
 // Adds one row of the disc and returns the carry. The row adds gain + (1 - loss) in place of gain - loss, so that no
-// sum is negative. words[0] points to the word in the window, and words[1] to the word on its right.
-WORDS_FUNCTION Words slide_row(Words *planes, const uint32_t *const *words, ShadowTap tap) {
-    const Words gain =
-        words_funnel(words_load(words[0] + tap.gain_word), words_load(words[1] + tap.gain_word), (int)tap.gain_bit);
-    const Words loss =
-        words_funnel(words_load(words[0] + tap.loss_word), words_load(words[1] + tap.loss_word), (int)tap.loss_bit);
-    return slide_add(&planes[0], gain, ~loss);
+// sum is negative.
+WORDS_FUNCTION Words slide_row(Words *planes, const uint32_t *window, ShadowTap tap) {
+    const uint32_t *const gain = window + tap.gain_word;
+    const uint32_t *const loss = window + tap.loss_word;
+    return slide_add(&planes[0], words_funnel(words_load(gain), words_load(gain + 1), (int)tap.gain_bit),
+                     ~words_funnel(words_load(loss), words_load(loss + 1), (int)tap.loss_bit));
 }
 
-WORDS_FUNCTION Words slide_four_rows(Words *planes, const uint32_t *const *words, const ShadowTap *taps) {
+WORDS_FUNCTION Words slide_four_rows(Words *planes, const uint32_t *window, const ShadowTap *taps) {
     Words fours[2];
     UNROLL
     for (int i = 0; i < 4; i += 2) {
-        const Words first = slide_row(planes, words, taps[i]);
-        fours[i / 2] = slide_add(&planes[1], first, slide_row(planes, words, taps[i + 1]));
+        const Words first = slide_row(planes, window, taps[i]);
+        fours[i / 2] = slide_add(&planes[1], first, slide_row(planes, window, taps[i + 1]));
     }
     return slide_add(&planes[2], fours[0], fours[1]);
 }
 
-// For `count` neighbouring words, fills `planes` with the binary digits of the change in the count plus tap_count.
-// `words` points to those words and to one more. `count` and `plane_count`, which is 8 or 16, must be compile-time
-// constants.
-WORDS_FUNCTION void slide_sum(const Shadow *shadow, const uint32_t *const *words, const int count,
-                              Words (*planes)[SHADOW_PLANES], const int plane_count) {
+// Fills `planes` with the binary digits of the change in the count plus tap_count. `plane_count` must be a compile-time
+// constant, 8 or 16.
+WORDS_FUNCTION void slide_sum(const Shadow *shadow, const uint32_t *window, Words *planes, const int plane_count) {
     UNROLL
-    for (int i = 0; i < count; i++) {
-        UNROLL
-        for (int p = 0; p < plane_count; p++) {
-            planes[i][p] = words_all(0);
-        }
+    for (int p = 0; p < plane_count; p++) {
+        planes[p] = words_all(0);
     }
-    NO_UNROLL
     for (int row = 0; row < shadow->tap_count; row += SHADOW_ROW_GROUP) {
-        Words first[SHADOW_THREAD_WORDS];
+        const Words first = slide_four_rows(planes, window, shadow->taps + row);
+        Words carry = slide_add(&planes[3], first, slide_four_rows(planes, window, shadow->taps + row + 4));
         UNROLL
-        for (int i = 0; i < count; i++) {
-            first[i] = slide_four_rows(planes[i], words + i, shadow->taps + row);
-        }
-        UNROLL
-        for (int i = 0; i < count; i++) {
-            Words carry =
-                slide_add(&planes[i][3], first[i], slide_four_rows(planes[i], words + i, shadow->taps + row + 4));
-            UNROLL
-            for (int p = 4; p < plane_count; p++) {
-                carry = slide_add(&planes[i][p], carry, words_all(0));
-            }
+        for (int p = 4; p < plane_count; p++) {
+            carry = slide_add(&planes[p], carry, words_all(0));
         }
     }
 }
@@ -79,7 +64,9 @@ WORDS_FUNCTION Words slide_bytes(const Words *planes, int bit) {
 }
 
 // Sets counts[i] to the count at pixel i of the word, minus the count at the pixel just before the word.
-WORDS_FUNCTION void slide_counts(const Shadow *shadow, const Words *planes, Words *counts, const int plane_count) {
+WORDS_FUNCTION void slide_counts(const Shadow *shadow, const uint32_t *window, Words *counts, const int plane_count) {
+    Words planes[SHADOW_PLANES];
+    slide_sum(shadow, window, planes, plane_count);
     UNROLL
     for (int bit = 0; bit < 8; bit++) {
         const Words low = slide_bytes(planes, bit);
