@@ -79,10 +79,10 @@ static inline bool formula_changes(const Formula *formula, int variable) {
 // Returns whether equal variables prove a cycle. They do not if the step or its test reads the number of steps.
 bool formula_can_cycle(const Formula *formula);
 
-// Returns the size of an orbit in a GPU's queue.
+// Returns the size of an orbit in a GPU's queue. The predefined variables are computed again in each pass.
 static inline size_t formula_orbit_bytes(const Formula *formula) {
     return sizeof(QueuedOrbit) +
-           round_up((size_t)formula->variables * (formula->graph.single ? sizeof(float) : sizeof(double)),
+           round_up((size_t)(formula->variables - FIRST_VARIABLE) * (formula->graph.single ? sizeof(float) : sizeof(double)),
                     sizeof(QueuedOrbit));
 }
 

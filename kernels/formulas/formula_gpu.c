@@ -160,8 +160,8 @@ static void put_steps(const Formula *formula, const Hook *hook, FILE *code) {
 
 static void put_transfer(const Formula *formula, bool loads, const char *address, FILE *code) {
     const size_t bytes = formula->graph.single ? sizeof(float) : sizeof(double);
-    for (int variable = 0; variable < formula->variables; variable++) {
-        const size_t offset = (size_t)variable * bytes;
+    for (int variable = FIRST_VARIABLE; variable < formula->variables; variable++) {
+        const size_t offset = (size_t)(variable - FIRST_VARIABLE) * bytes;
         if (loads) {
             fprintf(code, "ld.%s %%variable%d, [%s+%zu];\n", ptx_type(&formula->graph), variable, address, offset);
         } else {

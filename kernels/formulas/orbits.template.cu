@@ -18,13 +18,15 @@ extern "C" __global__ void __launch_bounds__(PASS_THREADS)
         uint32_t stops = 0;
         if (!is_first) {
             orbit = *queued(&job, pass.queue, item);
-            HOOK("load %0", ::"l"(queued(&job, pass.queue, item) + 1));
-        } else if (rect_holds(pass.band, orbit.column, orbit.row)) {
-            const Complex point = viewport_point(&job.view, orbit.column, orbit.row);
-            HOOK("point %0 %1", ::"d"(point.re), "d"(point.im));
+        } else if (!rect_holds(pass.band, orbit.column, orbit.row)) {
+            return;
+        }
+        const Complex point = viewport_point(&job.view, orbit.column, orbit.row);
+        HOOK("point %0 %1", ::"d"(point.re), "d"(point.im));
+        if (is_first) {
             HOOK("start %0", : "=r"(stops));
         } else {
-            return;
+            HOOK("load %0", ::"l"(queued(&job, pass.queue, item) + 1));
         }
         uint32_t steps = pass.from;
         if (!stops) {
