@@ -140,13 +140,12 @@ PORTABLE FinePoint OWN(fine)(const Perturbed *job, const Orbit *orbit) {
     return ((const FinePoint *)job->references[orbit->reference].fine)[orbit->at];
 }
 
-// Returns z as the variant folds it, before z is raised to the power.
+// Returns z as the variant folds it, before z is raised to the power. A GPU's fast loop cannot afford branches here.
 PORTABLE Number OWN(fold)(const Perturbed *job, Number z) {
     const Variant variant = OWN(variant)(job);
-    return !variant                     ? z
-           : variant == VARIANT_TRICORN ? OF_REAL(cartesian)(z.re, -z.im)
-           : variant == VARIANT_MIRROR  ? OF_REAL(cartesian)(-z.re, z.im)
-                                        : OF_REAL(cartesian)(OF_REAL(fabs)(z.re), OF_REAL(fabs)(z.im));
+    const bool is_ship = variant == VARIANT_BURNING_SHIP;
+    return OF_REAL(cartesian)(OF_REAL(change_sign)(z.re, is_ship, variant == VARIANT_MIRROR),
+                              OF_REAL(change_sign)(z.im, is_ship, variant == VARIANT_TRICORN));
 }
 
 // Returns |x + d| - |x| without cancellation, and sets *sign to the sign of x + d.
@@ -169,12 +168,9 @@ PORTABLE Folded OWN(fold_d)(const Perturbed *job, const Orbit *orbit, Scaled d) 
                                           d.mantissa.re, &folded.signs.re);
         folded.d.im = OWN(abs_difference)(fine.mantissas.im * OF_REAL(two_to)(fine.im_exponent - d.exponent),
                                           d.mantissa.im, &folded.signs.im);
-    } else if (OWN(variant)(job) == VARIANT_TRICORN) {
-        folded.d.im = -folded.d.im;
-        folded.signs.im = -1;
-    } else if (OWN(variant)(job) == VARIANT_MIRROR) {
-        folded.d.re = -folded.d.re;
-        folded.signs.re = -1;
+    } else {
+        folded.d = OWN(fold)(job, folded.d);
+        folded.signs = OWN(fold)(job, folded.signs);
     }
     return folded;
 }

@@ -12,6 +12,19 @@ PORTABLE float two_to_float(int exponent) {
     return value;
 }
 
+// These return the value's magnitude if `clears`, and its negative if `flips`. They only touch the sign bit.
+PORTABLE float change_sign_float(float value, bool clears, bool flips) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = (bits & ~((uint32_t)clears << 31)) ^ (uint32_t)flips << 31;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+PORTABLE double change_sign_double(double value, bool clears, bool flips) {
+    return real_from_bits((real_bits(value) & ~((uint64_t)clears << 63)) ^ (uint64_t)flips << 63);
+}
+
 // Returns floor(log2 |value|), or LEAST_EXPONENT for zero and subnormal numbers.
 PORTABLE int exponent_float(float value) {
     uint32_t bits;
