@@ -1,6 +1,6 @@
 # make setup      install the packages that are missing
 # make            build build/gridloom
-# make demo       render configs/art.yaml
+# make demo       render configs/art.yaml, on the GPU if the machine has one
 # make test       run the tests; TESTS='shadow*' picks some
 # make bench      time the product; BENCH=art picks one group
 # make fuzz       fuzz each parser for FUZZ_SECONDS, with clang; FUZZ=pattern picks one
@@ -103,7 +103,7 @@ setup:
 	@:
 
 demo: $(BUILD)/gridloom
-	$(BUILD)/gridloom run configs/art.yaml --verbose
+	$(BUILD)/gridloom run configs/art.yaml --verbose $(if $(CARD_ARCHS),--backend cuda)
 
 test: $(BUILD)/gridloom $(BUILD)/tests
 	$(BUILD)/tests $(if $(TESTS),'$(TESTS)')
