@@ -31,6 +31,8 @@ typedef struct {
     bool optional;
     bool prefers_lattice; // By default the input is the nearest earlier lattice, and not simply the previous stage.
     bool draws_replicas;  // If the source offers `replicas`, the stage draws them itself and needs no buffer.
+    // The plan does not compare the input's size with the others'. The stage's ports begin with a source's size.
+    bool has_any_size;
     InputScaling reading;
     // Optional: a stage that reduces the input to an array, which is what this stage then reads. If the source has a
     // port of the array's name, that port is read instead. A reduction with this stage's option table gets the same

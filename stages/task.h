@@ -4,6 +4,7 @@
 #include "stages/buffer.h"
 #include "stages/exact.h"
 #include "stages/option.h"
+#include "stages/run_facts.h"
 #include "stages/sink.h"
 
 #include <jansson.h>
@@ -91,17 +92,19 @@ struct Task {
     void *state;         // The stage's own, zeroed at first.
     double scale;
     int frame;
-    uint64_t random_key; // From the seed and the stage's name, for a stage that `is_random`.
+    RunFacts run; // The node's key has the random key if the stage `is_random`. Other facts must go into `derived`.
     BufferType inputs[MAX_INPUTS];
     const BufferType *unscaled; // The first output of the same stage at scale 1. NULL if this task is at scale 1.
 
     // `describe` may change these. The outputs begin as buffer_following gives them.
     BufferType outputs[MAX_PORTS];
-    int default_port;     // The port that the stage's bare name stands for.
-    int exact_bits;       // The precision at which the stage reads complex options, or zero for doubles.
-    uint64_t derived;     // A digest of what the derived options have come to, beyond the types of the outputs.
-    uint64_t step_offset; // Added to the steps that outputs show for this stage, modulo 2^64.
-    bool wants_probe;     // The stage's `probe` is to decide its provisional option.
+    int default_port;      // The port that the stage's bare name stands for.
+    int exact_bits;        // The precision at which the stage reads complex options, or zero for doubles.
+    uint64_t derived;      // A digest of what the derived options have come to, beyond the types of the outputs.
+    uint64_t step_offset;  // Added to the steps that outputs show for this stage, modulo 2^64.
+    bool reads_frame;      // The result depends on `frame`, even if no option is animated.
+    unsigned whole_inputs; // A bit for each input that is read whole, whatever rectangle is computed.
+    bool wants_probe;      // The stage's `probe` is to decide its provisional option.
     // Optional: a stage that reduces the whole first input to an array, which this stage reads as in[REDUCED_INPUT].
     const Stage *reduction;
     Schedule schedule; // For a simulation that is not driven.

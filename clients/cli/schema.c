@@ -55,7 +55,7 @@ static json_t *choice_of(const Option *option) {
 }
 
 static json_t *moving(json_t *value) {
-    return any_of(value, refer("motion"));
+    return any_of(value, any_of(refer("motion"), refer("pick")));
 }
 
 static json_t *value_of(const Option *option) {
@@ -103,6 +103,7 @@ static json_t *named(json_t *value, int most) {
     return most ? json_pack("{sssosi}", "type", "object", "additionalProperties", value, "maxProperties", most) : value;
 }
 
+// A stage's option may be picked, and a top-level setting may not.
 static json_t *properties_of(Pool *pool, const Option *table) {
     json_t *const properties = json_object();
     for (const Option *option = table; option->name; option++) {
@@ -111,7 +112,9 @@ static json_t *properties_of(Pool *pool, const Option *table) {
                        option->fallback ? " Default: " : "", option->fallback ? option->fallback : "");
         json_object_set_new(
             properties, option->name,
-            json_pack("{sss[o]}", "description", help, "allOf", named(value_of(option), option->most_names)));
+            json_pack("{sss[o]}", "description", help, "allOf",
+                      named(table == SETTINGS ? value_of(option) : any_of(value_of(option), refer("pick")),
+                            option->most_names)));
     }
     return properties;
 }
@@ -140,14 +143,15 @@ static json_t *definitions(Pool *pool) {
     json_t *const part = moving(any_of(of_type("number"), refer("numeral")));
     json_t *const polar = mapping(json_pack("{sOsO}", "abs", part, "arg", part));
     json_t *const motion =
-        mapping(json_pack("{s{}s{}sos{s[sss]}sos{}soso}", "from", "to", "keys", of_type("object"), "ease", "enum",
+        mapping(json_pack("{s{}s{}sos{s[sss]}sos{}sososo}", "from", "to", "keys", of_type("object"), "ease", "enum",
                           "linear", "smooth", "geometric", "geometric", value_of(&flag), "share", "loop",
-                          value_of(&flag), "random", list(json_object(), 2, 2)));
+                          value_of(&flag), "random", list(json_object(), 2, 2), "formula", refer("text")));
+    json_t *const pick = mapping(json_pack("{s{sssi}}", "pick", "type", "array", "minItems", 1));
     json_t *const color = any_of(json_pack("{s[sss]}", "enum", "black", "white", "transparent"),
                                  json_pack("{ssss}", "type", "string", "pattern",
                                            "^#([0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4}|([0-9a-fA-F]{4}){3,4})$"));
-    return json_pack("{s{s[ss]}s{ssss}sosososo}", "text", "type", "string", "number", "numeral", "type", "string",
-                     "pattern", NUMBER_PATTERN, "motion", motion, "color", moving(color), "complex",
+    return json_pack("{s{s[ss]}s{ssss}sososososo}", "text", "type", "string", "number", "numeral", "type", "string",
+                     "pattern", NUMBER_PATTERN, "motion", motion, "pick", pick, "color", moving(color), "complex",
                      moving(any_of(refer("text"), any_of(polar, list(part, 2, 2)))), "stage", stage_schema(pool));
 }
 

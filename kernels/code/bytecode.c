@@ -5,8 +5,10 @@
 enum { NO_SLOT = -1 };
 
 typedef struct {
-    int slots[GRAPH_MOST_TERMS];     // The slot of each term.
-    int last_uses[GRAPH_MOST_TERMS]; // For each term, the last term that reads it.
+    int slots[GRAPH_MOST_TERMS]; // The slot of each term.
+    uint16_t order[GRAPH_MOST_TERMS];
+    // These two hold positions in `order`: the last at which each term must still have its value, and each loop's end.
+    int last_uses[GRAPH_MOST_TERMS], loop_ends[GRAPH_MOST_TERMS];
     bool needed[GRAPH_MOST_TERMS];
     int unused[GRAPH_MOST_TERMS]; // Temporary slots that are free again.
     int unused_count;
@@ -38,23 +40,27 @@ static bool append(Routine *routine, Instruction instruction) {
     return has_room;
 }
 
-static void release(Assembler *assembler, int term, int user) {
-    if (assembler->slots[term] >= assembler->first_temporary && assembler->last_uses[term] <= user) {
+static void release(Assembler *assembler, int term, int position) {
+    if (assembler->slots[term] >= assembler->first_temporary && assembler->last_uses[term] <= position) {
         assembler->unused[assembler->unused_count++] = assembler->slots[term];
         assembler->slots[term] = NO_SLOT;
     }
 }
 
-// Appends the instruction for a term. The results get their slots before the operands release theirs, so that no result
-// overwrites an operand.
-static bool add_term(Assembler *assembler, const Graph *graph, int number, Routine *routine) {
+static uint32_t offset_of_term(const Assembler *assembler, int term) {
+    return offset_of(assembler->slots[term]);
+}
+
+// Appends the instruction for the term at `position`. The results get their slots before the operands release theirs,
+// so that no result overwrites an operand.
+static bool add_term(Assembler *assembler, const Graph *graph, int number, int position, Routine *routine) {
     const Term *const term = graph_term(graph, number);
-    if (term->operation == OP_VARIABLE || term->operation == OP_SECOND) {
+    const OperationTraits *const traits = &OPERATIONS[term->operation];
+    if (term->operation == OP_VARIABLE || term->operation == OP_RESULT) {
         return true;
     }
-    Instruction instruction = {term->operation, term->index, term->constant, {0}, {0}};
-    const int results = 1 + operation_has_second(term->operation);
-    for (int i = 0; i < results; i++) {
+    Instruction instruction = {term->operation, term->index, .constant = term->constant};
+    for (int i = 0; i < traits->results; i++) {
         int *const slot = &assembler->slots[number + i];
         if (*slot == NO_SLOT) {
             *slot =
@@ -62,16 +68,46 @@ static bool add_term(Assembler *assembler, const Graph *graph, int number, Routi
         }
         instruction.results[i] = offset_of(*slot);
     }
-    for (int i = 0; i < operation_operands(term->operation); i++) {
-        instruction.operands[i] = offset_of(assembler->slots[term->operands[i]]);
+    for (int i = 0; i < traits->operands; i++) {
+        instruction.operands[i] = offset_of_term(assembler, term->operands[i]);
     }
-    for (int i = 0; i < operation_operands(term->operation); i++) {
-        release(assembler, term->operands[i], number);
+    if (term->operation == OP_CARRIED || term->operation == OP_LAST) {
+        instruction.operation = OP_COPY;
+        instruction.operands[0] = instruction.operands[1];
     }
-    for (int i = 0; i < results; i++) {
-        release(assembler, number + i, number);
+    for (int i = 0; i < traits->operands; i++) {
+        release(assembler, term->operands[i], position);
+    }
+    for (int i = 0; i < traits->results; i++) {
+        release(assembler, number + i, position);
     }
     return append(routine, instruction);
+}
+
+// Appends the end of a turn, in which the pixels that are still in the loop get their carried variables' next values.
+static bool add_end(Assembler *assembler, const Graph *graph, int position, Routine *routine) {
+    const Term *const end = graph_term(graph, assembler->order[position]);
+    const int loop = end->operands[0];
+    const uint32_t running = offset_of_term(assembler, loop);
+    bool good = true;
+    for (int carried = loop + 1, last = graph_carried_end(graph, loop); good && carried < last; carried++) {
+        const uint32_t own = offset_of_term(assembler, carried);
+        const uint32_t next = offset_of_term(assembler, graph->entries[carried].next);
+        good = !assembler->needed[carried] ||
+               append(routine, end->index ? (Instruction){OP_SELECT, .results = {own}, .operands = {running, next, own}}
+                                          : (Instruction){OP_COPY, .results = {own}, .operands = {next}});
+    }
+    int begin = routine->count - 1;
+    while (routine->instructions[begin].operation != OP_LOOP || routine->instructions[begin].index != loop) {
+        begin--;
+    }
+    routine->instructions[begin].jump = routine->count;
+    good = good && append(routine, (Instruction){OP_END, end->index, begin, graph_term(graph, loop)->constant,
+                                                 .operands = {running, offset_of_term(assembler, end->operands[1])}});
+    for (int earlier = 0; earlier < position; earlier++) {
+        release(assembler, assembler->order[earlier], position);
+    }
+    return good;
 }
 
 bool bytecode_open(Bytecode *bytecode, const Graph *graph, int own_slots) {
@@ -79,24 +115,37 @@ bool bytecode_open(Bytecode *bytecode, const Graph *graph, int own_slots) {
     Assembler *const assembler = assembler_new(bytecode, graph);
     bool good = assembler;
     for (int number = 0; good && number < graph->count; number++) {
-        good = !graph->entries[number].is_uniform || add_term(assembler, graph, number, &bytecode->setup);
+        good = !graph->entries[number].is_uniform || add_term(assembler, graph, number, 0, &bytecode->setup);
     }
     bytecode->slots = good ? assembler->first_temporary : 0;
     free(assembler);
     return good;
 }
 
-static void find_uses(Assembler *assembler, const Graph *graph, const int *variable_slots) {
-    graph_mark_needed(graph, assembler->needed);
-    for (int number = 0; number < graph->count; number++) {
-        const Term *const term = graph_term(graph, number);
-        for (int i = 0;
-             assembler->needed[number] && term->operation != OP_SECOND && i < operation_operands(term->operation);
-             i++) {
-            assembler->last_uses[term->operands[i]] = number;
+// Notes a use of `term` at `position`, which lies in `loop`. A term from outside that loop must last through all turns.
+static void note_use(Assembler *assembler, const Graph *graph, int term, int position, int loop) {
+    for (; loop > graph->entries[term].loop; loop = graph_outer_loop(graph, loop)) {
+        position = assembler->loop_ends[loop];
+    }
+    assembler->last_uses[term] = MAX(assembler->last_uses[term], position);
+}
+
+// Goes backwards, so that a loop's end is known before the terms within the loop.
+static void find_uses(Assembler *assembler, const Graph *graph, int count, const int *variable_slots) {
+    for (int position = count - 1; position >= 0; position--) {
+        const int number = assembler->order[position];
+        const GraphEntry *const entry = &graph->entries[number];
+        const Operation operation = entry->term.operation;
+        for (int i = 0; operation != OP_RESULT && i < OPERATIONS[operation].operands; i++) {
+            note_use(assembler, graph, entry->term.operands[i], position, entry->loop);
         }
-        if (term->operation == OP_VARIABLE) {
-            assembler->slots[number] = variable_slots[term->index];
+        if (operation == OP_END) {
+            assembler->loop_ends[entry->term.operands[0]] = position;
+        } else if (operation == OP_CARRIED) {
+            note_use(assembler, graph, number, assembler->loop_ends[entry->loop], entry->loop);
+            note_use(assembler, graph, entry->next, assembler->loop_ends[entry->loop], entry->loop);
+        } else if (operation == OP_VARIABLE) {
+            assembler->slots[number] = variable_slots[entry->term.index];
         }
     }
 }
@@ -114,11 +163,15 @@ bool bytecode_assemble(Bytecode *bytecode, const Graph *graph, const int *variab
             assembler->slots[result->term] = result->slot;
         }
     }
-    find_uses(assembler, graph, variable_slots);
+    graph_mark_needed(graph, assembler->needed);
+    const int length = graph_order(graph, assembler->needed, assembler->order);
+    find_uses(assembler, graph, length, variable_slots);
     bool good = true;
-    for (int number = 0; good && number < graph->count; number++) {
-        good = !assembler->needed[number] || graph->entries[number].is_uniform ||
-               add_term(assembler, graph, number, routine);
+    for (int position = 0; good && position < length; position++) {
+        const int number = assembler->order[position];
+        good = graph_term(graph, number)->operation == OP_END
+                   ? add_end(assembler, graph, position, routine)
+                   : graph->entries[number].is_uniform || add_term(assembler, graph, number, position, routine);
     }
     for (const Result *result = results; good && result < results + count; result++) {
         const int slot = assembler->slots[result->term];

@@ -11,8 +11,9 @@ enum { SLOT_BYTES = 1024, GROUP_BYTES = 256, SLOT_STRIDE = SLOT_BYTES + 64 };
 typedef struct {
     Operation operation;
     int index;
+    int jump; // For OP_LOOP and OP_END: the number of the instruction at the loop's other end.
     double constant;
-    uint32_t results[2], operands[MOST_OPERANDS]; // The byte offsets of slots.
+    uint32_t results[MOST_RESULTS], operands[MOST_OPERANDS]; // The byte offsets of slots.
 } Instruction;
 
 typedef struct {

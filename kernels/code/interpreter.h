@@ -1,19 +1,8 @@
 // Runs bytecode on the CPU. A *_cpu.c file includes it once for each precision, with Real as the vector's type and
 // Scalar as a lane's.
-#include "kernels/code/bytecode.h"
+#include "kernels/code/machine.h"
 #include "kernels/core/vectors.h"
 #include "kernels/fractals/orbit.h"
-
-#ifndef MACHINE_DEFINED
-#define MACHINE_DEFINED
-typedef struct {
-    char *slots;
-    size_t bytes; // The bytes of each slot that are in use: a multiple of GROUP_BYTES.
-    const double *parameters;
-    // A lane has completed now - began[lane] steps.
-    uint32_t now, began[SLOT_BYTES / sizeof(float)];
-} Machine;
-#endif
 
 #define Mask OF_REAL(Mask)
 #define VECTOR(offset) (*(Real *)(void *)(slots + (offset) + at))
@@ -29,35 +18,7 @@ typedef struct {
     break
 #define EACH_LANE _Pragma("omp simd") for (size_t i = 0; i < lanes; i++)
 
-#define INTERPRET_FUNCTION(name, cost)                                                                                 \
-    case FUNCTION_##name:                                                                                              \
-        EACH_LANE {                                                                                                    \
-            const Complex both = FUNCTION_##name == FUNCTION_cis                                                       \
-                                     ? angle_cis(angle_reduce_near((double)a[i]))                                      \
-                                     : function_##name((double)a[i], (double)b[i], (double)c[i]);                      \
-            first[i] = (Scalar)both.re;                                                                                \
-            second[i] = (Scalar)both.im;                                                                               \
-        }                                                                                                              \
-        break;
-
-// NOLINTNEXTLINE(readability-function-size): it is a loop for each function.
-static void OF_REAL(interpret_call)(const Machine *machine, const Instruction *instruction) {
-    const size_t lanes = machine->bytes / sizeof(Scalar);
-    const Scalar *const a = LANES(instruction->operands[0]);
-    const Scalar *const b = LANES(instruction->operands[1]);
-    const Scalar *const c = LANES(instruction->operands[2]);
-    Scalar *const first = LANES(instruction->results[0]);
-    Scalar *const second = LANES(instruction->results[1]);
-    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not look into OpenMP's loops, here and below.
-    switch ((Function)instruction->index) { FUNCTION_TABLE(INTERPRET_FUNCTION) }
-    for (size_t i = 0; instruction->index == FUNCTION_cis && i < lanes; i++) {
-        if (angle_is_far((double)a[i])) {
-            const Complex both = angle_cis(angle_reduce_far((double)a[i]));
-            first[i] = (Scalar)both.re;
-            second[i] = (Scalar)both.im;
-        }
-    }
-}
+#include "kernels/code/interpreter_calls.h"
 
 // Runs the operations for which C has no vector operator.
 static void OF_REAL(interpret_by_lane)(const Machine *machine, const Instruction *instruction) {
@@ -77,9 +38,15 @@ static void OF_REAL(interpret_by_lane)(const Machine *machine, const Instruction
         EACH_LANE {
             result[i] = _Generic(a[i], float : floorf, default : floor)(a[i]);
         }
+    } else if (instruction->operation == OP_COLUMN || instruction->operation == OP_ROW) {
+        const int32_t *const places = instruction->operation == OP_COLUMN ? machine->columns : machine->rows;
+        EACH_LANE {
+            result[i] = (Scalar)places[i];
+        }
     } else {
-        const double value =
-            instruction->operation == OP_CONSTANT ? instruction->constant : machine->parameters[instruction->index];
+        const double value = instruction->operation == OP_CONSTANT ? instruction->constant
+                             : instruction->operation == OP_TURN   ? machine->loops[machine->depth].turn
+                                                                 : machine->environment->parameters[instruction->index];
         EACH_LANE {
             result[i] = (Scalar)value;
         }
@@ -107,8 +74,26 @@ PORTABLE Mask OF_REAL(vector_overflows)(Real after, Real before) {
            ((OF_REAL(vector_abs)(before) < (Scalar)INFINITY) | ~(size == (Scalar)INFINITY));
 }
 
+// Runs an OP_LOOP or an OP_END, and returns whether to take its jump. A loop ends once no lane is left in it.
+static bool OF_REAL(interpret_loop)(Machine *machine, const Instruction *instruction) {
+    char *const slots = machine->slots;
+    const size_t bytes = machine->bytes;
+    const bool begins = instruction->operation == OP_LOOP;
+    const size_t running = begins ? instruction->results[0] : instruction->operands[0];
+    Mask any = begins || instruction->index ? (Mask){0} : ~(Mask){0};
+    if (begins || instruction->index) {
+        EACH_GROUP_VECTOR {
+            const Mask lanes = MASK(instruction->operands[0]) & (begins ? ~(Mask){0} : ~MASK(instruction->operands[1]));
+            VECTOR(running) = (Real)lanes;
+            any |= lanes;
+        }
+    }
+    return begins ? !machine_begin_loop(machine, MASK_ANY(any))
+                  : machine_end_turn(machine, MASK_ANY(any), (uint32_t)instruction->constant);
+}
+
 // NOLINTNEXTLINE(readability-function-size): it is a loop for each operation.
-static void OF_REAL(interpret)(const Machine *machine, const Routine *routine) {
+static void OF_REAL(interpret)(Machine *machine, const Routine *routine) {
     char *const slots = machine->slots;
     const size_t bytes = machine->bytes;
     for (int number = 0; number < routine->count; number++) {
@@ -183,6 +168,25 @@ static void OF_REAL(interpret)(const Machine *machine, const Routine *routine) {
         case OP_CALL:
             OF_REAL(interpret_call)(machine, instruction);
             break;
+        case OP_RANDOM:
+            OF_REAL(interpret_random)(machine, instruction);
+            break;
+        case OP_FLAT_NOISE:
+        case OP_SOLID_NOISE:
+            OF_REAL(interpret_noise)(machine, instruction);
+            break;
+        case OP_READ:
+        case OP_READ_COLOR:
+            OF_REAL(interpret_read)(machine, instruction);
+            break;
+        case OP_SAMPLE:
+        case OP_SAMPLE_COLOR:
+            OF_REAL(interpret_sample)(machine, instruction);
+            break;
+        case OP_LOOP:
+        case OP_END:
+            number = OF_REAL(interpret_loop)(machine, instruction) ? instruction->jump : number;
+            break;
         default:
             OF_REAL(interpret_by_lane)(machine, instruction);
         }
@@ -196,4 +200,3 @@ static void OF_REAL(interpret)(const Machine *machine, const Routine *routine) {
 #undef EACH_GROUP_VECTOR
 #undef GIVE
 #undef EACH_LANE
-#undef INTERPRET_FUNCTION

@@ -67,10 +67,10 @@ PORTABLE uint64_t OF_REAL(chunk_stopped)(const Chunk *chunk, int first) {
     return chunk->lanes - first >= 64 ? bits : bits & ((UINT64_C(1) << (chunk->lanes - first)) - 1);
 }
 
-// Loads the lanes with the points and the inputs of the chunk's pixels from number `at` on.
-static void OF_REAL(chunk_give)(const Chunk *chunk, int at) {
+// Gives the lanes the places of the chunk's pixels from number `at` on.
+static void OF_REAL(chunk_place)(const Chunk *chunk, int at) {
     const FormulaJob *const job = chunk->job;
-    const Formula *const formula = chunk->code->formula;
+    Machine *const machine = chunk->machine;
     const Rect rect = job->view.rect;
     for (int lane = 0; lane < chunk->lanes;) {
         const size_t index = chunk->first + (size_t)(at + lane);
@@ -79,22 +79,24 @@ static void OF_REAL(chunk_give)(const Chunk *chunk, int at) {
         const int slice = formula_slice(job, row);
         const int y = row - slice * job->slice_rows;
         const int count = MIN(chunk->lanes - lane, rect.x + rect.width - x);
-        Scalar *const re = OF_REAL(chunk_slot)(chunk, chunk->code->banks[0][VARIABLE_RE]) + lane;
-        Scalar *const im = OF_REAL(chunk_slot)(chunk, chunk->code->banks[0][VARIABLE_IM]) + lane;
-        const Viewport view = job->view;
         for (int i = 0; i < count; i++) {
-            const Complex point = formula->has_orbit ? viewport_point(&view, x + i, y) : formula_place(job, x + i, y);
-            re[i] = (Scalar)point.re;
-            im[i] = (Scalar)point.im;
-        }
-        for (int input = 0; input < formula->inputs; input++) {
-            Scalar *const values = OF_REAL(chunk_slot)(chunk, chunk->code->banks[0][FIRST_VARIABLE + input]) + lane;
-            const View in = formula_input_slice(job, input, slice);
-            for (int i = 0; i < count; i++) {
-                values[i] = (Scalar)formula_input(&in, x + i, y);
-            }
+            machine->columns[lane + i] = x + i;
+            machine->rows[lane + i] = y;
+            machine->slices[lane + i] = slice;
         }
         lane += count;
+    }
+}
+
+static void OF_REAL(chunk_give_points)(const Chunk *chunk) {
+    const Machine *const machine = chunk->machine;
+    Scalar *const re = OF_REAL(chunk_slot)(chunk, chunk->code->banks[0][VARIABLE_RE]);
+    Scalar *const im = OF_REAL(chunk_slot)(chunk, chunk->code->banks[0][VARIABLE_IM]);
+    const Viewport view = chunk->job->view;
+    for (int lane = 0, lanes = chunk->lanes; lane < lanes; lane++) {
+        const Complex point = viewport_point(&view, machine->columns[lane], machine->rows[lane]);
+        re[lane] = (Scalar)point.re;
+        im[lane] = (Scalar)point.im;
     }
 }
 
@@ -102,7 +104,10 @@ static void OF_REAL(chunk_start)(Chunk *chunk, int at) {
     const FormulaCode *const code = chunk->code;
     Scalar *const inside = OF_REAL(chunk_slot)(chunk, code->banks[0][VARIABLE_INSIDE]);
     memset(inside, 0, SLOT_BYTES);
-    OF_REAL(chunk_give)(chunk, at);
+    OF_REAL(chunk_place)(chunk, at);
+    OF_REAL(chunk_give_points)(chunk);
+    chunk->machine->now = 0;
+    memset(chunk->machine->began, 0, WIDTH * sizeof *chunk->machine->began);
     OF_REAL(interpret)(chunk->machine, &code->start);
     for (int variable = 0; variable < code->formula->variables; variable++) {
         memcpy(chunk->values + variable * CHUNK + at, OF_REAL(chunk_slot)(chunk, code->banks[0][variable]), SLOT_BYTES);
@@ -121,6 +126,11 @@ PORTABLE void OF_REAL(chunk_take_pixel)(Chunk *chunk, int lane, const int *bank)
     const int pixel = chunk->pixels[lane] = chunk->waiting[chunk->taken++];
     chunk->machine->began[lane] = chunk->machine->now;
     chunk->anchored[lane] = 0;
+    if (chunk->code->formula->graph.reads_place) {
+        const Rect rect = chunk->job->view.rect;
+        chunk->machine->columns[lane] = rect.x + (int)((chunk->first + (size_t)pixel) % (size_t)rect.width);
+        chunk->machine->rows[lane] = rect.y + (int)((chunk->first + (size_t)pixel) / (size_t)rect.width);
+    }
     for (int i = 0; i < chunk->code->carried_count; i++) {
         OF_REAL(chunk_slot)
         (chunk, bank[chunk->code->carried[i]])[lane] = chunk->values[chunk->code->carried[i] * CHUNK + pixel];
@@ -147,6 +157,8 @@ PORTABLE void OF_REAL(chunk_end_lane)(Chunk *chunk, int lane, const int *bank, b
     OF_REAL(chunk_use_lanes)(chunk, chunk->lanes - 1);
     chunk->pixels[lane] = chunk->pixels[chunk->lanes];
     machine->began[lane] = machine->began[chunk->lanes];
+    machine->columns[lane] = machine->columns[chunk->lanes];
+    machine->rows[lane] = machine->rows[chunk->lanes];
     for (int i = 0; i < chunk->code->carried_count; i++) {
         Scalar *const slot = OF_REAL(chunk_slot)(chunk, bank[chunk->code->carried[i]]);
         slot[lane] = slot[chunk->lanes];
@@ -224,7 +236,7 @@ PORTABLE int OF_REAL(chunk_count_stopped)(const Chunk *chunk) {
 // orbit has stopped by then or could have stopped unnoticed.
 static bool OF_REAL(chunk_leap)(const Chunk *chunk) {
     const FormulaCode *const code = chunk->code;
-    const Machine *const machine = chunk->machine;
+    Machine *const machine = chunk->machine;
     OF_REAL(interpret)(machine, &code->stays_stopped);
     if (OF_REAL(chunk_count_stopped)(chunk) < chunk->lanes) {
         return false;
@@ -263,7 +275,7 @@ PORTABLE bool OF_REAL(chunk_step)(Chunk *chunk) {
 
 // A leap is tried only if no orbit has stopped for a leap's length. A leap does not count its steps one by one, so the
 // formula must not read their number.
-static void OF_REAL(chunk_follow)(Chunk *chunk, const Cancel *cancel) {
+static void OF_REAL(chunk_follow)(Chunk *chunk) {
     const FormulaCode *const code = chunk->code;
     Machine *const machine = chunk->machine;
     const bool leaps = code->formula->stays_stopped && code->can_cycle;
@@ -289,19 +301,38 @@ static void OF_REAL(chunk_follow)(Chunk *chunk, const Cancel *cancel) {
         if (machine->now % STEPS_BETWEEN_WATCHES == 0 && code->can_cycle) {
             left = OF_REAL(chunk_watch)(chunk, code->banks[machine->now % 2], left);
         }
-        if (machine->now % STEPS_BETWEEN_POLLS == 0 && cancel_signal(cancel)) {
+        if (machine->now % STEPS_BETWEEN_POLLS == 0 && cancel_signal(machine->cancel)) {
             return;
         }
+    }
+}
+
+// Stores the lanes' values of a field, from its pixel number `first` on.
+static void OF_REAL(chunk_store)(const Chunk *chunk, int field, size_t first) {
+    const Scalar *const values = OF_REAL(chunk_slot)(chunk, chunk->code->first_field_slot + 4 * field);
+    const size_t channel = SLOT_STRIDE / sizeof(Scalar);
+    const size_t lanes = (size_t)chunk->lanes;
+    if (formula_channels(chunk->code->formula, field) == 1) {
+        double *const numbers = (double *)chunk->job->fields[field] + first;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            numbers[lane] = (double)values[lane];
+        }
+        return;
+    }
+    Pixel *const pixels = (Pixel *)chunk->job->fields[field] + first;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        pixels[lane] = pixel_of_shares((double)values[lane], (double)values[channel + lane],
+                                       (double)values[2 * channel + lane], (double)values[3 * channel + lane]);
     }
 }
 
 static void OF_REAL(chunk_finish)(const Chunk *chunk, int at) {
     const FormulaCode *const code = chunk->code;
     const Formula *const formula = code->formula;
-    double *const *const fields = chunk->job->fields;
+    double *const counts = formula->has_orbit ? chunk->job->fields[0] : NULL;
     const size_t first = chunk->first + (size_t)at;
-    if (!formula->has_orbit) {
-        OF_REAL(chunk_give)(chunk, at);
+    if (formula->graph.reads_place) {
+        OF_REAL(chunk_place)(chunk, at);
     }
     for (int variable = 0; formula->has_orbit && code->finish.count > 0 && variable < formula->variables; variable++) {
         memcpy(OF_REAL(chunk_slot)(chunk, code->banks[0][variable]), chunk->values + variable * CHUNK + at, SLOT_BYTES);
@@ -310,28 +341,27 @@ static void OF_REAL(chunk_finish)(const Chunk *chunk, int at) {
     for (int lane = 0; formula->has_orbit && lane < chunk->lanes; lane++) {
         chunk->machine->began[lane] = 0 - chunk->steps[at + lane];
     }
-    for (int lane = 0; formula->has_orbit && fields[0] && lane < chunk->lanes; lane++) {
+    for (int lane = 0; counts && lane < chunk->lanes; lane++) {
         const bool inside = chunk->values[VARIABLE_INSIDE * CHUNK + at + lane] != 0;
-        fields[0][first + (size_t)lane] = inside ? (double)INFINITY : (int32_t)chunk->steps[at + lane];
+        counts[first + (size_t)lane] = inside ? (double)INFINITY : (int32_t)chunk->steps[at + lane];
     }
     OF_REAL(interpret)(chunk->machine, &code->finish);
     for (int field = formula->has_orbit; field < formula->fields; field++) {
-        const Scalar *const values = OF_REAL(chunk_slot)(chunk, code->first_field_slot + field);
-        for (int lane = 0; fields[field] && lane < chunk->lanes; lane++) {
-            fields[field][first + (size_t)lane] = (double)values[lane];
+        if (chunk->job->fields[field]) {
+            OF_REAL(chunk_store)(chunk, field, first);
         }
     }
 }
 
-static void OF_REAL(run_chunk)(Machine *machine, const FormulaCode *code, const FormulaJob *job, const Cancel *cancel,
-                               size_t first, int count) {
+static void OF_REAL(run_chunk)(Machine *machine, const FormulaCode *code, const FormulaJob *job, size_t first,
+                               int count) {
     Chunk chunk = {machine, code, job, first, count, .lanes = 0};
     chunk.values = OF_REAL(chunk_slot)(&chunk, code->bytecode.slots);
     for (int at = 0; code->formula->has_orbit && at < count; at += WIDTH) {
         OF_REAL(chunk_use_lanes)(&chunk, MIN(count - at, WIDTH));
         OF_REAL(chunk_start)(&chunk, at);
     }
-    OF_REAL(chunk_follow)(&chunk, cancel);
+    OF_REAL(chunk_follow)(&chunk);
     for (int at = 0; at < count; at += WIDTH) {
         OF_REAL(chunk_use_lanes)(&chunk, MIN(count - at, WIDTH));
         OF_REAL(chunk_finish)(&chunk, at);

@@ -1,6 +1,10 @@
 #include "kernels/formulas/formula.h"
 
+#include "kernels/code/double_double.h"
+
 #include <stdlib.h>
+
+_Static_assert((int)PARAMETER_HEIGHT < MOST_PARAMETERS, "the Environment holds every parameter");
 
 void formula_mark_assignment(const Formula *formula, const Assignment *assignment, bool *needed) {
     for (int variable = 0; formula->has_orbit && variable < formula->variables; variable++) {
@@ -11,18 +15,59 @@ void formula_mark_assignment(const Formula *formula, const Assignment *assignmen
 
 void formula_mark_fields(const Formula *formula, unsigned fields, bool *needed) {
     for (int field = formula->has_orbit; field < formula->fields; field++) {
-        needed[formula->outputs[field]] |= fields >> field & 1;
+        for (int i = 0; i < formula_channels(formula, field); i++) {
+            needed[formula->outputs[field][i]] |= fields >> field & 1;
+        }
     }
     graph_mark_needed(&formula->graph, needed);
 }
 
-int formula_step_cost(const Formula *formula) {
+static void widen_assignment(Assignment *assignment, const TermPair *pairs, WideVariables wide) {
+    for (int variable = 0; variable < wide.end; variable++) {
+        const TermPair value = pairs[assignment->values[variable]];
+        assignment->values[variable] = value.high;
+        if (variable >= wide.first) {
+            assignment->values[variable + wide.end - wide.first] = value.low;
+        }
+    }
+    assignment->stops = pairs[assignment->stops].high;
+}
+
+void formula_widen(Formula *formula) {
+    Graph narrow = formula->graph;
+    TermPair *const pairs = calloc((size_t)narrow.count, sizeof *pairs);
+    if (!pairs) {
+        formula->graph.is_full = true;
+        return;
+    }
+    bool needed[GRAPH_MOST_TERMS] = {false};
+    needed[formula->stays_stopped] = true;
+    formula_mark_assignment(formula, &formula->start, needed);
+    formula_mark_assignment(formula, &formula->step, needed);
+    formula_mark_fields(formula, ~0U, needed);
+    const WideVariables wide = {FIRST_VARIABLE, formula->variables};
+    double_double_rewrite(&narrow, needed, wide, &formula->graph, pairs);
+    widen_assignment(&formula->start, pairs, wide);
+    widen_assignment(&formula->step, pairs, wide);
+    formula->stays_stopped = pairs[formula->stays_stopped].high;
+    for (int field = 0; field < formula->fields; field++) {
+        for (int i = 0; i < formula_channels(formula, field); i++) {
+            formula->outputs[field][i] = pairs[formula->outputs[field][i]].high;
+        }
+    }
+    formula->variables += wide.end - wide.first;
+    formula->is_double_double = true;
+    graph_free(&narrow);
+    free(pairs);
+}
+
+int64_t formula_step_cost(const Formula *formula) {
     bool needed[GRAPH_MOST_TERMS] = {false};
     formula_mark_assignment(formula, &formula->step, needed);
     return graph_cost(&formula->graph, needed);
 }
 
-int formula_pixel_cost(const Formula *formula, unsigned fields) {
+int64_t formula_pixel_cost(const Formula *formula, unsigned fields) {
     bool needed[GRAPH_MOST_TERMS] = {false};
     formula_mark_assignment(formula, &formula->start, needed);
     formula_mark_fields(formula, fields, needed);
@@ -33,7 +78,8 @@ bool formula_can_cycle(const Formula *formula) {
     bool needed[GRAPH_MOST_TERMS] = {false};
     formula_mark_assignment(formula, &formula->step, needed);
     for (int number = 0; number < formula->graph.count; number++) {
-        if (needed[number] && graph_term(&formula->graph, number)->operation == OP_STEPS) {
+        const Operation operation = graph_term(&formula->graph, number)->operation;
+        if (needed[number] && (operation == OP_STEPS || operation == OP_RANDOM)) {
             return false;
         }
     }
@@ -100,13 +146,14 @@ static bool assemble(FormulaCode *code) {
     code->first_anchor_slot = slots + 1;
     code->first_undo_slot = code->first_anchor_slot + code->changed_count;
     code->first_field_slot = code->first_undo_slot + code->changed_count;
-    Result results[FORMULA_MOST_FIELDS];
+    Result results[4 * FORMULA_MOST_FIELDS];
     int count = 0;
     for (int field = formula->has_orbit; field < formula->fields; field++) {
-        results[count] = (Result){formula->outputs[field], code->first_field_slot + field};
-        count += (int)(code->fields >> field & 1);
+        for (int i = 0; code->fields >> field & 1 && i < formula_channels(formula, field); i++) {
+            results[count++] = (Result){formula->outputs[field][i], code->first_field_slot + 4 * field + i};
+        }
     }
-    return bytecode_open(&code->bytecode, &formula->graph, code->first_field_slot + formula->fields) &&
+    return bytecode_open(&code->bytecode, &formula->graph, code->first_field_slot + 4 * formula->fields) &&
            bytecode_assemble(&code->bytecode, &formula->graph, code->banks[0], results, count, &code->finish) &&
            (!formula->has_orbit || assemble_orbit(code));
 }

@@ -9,9 +9,9 @@
 #include "kernels/code/bytecode.h"
 #include "kernels/formulas/job.h"
 
-// The first variables are predefined: the two parts of the pixel's point, and whether the pixel is inside, which only
-// the outputs read. Any inputs follow, from FIRST_VARIABLE on.
-enum { VARIABLE_RE, VARIABLE_IM, VARIABLE_INSIDE, FIRST_VARIABLE, MOST_VARIABLES = 200 };
+// The first variables of an orbit are predefined: the two parts of the pixel's point, and whether the pixel is inside,
+// which only the outputs read. In double-doubles the point is only the offset from the view's centre.
+enum { VARIABLE_RE, VARIABLE_IM, VARIABLE_INSIDE, FIRST_VARIABLE, MOST_VARIABLES = 776 };
 
 // A leap is this many steps with a single test at the end. See Formula.stays_stopped.
 enum { LEAP = 16 };
@@ -22,10 +22,10 @@ typedef struct {
     int stops; // The mask term that is true if the orbit ends after this assignment.
 } Assignment;
 
-// A formula that reads inputs, as in `calc`, has no orbit, and so only outputs.
+// A formula with no orbit, as in `calc`, has no variables, and only outputs.
 typedef struct {
     Graph graph;
-    int variables, inputs;
+    int variables;
     bool has_orbit;
     bool has_inside; // An orbit that never stops is inside.
     Assignment start, step;
@@ -33,9 +33,19 @@ typedef struct {
     // for stopping would meet it after every later step too, so one test serves for many steps.
     int stays_stopped;
     bool reads_end; // An output may read the last variables of an orbit that takes all its iterations.
-    int outputs[FORMULA_MOST_FIELDS]; // With an orbit, the first field is the count, and has no term.
+    // The term of each field, or the four of an image. With an orbit, the first field is the count, and has no term.
+    int outputs[FORMULA_MOST_FIELDS][4];
     int fields;
+    unsigned images;       // A bit for each field that is an image.
+    bool is_double_double; // The graph of doubles comes from double_double.h.
 } Formula;
+
+static inline int formula_channels(const Formula *formula, int field) {
+    return formula->images >> field & 1 ? 4 : 1;
+}
+
+// Replaces a graph of GRAPH_DOUBLE_DOUBLE by one that the back ends can run. The new graph may be full.
+void formula_widen(Formula *formula);
 
 // A formula compiled for one device. Zeroed at first.
 struct FormulaCode {
@@ -49,7 +59,7 @@ struct FormulaCode {
     // For a formula with `stays_stopped`: the steps without their test, and a routine that puts that mask in stop_slot.
     Routine untested_steps[2], stays_stopped;
     int banks[2][MOST_VARIABLES];
-    int stop_slot, first_field_slot;
+    int stop_slot, first_field_slot; // Each field has four slots.
     bool can_cycle;
     // Each begins a slot for every changed variable: for its value at Brent's anchor, and before a leap.
     int first_anchor_slot, first_undo_slot;
@@ -62,8 +72,8 @@ struct FormulaCode {
 bool formula_compile(FormulaCode *code, const Formula *formula, unsigned fields, Device *device);
 void formula_code_free(FormulaCode *code);
 // These return about how many operations one step takes, and how many a pixel takes outside its steps.
-int formula_step_cost(const Formula *formula);
-int formula_pixel_cost(const Formula *formula, unsigned fields);
+int64_t formula_step_cost(const Formula *formula);
+int64_t formula_pixel_cost(const Formula *formula, unsigned fields);
 
 // These set needed[term] for each term of an assignment, or of the given fields, and for every term that those depend
 // on.
@@ -76,14 +86,15 @@ static inline bool formula_changes(const Formula *formula, int variable) {
     return formula->has_orbit && (next->operation != OP_VARIABLE || next->index != variable);
 }
 
-// Returns whether equal variables prove a cycle. They do not if the step or its test reads the number of steps.
+// Returns whether equal variables prove a cycle. They do not if the step or its test reads the number of steps, as
+// a random number does.
 bool formula_can_cycle(const Formula *formula);
 
 // Returns the size of an orbit in a GPU's queue. The predefined variables are computed again in each pass.
 static inline size_t formula_orbit_bytes(const Formula *formula) {
-    return sizeof(QueuedOrbit) +
-           round_up((size_t)(formula->variables - FIRST_VARIABLE) * (formula->graph.single ? sizeof(float) : sizeof(double)),
-                    sizeof(QueuedOrbit));
+    return sizeof(QueuedOrbit) + round_up((size_t)(formula->variables - FIRST_VARIABLE) *
+                                              (graph_is_single(&formula->graph) ? sizeof(float) : sizeof(double)),
+                                          sizeof(QueuedOrbit));
 }
 
 // Returns the kernel's PTX, which the caller frees, or NULL if memory runs out. Only a build with CUDA has this

@@ -14,10 +14,11 @@ enum { UNROLLED_COST = 32, MOST_UNROLLED = 4 };
 enum { LAP_STEPS = 48 };
 
 static void put_give(const Formula *formula, int variable, const char *value, FILE *code) {
-    fprintf(code, "%s %%variable%d, %s;\n", formula->graph.single ? "cvt.rn.f32.f64" : "mov.f64", variable, value);
+    fprintf(code, "%s %%variable%d, %s;\n", graph_is_single(&formula->graph) ? "cvt.rn.f32.f64" : "mov.f64", variable,
+            value);
 }
 
-static void put_declarations(const FormulaCode *wanted, FILE *code) {
+static void put_declarations(const FormulaCode *wanted, const char *environment, FILE *code) {
     const Formula *const formula = wanted->formula;
     bool needed[GRAPH_MOST_TERMS] = {false};
     formula_mark_assignment(formula, &formula->start, needed);
@@ -25,7 +26,7 @@ static void put_declarations(const FormulaCode *wanted, FILE *code) {
     needed[formula->stays_stopped] = true;
     formula_mark_fields(formula, wanted->fields, needed);
     ptx_declare(&formula->graph, formula->variables, code);
-    fputs(".reg .b64 %address;\n.reg .pred %wanted;\n", code);
+    fprintf(code, ".reg .b64 %%address;\n.reg .pred %%wanted;\nmov.b64 %%environment, %s;\n", environment);
     for (int variable = 0; variable < formula->variables; variable++) {
         put_give(formula, variable, "0d0000000000000000", code);
     }
@@ -133,7 +134,7 @@ static void put_leaps(const Formula *formula, bool watches, FILE *code) {
 // at which the pass ends. An orbit that repeats goes past that step, to the last. Most orbits stop at once, so the
 // first steps are tested one by one.
 static void put_steps(const Formula *formula, const Hook *hook, FILE *code) {
-    const int unrolled = clamp_int(UNROLLED_COST / MAX(formula_step_cost(formula), 1), 1, MOST_UNROLLED);
+    const int unrolled = clamp_int((int)(UNROLLED_COST / MAX(formula_step_cost(formula), 1)), 1, MOST_UNROLLED);
     const bool watches = formula_can_cycle(formula);
     fprintf(code, "{ .reg .b32 %%end, %%anchored, %%expiry; .reg .%s %%anchor<%d>; mov.b32 %%steps, %s;\n",
             ptx_type(&formula->graph), formula->variables, hook->operands[1]);
@@ -159,7 +160,7 @@ static void put_steps(const Formula *formula, const Hook *hook, FILE *code) {
 }
 
 static void put_transfer(const Formula *formula, bool loads, const char *address, FILE *code) {
-    const size_t bytes = formula->graph.single ? sizeof(float) : sizeof(double);
+    const size_t bytes = graph_is_single(&formula->graph) ? sizeof(float) : sizeof(double);
     for (int variable = FIRST_VARIABLE; variable < formula->variables; variable++) {
         const size_t offset = (size_t)(variable - FIRST_VARIABLE) * bytes;
         if (loads) {
@@ -178,12 +179,12 @@ static void put_outputs(const FormulaCode *wanted, const Hook *hook, FILE *code)
     ptx_compute(&formula->graph, needed, false, code);
     for (int field = formula->has_orbit; field < formula->fields; field++) {
         if (wanted->fields >> field & 1) {
-            fprintf(code, "%s %%double0, %%term%d; ld.param.u64 %%address, [kernel_param_0+%zu];\n",
-                    formula->graph.single ? "cvt.f64.f32" : "mov.f64", formula->outputs[field],
-                    offsetof(FormulaJob, fields) + (size_t)field * sizeof(double *));
+            ptx_output(&formula->graph, formula->outputs[field], formula_channels(formula, field) > 1, code);
+            fprintf(code, "ld.param.u64 %%address, [kernel_param_0+%zu];\n",
+                    offsetof(FormulaJob, fields) + (size_t)field * sizeof(void *));
             fprintf(code,
                     "setp.ne.u64 %%wanted, %%address, 0; cvta.to.global.u64 %%address, %%address;\n"
-                    "mad.lo.u64 %%address, %s, 8, %%address; @%%wanted st.global.f64 [%%address], %%double0;\n",
+                    "mad.lo.u64 %%address, %s, 8, %%address; @%%wanted st.global.b64 [%%address], %%bits;\n",
                     hook->operands[0]);
         }
     }
@@ -193,17 +194,17 @@ static void fill(const void *context, const Hook *hook, FILE *code) {
     const FormulaCode *const wanted = context;
     const Formula *const formula = wanted->formula;
     if (strcmp(hook->name, "declare") == 0) {
-        put_declarations(wanted, code);
+        put_declarations(wanted, hook->operands[0], code);
     } else if (strcmp(hook->name, "point") == 0) {
         put_give(formula, VARIABLE_RE, hook->operands[0], code);
         put_give(formula, VARIABLE_IM, hook->operands[1], code);
     } else if (strcmp(hook->name, "inside") == 0) {
         put_give(formula, VARIABLE_INSIDE, hook->operands[0], code);
-    } else if (strcmp(hook->name, "inputs") == 0) {
-        for (int input = 0; input < formula->inputs; input++) {
-            put_give(formula, FIRST_VARIABLE + input, hook->operands[input], code);
-        }
+    } else if (strcmp(hook->name, "place") == 0) {
+        fprintf(code, "mov.b32 %%slice, %s; mov.b32 %%column, %s; mov.b32 %%row, %s;\n", hook->operands[0],
+                hook->operands[1], hook->operands[2]);
     } else if (strcmp(hook->name, "start") == 0) {
+        fputs("mov.b32 %steps, 0;\n", code);
         put_assignment(formula, &formula->start, code);
         fprintf(code, "selp.u32 %s, 1, 0, %%mask%d;\n", hook->operands[0], formula->start.stops);
     } else if (strcmp(hook->name, "steps") == 0) {
@@ -236,7 +237,10 @@ void formula_cuda(Device *device, const FormulaCode *code, const FormulaJob *job
     Launch launch = {code->kernel, *job};
     launch.job.has_inside = formula->has_inside;
     launch.job.orbit_bytes = formula_orbit_bytes(formula);
-    const int cost = MAX(formula_step_cost(formula), PLAIN_COST);
+    // The work outside the steps is charged to the steps of the first pass.
+    const int64_t cost =
+        MAX(formula_step_cost(formula), PLAIN_COST) +
+        formula_pixel_cost(formula, code->fields) / clamp_int((int)job->iterations, 1, FIRST_PASS_STEPS);
     passes_run(device,
                &(Passes){launch_pass, &launch, job->view.rect, job->iterations, launch.job.orbit_bytes,
                          (UINT64_C(1) << 33) * PLAIN_COST / (uint64_t)cost, FIRST_PASS_STEPS},

@@ -11,7 +11,7 @@ static __device__ __forceinline__ QueuedOrbit *queued(const FormulaJob *job, con
 
 extern "C" __global__ void __launch_bounds__(PASS_THREADS)
     kernel(const __grid_constant__ FormulaJob job, const __grid_constant__ Pass pass) {
-    HOOK("declare");
+    HOOK("declare %0", ::"l"(&job.environment));
     const bool is_first = !pass.queue;
     EACH_ITEM_OF(pass, item) {
         QueuedOrbit orbit = {pass_pixel(&pass).x, pass_pixel(&pass).y + (int)item};
@@ -22,6 +22,7 @@ extern "C" __global__ void __launch_bounds__(PASS_THREADS)
             return;
         }
         const Complex point = viewport_point(&job.view, orbit.column, orbit.row);
+        HOOK("place 0 %0 %1", ::"r"(orbit.column), "r"(orbit.row));
         HOOK("point %0 %1", ::"d"(point.re), "d"(point.im));
         if (is_first) {
             HOOK("start %0", : "=r"(stops));
@@ -36,7 +37,7 @@ extern "C" __global__ void __launch_bounds__(PASS_THREADS)
             const bool inside = !stops && job.has_inside;
             const size_t index = viewport_index(&job.view, orbit.column, orbit.row);
             if (job.fields[0]) {
-                job.fields[0][index] = inside ? (double)INFINITY : (double)steps;
+                ((double *)job.fields[0])[index] = inside ? (double)INFINITY : (double)steps;
             }
             HOOK("inside %0", ::"d"(inside ? 1.0 : 0.0));
             HOOK("outputs %0 %1", ::"l"(index), "r"(steps));

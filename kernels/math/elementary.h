@@ -209,8 +209,42 @@ PORTABLE Complex function_sqrt(double a, double b, double c) {
     return result;
 }
 
+// Returns ln(1 + x) for a finite x that is not negative. The rounding error of the sum is added back.
+PORTABLE double log_one_plus(double x) {
+    const double sum = 1 + x;
+    return real_log(sum) + (x - (sum - 1)) / sum;
+}
+
+// asinh a, which is ln(a + sqrt(a^2 + 1)). For a large a, that is ln 2a.
+PORTABLE Complex function_asinh(double a, double b, double c) {
+    (void)b, (void)c;
+    const double size = fabs(a);
+    const bool is_large = size > 0x1p28;
+    const double log = log_one_plus(is_large ? size - 1 : size + size * size / (1 + sqrt(fma(size, size, 1.0)))) +
+                       (is_large ? REAL_LN2_HIGH : 0);
+    const Complex result = {size <= DBL_MAX ? (a < 0 ? -log : log) : a, 0};
+    return result;
+}
+
+// The imaginary part of atan(a + ib), which is ln(1 + 4b / (a^2 + (1 - b)^2)) / 4 where b is positive. Beside the pole
+// at i the divisor would underflow, so a is scaled up there, and the scale's logarithm is added.
+PORTABLE Complex function_atan_imaginary(double a, double b, double c) {
+    (void)c;
+    const double size = fabs(b);
+    const int shift = size != 1 || fabs(a) > 0x1p-400 ? 0 : fabs(a) > 0x1p-700 ? 300 : 600;
+    const double across = a * real_two_to(shift);
+    const double divisor = fma(across, across, (1 - size) * (1 - size));
+    const double ratio = divisor > DBL_MAX ? 0 : 4 * size / divisor;
+    const double part = ratio <= DBL_MAX ? fma((double)shift, REAL_LN2_HIGH / 2, 0.25 * log_one_plus(ratio)) : ratio;
+    const Complex result = {b < 0 ? -part : part, 0};
+    return result;
+}
+
 // Lists each function with its approximate number of operations.
-#define FUNCTION_TABLE(DO) DO(cis, 30) DO(exp, 30) DO(hyperbolic, 55) DO(tanh, 85) DO(log, 55) DO(arg, 45) DO(sqrt, 40)
+#define FUNCTION_TABLE(DO)                                                                                             \
+    DO(cis, 30)                                                                                                        \
+    DO(exp, 30) DO(hyperbolic, 55) DO(tanh, 85) DO(log, 55) DO(arg, 45) DO(sqrt, 40) DO(asinh, 70)                     \
+        DO(atan_imaginary, 65)
 
 #define FUNCTION_CONSTANT(name, cost) FUNCTION_##name,
 typedef enum { FUNCTION_TABLE(FUNCTION_CONSTANT) } Function;

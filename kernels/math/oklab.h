@@ -27,11 +27,16 @@ typedef struct {
     double channels[3];
 } LinearRgb;
 
+// The matrix from the cone responses to a LinearRgb.
+// clang-format off
+#define CONES_TO_RGB {{4.0767416621, -3.3077115913, 0.2309699292}, \
+                      {-1.2684380046, 2.6097574011, -0.3413193965}, \
+                      {-0.0041960863, -0.7034186147, 1.7076147010}}
+// clang-format on
+
 // Interpolates from `from` at a `share` of 0 to `to` at 1.
 PORTABLE LinearRgb cones_mix(const Cones *from, const Cones *to, double share) {
-    const double to_rgb[3][3] = {{4.0767416621, -3.3077115913, 0.2309699292},
-                                 {-1.2684380046, 2.6097574011, -0.3413193965},
-                                 {-0.0041960863, -0.7034186147, 1.7076147010}};
+    const double to_rgb[3][3] = CONES_TO_RGB;
     double cones[3];
     LinearRgb light;
     UNROLL

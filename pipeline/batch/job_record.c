@@ -129,9 +129,9 @@ const char *job_find_change(Job *job, const Node *node) {
                           config_load(&before, &source, NULL, 0, &(Error){0});
     const bool is_of_frames = is_known && before.settings.frames != job->config.settings.frames;
     // The old config is read again with today's `frames`, so that animated options differ only where their text does.
-    before.settings.frames = job->config.settings.frames;
     bool comparable = is_known;
     for (int i = 0; comparable && is_of_frames && i < before.stage_count; i++) {
+        before.stages[i].run.frames = (int)job->config.settings.frames;
         comparable = config_read_options(&before, &before.stages[i], &(Error){0});
     }
     const char *const key = comparable ? config_difference(pool, &job->config, &before, node ? node->task.name : NULL,

@@ -1,5 +1,6 @@
 #include "pipeline/config/config.h"
 
+#include "pipeline/base/text.h"
 #include "pipeline/config/mappings.h"
 #include "pipeline/config/migrations/migrate.h"
 #include "stages/names.h"
@@ -231,10 +232,11 @@ static bool set_value(const Loader *loader, const Override *override, const Valu
             "this could be one complex number or two real ones: write [[%.40s, %.40s]] or [%.40s+0i, %.40s+0i]", first,
             second, first, second);
     }
-    // A colour or a text is not parsed as YAML, because the shell has already removed the user's quotes.
+    // A colour or a text is not parsed as YAML, because the shell has already removed the user's quotes. A pick is.
     const char *const text = override->text;
     const bool as_given =
-        !text || text[0] == '#' || (option && option_is_text(option) && text[0] != '"' && text[0] != '\'');
+        !text || text[0] == '#' ||
+        (option && option_is_text(option) && text[0] != '"' && text[0] != '\'' && !starts_with(text, "{pick:"));
     *slot = as_given ? given : tree_parse(&loader->config->pool, given->origin, text, strlen(text), loader->error);
     return *slot &&
            (!override->is_restricted || !option || !(option_is_path(option) || option_names_file(option, *slot)) ||
@@ -365,12 +367,25 @@ bool config_outline(Config *config, const Source *source, Error *error) {
     return outline(&(Loader){.config = config, .error = error}, source);
 }
 
+static bool resolve_picks(Config *config, StageConfig *stage, Error *error) {
+    const Option *const table = stage->stage->options;
+    const Settings *const settings = &config->settings;
+    Pick *const picks = pool_take(&config->pool, (size_t)option_count(table) * sizeof *picks);
+    stage->picks = picks;
+    stage->run = (RunFacts){(int)settings->frames, settings->seed,
+                            XXH3_64bits_withSeed(stage->name, strlen(stage->name), settings->seed)};
+    for (int row = 0; table[row].name; row++) {
+        if (!pick_resolve(&config->pool, &table[row], stage->values[row], stage->run.random_key, &picks[row], error)) {
+            return false;
+        }
+        stage->values[row] = picks[row].picked ? picks[row].picked : stage->values[row];
+    }
+    return true;
+}
+
 bool config_read_options(Config *config, StageConfig *stage, Error *error) {
     const Option *const table = stage->stage->options;
-    stage->random_key = XXH3_64bits_withSeed(stage->name, strlen(stage->name), config->settings.seed);
-    stage->options =
-        options_read(&(OptionReader){&config->pool, (int)config->settings.frames, stage->random_key, error, NULL},
-                     table, stage->values);
+    stage->options = options_read(&(OptionReader){&config->pool, stage->run, error, NULL}, table, stage->values);
     stage->animated = stage->options ? options_animated(table, stage->options) : 0;
     return stage->options && (!stage->animated || config->settings.frames <= MAX_ANIMATED_FRAMES ||
                               FAIL_AT(stage->place, error, "`%s.%s` moves, so `frames` is at most %d", stage->name,
@@ -385,7 +400,7 @@ bool config_load(Config *config, const Source *source, const Override *overrides
              options_read(&(OptionReader){.pool = &config->pool, .error = error}, SETTINGS, config->values)) != NULL &&
         options_store(SETTINGS, config->options, ALL_ROWS, (Scale){1, 1}, 0, &config->pool, &config->settings, error);
     for (int i = 0; good && i < config->stage_count; i++) {
-        good = complete_stage(&loader, i);
+        good = complete_stage(&loader, i) && resolve_picks(config, &config->stages[i], error);
     }
     good = good && config_migrate(config, error);
     for (int i = 0; good && i < config->stage_count; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/config/option.h"
+#include "pipeline/config/picks.h"
 #include "pipeline/config/source.h"
 #include "stages/stage.h"
 
@@ -26,7 +27,8 @@ struct StageConfig {
     const Value *values[MAX_OPTIONS]; // By row of the option table. NULL where the config states none.
     const OptionValue *options;       // By row: the typed values, with the defaults filled in.
     Rows animated;
-    uint64_t random_key; // The key of the stage's random numbers, from the seed and the stage's name.
+    const Pick *picks; // By row. `values` has what was picked.
+    RunFacts run;
 };
 
 typedef struct {

@@ -64,18 +64,34 @@ bool curve_position(const Curve *curve, int frame, Position *position, Error *er
     return !curve->pace || follow_pace(curve, frame, position, error);
 }
 
+static int formula_frame(const Curve *curve, int frame) {
+    return MIN(frame, curve->formula.frames - 1);
+}
+
+// Draws a whole number from `a` to `b`. Each number has the stretch from itself to the next, on a linear or a
+// logarithmic scale.
+static double draw_whole(bool geometric, double a, double b, double share) {
+    if (!geometric) {
+        return MIN(a, b) + floor(share * (fabs(b - a) + 1));
+    }
+    const double low = MIN(fabs(a), fabs(b));
+    return copysign(floor(low * real_power((MAX(fabs(a), fabs(b)) + 1) / low, share)), a);
+}
+
 static bool mix_numbers(const Curve *curve, Wide a, Wide b, Wide share, Wide *number, Error *error) {
     const Wide way = wide_subtract(b, a);
     Wide mixed = wide_add(a, wide_multiply(way, share));
-    if (curve->geometric && way.mantissa != 0) {
-        if (a.mantissa * b.mantissa <= 0) {
-            return FAIL_AT(curve->value, error, "a geometric motion cannot reach or cross zero; write `ease: linear`");
-        }
+    const bool geometric = curve->geometric && way.mantissa != 0;
+    if (geometric && a.mantissa * b.mantissa <= 0) {
+        return FAIL_AT(curve->value, error,
+                       curve->kind == CURVE_DRAW
+                           ? "the ends of a geometric draw must both be above zero, or both below"
+                           : "a geometric motion cannot reach or cross zero; write `ease: linear`");
+    }
+    if (curve->kind == CURVE_DRAW && curve->is_integer) {
+        mixed = wide_of(draw_whole(geometric, wide_real(a), wide_real(b), wide_real(share)));
+    } else if (geometric) {
         mixed = wide_multiply(a, wide_exp2(wide_real(share) * wide_log2(wide_divide(b, a))));
-    } else if (curve->kind == CURVE_DRAW && curve->is_integer) {
-        // A whole number is drawn uniformly, so the two ends are as likely as each number between them.
-        const double low = MIN(wide_real(a), wide_real(b));
-        mixed = wide_of(low + floor(wide_real(share) * (fabs(wide_real(way)) + 1)));
     }
     *number = wide_clamp(mixed, a, b);
     return true;
@@ -88,6 +104,9 @@ bool curve_number(const Curve *curve, int frame, int part, Wide *number, Error *
     switch (curve->kind) {
     case CURVE_CONSTANT:
         *number = curve->numbers[part];
+        return true;
+    case CURVE_FORMULA:
+        *number = wide_of(curve->formula.parts[part][formula_frame(curve, frame)]);
         return true;
     case CURVE_LIST:
         return curve_number(curve->keys[part].curve, frame, 0, number, error);
@@ -108,8 +127,8 @@ bool curve_number(const Curve *curve, int frame, int part, Wide *number, Error *
 }
 
 bool curve_color(const Curve *curve, int frame, int part, Pixel *color, Error *error) {
-    if (curve->kind == CURVE_CONSTANT) {
-        *color = curve->color;
+    if (curve->kind == CURVE_CONSTANT || curve->kind == CURVE_FORMULA) {
+        *color = curve->kind == CURVE_CONSTANT ? curve->color : curve->formula.colors[formula_frame(curve, frame)];
         return true;
     }
     if (curve->kind == CURVE_LIST) {
@@ -156,6 +175,11 @@ bool curve_exact(const Curve *curve, int frame, Exact *exact, Error *error) {
         scalar_exact(curve->value->text, exact);
         return true;
     }
+    if (curve->kind == CURVE_FORMULA) {
+        mpfr_set_d(exact->re, curve->formula.parts[0][formula_frame(curve, frame)], MPFR_RNDN);
+        mpfr_set_d(exact->im, curve->width > 1 ? curve->formula.parts[1][formula_frame(curve, frame)] : 0, MPFR_RNDN);
+        return true;
+    }
     const bool has_keys = curve->kind == CURVE_KEYS || curve->kind == CURVE_DRAW;
     Position position = {curve->keys[0].curve, curve->keys[curve->count - 1].curve, .share = wide_of(0)};
     if (has_keys && !curve_position(curve, frame, &position, error)) {
@@ -177,7 +201,7 @@ bool curve_exact(const Curve *curve, int frame, Exact *exact, Error *error) {
 }
 
 Wide curve_least(const Curve *curve) {
-    Wide least = wide_of(1);
+    Wide least = curve->kind == CURVE_FORMULA ? curve->formula.least : wide_of(1);
     for (int i = 0; i < (curve->kind == CURVE_CONSTANT ? curve->width : curve->count); i++) {
         const Wide number = curve->kind == CURVE_CONSTANT ? curve->numbers[i] : curve_least(curve->keys[i].curve);
         least = number.mantissa > 0 && wide_less(number, least) ? number : least;

@@ -16,7 +16,7 @@ typedef const Curve *(*Read)(const CurveReader *reader, const Value *value);
 
 static CurveReader reader_of_part(const CurveReader *reader, int index) {
     CurveReader part = *reader;
-    part.key = XXH3_64bits_withSeed(&index, sizeof index, reader->key);
+    part.run.random_key = XXH3_64bits_withSeed(&index, sizeof index, reader->run.random_key);
     return part;
 }
 
@@ -39,6 +39,7 @@ static bool add_key(const CurveReader *reader, Curve *curve, int frame, int inde
         curve->is_animated |= own->is_animated;
         curve->draws |= own->draws;
         curve->has_word |= own->has_word;
+        curve->has_formula |= own->has_formula;
     }
     return own;
 }
@@ -67,8 +68,8 @@ static bool read_keys(const CurveReader *reader, Curve *curve, const Value *keys
             return FAIL_AT(curve->keys[i].curve->value, reader->error, "frame %d has two keys", curve->keys[i].frame);
         }
     }
-    if (loop && curve->keys[curve->count - 1].frame < reader->frames) {
-        curve->keys[curve->count++] = (Key){reader->frames, curve->keys[0].curve};
+    if (loop && curve->keys[curve->count - 1].frame < reader->run.frames) {
+        curve->keys[curve->count++] = (Key){reader->run.frames, curve->keys[0].curve};
     }
     return true;
 }
@@ -86,6 +87,7 @@ static bool read_share(const CurveReader *reader, Curve *curve, const Value *val
     part.pacer = NULL;
     curve->share = curve_read(&part, value);
     curve->draws |= curve->share && curve->share->draws;
+    curve->has_formula |= curve->share && curve->share->has_formula;
     return curve->share;
 }
 
@@ -112,12 +114,15 @@ static bool read_manner(const CurveReader *reader, Curve *curve, bool *loop) {
 }
 
 static bool read_draw(const CurveReader *reader, Curve *curve, const Value *ends, Read read) {
-    if (curve->value->count > 1 || ends->kind != VALUE_LIST || ends->count != 2) {
-        return FAIL_AT(curve->value, reader->error, "a random value is {random: [A, B]}, with no other key");
+    if (curve->value->count > 1 + (map_value(curve->value, "geometric") != NULL) || ends->kind != VALUE_LIST ||
+        ends->count != 2) {
+        return FAIL_AT(curve->value, reader->error,
+                       "a random value is {random: [A, B]}, with no other key but `geometric`");
     }
     curve->draws = true;
-    curve->draw = wide_of((double)(reader_of_part(reader, PART_DRAW).key >> 11) * 0x1p-53);
-    return add_key(reader, curve, 0, 0, ends->entries[0].value, read) &&
+    curve->draw = wide_of((double)(reader_of_part(reader, PART_DRAW).run.random_key >> 11) * 0x1p-53);
+    return read_flag(reader, curve->value, "geometric", &curve->geometric) &&
+           add_key(reader, curve, 0, 0, ends->entries[0].value, read) &&
            add_key(reader, curve, 1, 1, ends->entries[1].value, read);
 }
 
@@ -136,10 +141,14 @@ static bool read_animated(const CurveReader *reader, Curve *curve, Read read) {
     }
     if (!(keys ? read_keys(reader, curve, keys, loop, read)
                : add_key(reader, curve, 0, 0, from, read) &&
-                     add_key(reader, curve, MAX(1, reader->frames - !loop), 1, to, read))) {
+                     add_key(reader, curve, MAX(1, reader->run.frames - !loop), 1, to, read))) {
         return false;
     }
     const bool paced = reader->pacer && reader->pacer->is_animated && !curve->share && !map_value(value, "ease");
+    // A formula has values only as far as the run goes, so the pace towards a later keyframe depends on `frames`.
+    const bool outlasts =
+        paced && reader->pacer->has_formula && curve->keys[curve->count - 1].frame > reader->run.frames;
+    curve->salt = outlasts ? (uint64_t)reader->run.frames : 0;
     return !paced || (curve->pace = pace_measure(reader->pool, reader->pacer, curve, reader->error)) != NULL;
 }
 
@@ -157,7 +166,7 @@ static bool check_keys(const CurveReader *reader, const Curve *curve) {
                                : "`%s` can move only between lists of the same length",
                            name);
         }
-        const Curve pair = {CURVE_KEYS, .value = curve->value, .keys = &curve->keys[i - 1], .count = 2,
+        const Curve pair = {curve->kind, .value = curve->value, .keys = &curve->keys[i - 1], .count = 2,
                             .geometric = true};
         for (int part = 0; curve->geometric && part < curve->width; part++) {
             if (!curve_number(&pair, 0, part, &(Wide){0}, reader->error)) {
@@ -168,17 +177,38 @@ static bool check_keys(const CurveReader *reader, const Curve *curve) {
     return true;
 }
 
-// Whether the value is a mapping that states keyframes or a draw, and not a complex number in polar form.
+// Whether the value is a mapping that states keyframes, a formula or a draw, and not a complex number in polar form.
 static bool is_motion(const Value *value) {
     return value->kind == VALUE_MAP && !map_value(value, "abs") && !map_value(value, "arg");
 }
 
-static const Curve *read_motion(const CurveReader *reader, const Value *value, Read read) {
-    static const Names known = {.names = {"from", "to", "keys", "ease", "geometric", "share", "loop", "random"},
-                                .count = 8};
+// What a formula gives in place of a value: one number, the two parts of a complex number, one colour, or nothing.
+typedef struct {
+    Yield yield;
+    int width;
+} Shape;
+
+static const Curve *read_formula(const CurveReader *reader, const Value *value, Shape shape) {
+    Curve *const curve = new_curve(reader, CURVE_FORMULA, value, 0);
+    curve->yield = shape.yield;
+    curve->width = shape.width;
+    const bool good = shape.width > 0
+                          ? curve_read_formula(reader, curve)
+                          : FAIL_AT(value, reader->error, "`%s` is a list, each of whose items may be a formula",
+                                    reader->option->name);
+    return good ? curve : NULL;
+}
+
+static const Curve *read_motion(const CurveReader *reader, const Value *value, Read read, Shape shape) {
+    static const Names known = {
+        .names = {"from", "to", "keys", "ease", "geometric", "share", "loop", "random", "pick", "formula"},
+        .count = 10};
     const Value *const keys = map_value(value, "keys");
     const Value *const random = map_value(value, "random");
-    if (reader->frames == 0 || (reader->option->flags & OPTION_FIXED && !random)) {
+    if (reader->run.frames > 0 && map_value(value, "formula")) {
+        return read_formula(reader, value, shape);
+    }
+    if (reader->run.frames == 0 || (reader->option->flags & OPTION_FIXED && !random)) {
         FAIL_AT(value, reader->error, "`%s` cannot move: it is one value for all frames", reader->option->name);
         return NULL;
     }
@@ -223,7 +253,7 @@ static const Curve *constant(const CurveReader *reader, const Value *value, int 
 
 static const Curve *read_number(const CurveReader *reader, const Value *value) {
     if (is_motion(value) && reader->option->type != OPTION_SIZE) {
-        return read_motion(reader, value, read_number);
+        return read_motion(reader, value, read_number, (Shape){YIELDS_NUMBERS, 1});
     }
     if (reader->option->word && strcmp(value->text, reader->option->word) == 0) {
         Curve *const curve = new_curve(reader, CURVE_CONSTANT, value, 0);
@@ -273,7 +303,7 @@ static const Curve *read_pair(const CurveReader *reader, const Value *value) {
         return NULL;
     }
     if (is_motion(value)) {
-        return read_motion(reader, value, read_pair);
+        return read_motion(reader, value, read_pair, (Shape){YIELDS_NUMBERS, option->type == OPTION_EXTENT ? 1 : 2});
     }
     if (option->type == OPTION_EXTENT) {
         return read_number(reader, value);
@@ -290,7 +320,7 @@ static const Curve *read_pair(const CurveReader *reader, const Value *value) {
 
 static const Curve *read_numbers(const CurveReader *reader, const Value *value) {
     if (is_motion(value)) {
-        return read_motion(reader, value, read_numbers);
+        return read_motion(reader, value, read_numbers, (Shape){YIELDS_NUMBERS, 0});
     }
     const bool fits = value->kind == VALUE_LIST && value->count >= 2 && value->count <= RAMP_MAX_COLORS;
     return fits || option_refuse(reader->option, value, reader->error)
@@ -300,7 +330,7 @@ static const Curve *read_numbers(const CurveReader *reader, const Value *value) 
 
 static const Curve *read_color(const CurveReader *reader, const Value *value) {
     if (is_motion(value)) {
-        return read_motion(reader, value, read_color);
+        return read_motion(reader, value, read_color, (Shape){YIELDS_COLOR, 1});
     }
     Curve *const curve = new_curve(reader, CURVE_CONSTANT, value, 0);
     curve->yield = YIELDS_COLOR;
@@ -311,7 +341,7 @@ static const Curve *read_color(const CurveReader *reader, const Value *value) {
 
 static const Curve *read_colors(const CurveReader *reader, const Value *value) {
     if (is_motion(value)) {
-        return read_motion(reader, value, read_colors);
+        return read_motion(reader, value, read_colors, (Shape){YIELDS_COLORS, 0});
     }
     const Option list = {.name = reader->option->name, .type = OPTION_COLORS};
     const bool fits = value->kind == VALUE_LIST && value->count >= 1 && value->count <= RAMP_MAX_COLORS;

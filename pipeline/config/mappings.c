@@ -63,8 +63,9 @@ static bool expand_inputs(Pool *pool, Stage *stage, const Value *written, Error 
     const Value *const map = read_mapping(written, input.name, input.most_names, error);
     stage->inputs[0] = (Input){0};
     for (int i = 0; map && i < map->count; i++) {
-        stage->inputs[i] =
-            (Input){.name = pool_print(pool, "%s.%s", input.name, map->entries[i].key->text), .kinds = input.kinds};
+        stage->inputs[i] = (Input){.name = pool_print(pool, "%s.%s", input.name, map->entries[i].key->text),
+                                   .kinds = input.kinds,
+                                   .has_any_size = input.has_any_size};
     }
     return map;
 }

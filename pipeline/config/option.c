@@ -163,9 +163,9 @@ static bool read_option(const OptionReader *reader, const Option *option, const 
         return (option->type == OPTION_SEED && scalar_whole(value->text, &typed->word)) ||
                option_refuse(option, value, reader->error);
     }
-    const uint64_t key = XXH3_64bits_withSeed(option->name, strlen(option->name), reader->random_key);
-    typed->curve = curve_read(
-        &(CurveReader){reader->pool, option, reader->frames, key, pacer, reader->error, reader->word}, value);
+    RunFacts run = reader->run;
+    run.random_key = XXH3_64bits_withSeed(option->name, strlen(option->name), run.random_key);
+    typed->curve = curve_read(&(CurveReader){reader->pool, option, run, pacer, reader->error, reader->word}, value);
     return typed->curve;
 }
 

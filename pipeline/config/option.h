@@ -28,8 +28,7 @@ typedef struct {
 // The context in which one stage's options are read.
 typedef struct {
     Pool *pool;
-    int frames; // The run's frame count, or zero where animated and random values are not allowed.
-    uint64_t random_key;
+    RunFacts run; // The frames are zero where animated and random values are not allowed.
     Error *error;
     const Wide *word; // The number that an option's `word` stands for, or NULL until that is known.
 } OptionReader;

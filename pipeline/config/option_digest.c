@@ -31,6 +31,7 @@ static Digest digest_part(const Curve *curve, int part, bool exact) {
     }
     const uint64_t manner[] = {curve->kind, curve->smooth, curve->geometric, curve->pace != NULL};
     Digest digest = add_wide(XXH3_128bits(manner, sizeof manner), curve->draw);
+    digest = curve->salt ? digest_join(digest, (Digest){curve->salt, (uint64_t)part}) : digest;
     for (int i = 0; i < curve->count; i++) {
         const Key *const key = &curve->keys[i];
         digest = digest_join(digest_add(digest, (uint64_t)key->frame),

@@ -31,8 +31,20 @@ static void add_frame(Pool *pool, Frames *list, int frame) {
     list->frames[list->count++] = frame;
 }
 
-// Adds the frames of all the keyframes within a curve, which are where the curve can change direction.
+// Adds the frames at which a formula stops rising or stops falling.
+static void add_turning_frames(Pool *pool, Frames *list, const FormulaValues *formula) {
+    const double *const values = formula->parts[0];
+    for (int frame = 1; frame + 1 < formula->frames; frame++) {
+        if ((values[frame - 1] < values[frame]) != (values[frame] < values[frame + 1]) ||
+            (values[frame - 1] > values[frame]) != (values[frame] > values[frame + 1])) {
+            add_frame(pool, list, frame);
+        }
+    }
+}
+
+// Adds the frames at which a curve can change direction: those of all the keyframes within it, and its formulas' turns.
 static void add_key_frames(Pool *pool, Frames *list, const Curve *curve) {
+    add_turning_frames(pool, list, &curve->formula);
     for (int i = 0; i < curve->count; i++) {
         if (curve->kind == CURVE_KEYS) {
             add_frame(pool, list, curve->keys[i].frame);

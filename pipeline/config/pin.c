@@ -130,7 +130,8 @@ static const Value *between(Pool *pool, const Value *from, const Value *to, Wide
 // Keeps both keyframes and a fixed `share`, because each precision rounds the interpolated value differently.
 const Value *pin_frame(const Pinning *pinning, const Curve *curve) {
     if (curve->kind != CURVE_KEYS) {
-        return curve->kind == CURVE_DRAW ? literal(pinning, curve) : pin_within(pinning, curve, pin_frame);
+        return curve->kind == CURVE_DRAW || curve->kind == CURVE_FORMULA ? literal(pinning, curve)
+                                                                         : pin_within(pinning, curve, pin_frame);
     }
     Position position;
     const Value *const from =

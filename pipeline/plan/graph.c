@@ -168,7 +168,7 @@ static bool connect(Plan *plan, Node *node, int slot) {
                            : pool_print(&plan->pool, "insert %s", registry_converter(kind, input->kinds)));
     }
     const Size given = type_of(link)->size;
-    const Size size = slot > 0 && !input->reduction ? type_of(node->inputs[0])->size : given;
+    const Size size = slot > 0 && !input->reduction && !input->has_any_size ? type_of(node->inputs[0])->size : given;
     if (!size_equal(given, size)) {
         return FAIL_AT(place, plan->error, "`%s` is %dx%d but the `%s` beside it is %dx%d: %s", name.stage->name,
                        given.width, given.height, node->stage->inputs[0].name, size.width, size.height,
@@ -181,13 +181,13 @@ static bool connect(Plan *plan, Node *node, int slot) {
 }
 
 static bool describe(Plan *plan, Node *node) {
-    if (is_source(node)) {
+    bool good = true;
+    for (int slot = 0; good && slot < MAX_INPUTS; slot++) {
+        good = !node->config->inputs[slot].stage || connect(plan, node, slot);
+    }
+    if (good && (is_source(node) || node->stage->inputs->has_any_size)) {
         Size size = stated_size(node);
         return (size.width > 0 || scale_size(node, plan->canvas, &size)) && describe_outputs(node, size);
-    }
-    bool good = connect(plan, node, 0);
-    for (int slot = 1; good && slot < MAX_INPUTS; slot++) {
-        good = !node->config->inputs[slot].stage || connect(plan, node, slot);
     }
     good = good && describe_outputs(node, type_of(node->inputs[0])->size);
     if (!good || !node->task.reduction) {

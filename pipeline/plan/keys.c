@@ -24,7 +24,7 @@ static Digest own_key_of(const Node *node, Digest motion, int64_t batch, Rows ro
     const BufferType *const type = task->outputs;
     const uint64_t facts[] = {
         (uint64_t)node->stage->version,
-        task->random_key,
+        node->stage->is_random ? task->run.random_key : 0,
         task->derived,
         real_bits(node->scale.factor),
         (uint64_t)node->scale.samples,

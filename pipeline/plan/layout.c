@@ -16,18 +16,22 @@ static bool reads_again(const Plan *plan, const Node *node) {
     return node_is_output(node) ? every_next(node->every, 1) < plan->frames : !node->kept;
 }
 
-// Chooses the nodes that are computed once and kept. That depends on their readers, so later nodes go first.
+// Chooses the nodes that are computed once and kept. That depends on their readers, so later nodes go first. If there
+// are strips, a picture is kept only if each strip would otherwise compute all of it.
 static void choose_kept(const Plan *plan, bool may_keep) {
     for (int i = 0; i < plan->count; i++) {
-        plan->order[i]->kept = plan->order[i]->recomputed = false;
+        plan->order[i]->kept = plan->order[i]->recomputed = plan->order[i]->is_read_whole = false;
     }
     for (int i = plan->count - 1; i >= 0; i--) {
         Node *const node = plan->order[i];
-        node->kept = may_keep && node->recomputed && !node->varies && node->worth_keeping;
+        node->kept = plan->strips > 1
+                         ? node->is_read_whole && node_is_picture(node) && (!node->varies || plan->frames == 1)
+                         : may_keep && node->recomputed && !node->varies && node->worth_keeping;
         const bool again = reads_again(plan, node) && (node->varies || node->recomputed || node_is_output(node));
-        for (int slot = 0; again && slot < MAX_INPUTS; slot++) {
+        for (int slot = 0; slot < MAX_INPUTS; slot++) {
             if (node->inputs[slot].node) {
-                node->inputs[slot].node->recomputed = true;
+                node->inputs[slot].node->recomputed |= again;
+                node->inputs[slot].node->is_read_whole |= node->task.whole_inputs >> slot & 1;
             }
         }
     }
@@ -179,7 +183,7 @@ static size_t place_blocks(Block **blocks, int count) {
 // Lays out the blocks for this number of strips, and sets plan->bytes.
 static bool measure(Plan *plan, Block **blocks, int strips, bool thorough) {
     plan->strips = strips;
-    choose_kept(plan, strips == 1);
+    choose_kept(plan, true);
     if (!measure_frames(plan, thorough)) {
         return false;
     }

@@ -17,7 +17,7 @@ bool node_new(Plan *plan, const StageConfig *config, const Stage *stage, Scale s
                             .options = options,
                             .state = pool_take(&plan->pool, stage->state_size),
                             .scale = scale_total(scale),
-                            .random_key = stage->is_random ? config->random_key : 0,
+                            .run = config->run,
                             .error = plan->error}};
     *slot = node;
     return options_store(stage->options, config->options, ALL_ROWS, scale, 0, &plan->pool, options, plan->error);

@@ -87,7 +87,8 @@ struct Node {
     bool reads_sequence; // The node depends on an input that has a file for each frame.
     bool recomputed;     // The node is read in more than one frame.
     bool worth_keeping;  // Computing `extent` once takes no more pixels than `pixels_asked`.
-    bool kept;           // The node is `recomputed` and `worth_keeping` and does not vary, so it is computed only once.
+    bool is_read_whole;  // A reader needs the whole picture for each of its strips.
+    bool kept;           // The node is computed only once, for all frames or for all strips.
 };
 
 // Callbacks through which stages report progress while the plan runs.

@@ -58,7 +58,7 @@ static void remember(Prober *prober, const char *key, Finding finding) {
 
 // A probe samples all the config's frames, even if this plan computes only one.
 static int frames_to_probe(const Node *node) {
-    return node->animated ? (int)node->plan->config->settings.frames : 1;
+    return node->animated || node->task.reads_frame ? (int)node->plan->config->settings.frames : 1;
 }
 
 // The key under which a finding is cached. It includes the stage's name, because the finding's warning does.
@@ -68,6 +68,7 @@ static DigestText key_of_probe(const Node *node) {
     const int facts[] = {node->stage->version, size.width, size.height, frames_to_probe(node)};
     Digest key = digest_join(digest_join(digest_of_text(node->stage->name), digest_of_text(node->task.name)),
                              XXH3_128bits(facts, sizeof facts));
+    key = digest_add(key, node->task.derived);
     for (int row = 0; node->stage->options[row].name; row++) {
         const Option *const option = &node->stage->options[row];
         key = digest_add(digest_join(key, digest_of_text(option->name)), node->config->values[row] != NULL);
@@ -100,6 +101,7 @@ bool plan_probe_above(Plan *plan, const Node *node, int64_t least, int64_t *numb
     device_open_cpu(&host, prober ? prober->threads : 0);
     Node *spare = NULL;
     bool good = node_new(plan, node->config, node->stage, unscaled->scale, &spare);
+    memcpy(spare->task.inputs, unscaled->task.inputs, sizeof spare->task.inputs);
     memcpy(spare->task.outputs, unscaled->task.outputs, sizeof spare->task.outputs);
     spare->task.device = &host;
     spare->task.cancel = host.cancel = prober ? prober->cancel : NULL;

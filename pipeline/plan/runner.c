@@ -54,8 +54,7 @@ static bool bind_word(const Task *task, const void *member, Wide number) {
     if (!typed_value(task, member)->curve->has_word) {
         return true;
     }
-    const OptionReader reader = {&plan->pool, (int)plan->config->settings.frames, node->config->random_key, task->error,
-                                 &number};
+    const OptionReader reader = {&plan->pool, node->config->run, task->error, &number};
     const OptionValue *const bound = options_read(&reader, node->stage->options, node->config->values);
     for (int row = 0; bound && node->stage->options[row].name; row++) {
         plan->options[node->config - plan->config->stages][row].curve = bound[row].curve;

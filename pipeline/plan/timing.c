@@ -34,7 +34,7 @@ static bool set_clock(const Plan *plan, Node *node) {
 }
 
 static void follow_inputs(Node *node) {
-    node->varies = node_is_simulation(node) || node->animated;
+    node->varies = node_is_simulation(node) || node->animated || node->task.reads_frame;
     for (int slot = MAX_INPUTS - 1; slot >= 0; slot--) {
         const Node *const input = node->inputs[slot].node;
         node->varies |= input && input->varies;

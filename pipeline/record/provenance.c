@@ -74,10 +74,10 @@ static bool add_draws(Provenance *provenance, int index) {
     bool good = true;
     for (int row = 0; good && table[row].name; row++) {
         const Curve *const curve = stage->options[row].curve;
-        if (curve && curve->draws) {
+        if ((curve && curve->draws) || stage->picks[row].picked) {
             const Pinning pinning = {&plan->pool, 0, table[row].type == OPTION_COMPLEX, plan_exact_bits(plan, index),
                                      plan->error};
-            const Value *const drawn = pin_draws(&pinning, curve);
+            const Value *const drawn = curve ? pin_draws(&pinning, curve) : stage->values[row];
             good = drawn && json_object_set_new(provenance->drawn,
                                                 pool_print(&plan->pool, "%s.%s", stage->name, table[row].name),
                                                 resolved_value(drawn, plan->error)) == 0;

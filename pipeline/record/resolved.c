@@ -35,9 +35,20 @@ json_t *resolved_value(const Value *value, Error *error) {
 }
 
 static json_t *option_json(const Option *option, const Value *value, Error *error) {
+    const Value *const choices = map_value(value, "pick");
+    if (choices) {
+        json_t *const list = pool_require(json_array());
+        bool good = true;
+        for (int i = 0; good && i < choices->count; i++) {
+            good = json_array_append_new(list, option_json(option, choices->entries[i].value, error)) == 0;
+        }
+        json_t *const pick = good ? pool_require(json_pack("{sO}", "pick", list)) : NULL;
+        json_decref(list);
+        return pick;
+    }
     Pool pool = {0};
     uint64_t seed = 0;
-    const char *text = option_is_text(option) ? value->text : NULL;
+    const char *text = option_is_text(option) && value->kind == VALUE_SCALAR ? value->text : NULL;
     if (option_names_file(option, value)) {
         text = option_file_name(&pool, option, value);
     } else if (option->type == OPTION_SEED && scalar_whole(value->text, &seed)) {
@@ -63,10 +74,14 @@ static bool set_key(json_t *object, const char *key, json_t *value) {
     return good;
 }
 
-static bool add_options(json_t *object, const Option *table, const Value *const *values, Error *error) {
+// `picks` may be NULL. A pick is kept unless a migration or a caption has replaced the picked value.
+static bool add_options(json_t *object, const Option *table, const Value *const *values, const Pick *picks,
+                        Error *error) {
     bool good = true;
     for (int row = 0; good && table[row].name; row++) {
-        good = !values[row] || set_key(object, table[row].name, option_json(&table[row], values[row], error));
+        const bool keeps_pick = picks && picks[row].can_be_stored && picks[row].picked == values[row];
+        good = !values[row] || set_key(object, table[row].name,
+                                       option_json(&table[row], keeps_pick ? picks[row].written : values[row], error));
     }
     return good;
 }
@@ -74,7 +89,7 @@ static bool add_options(json_t *object, const Option *table, const Value *const 
 json_t *resolved_config(const Config *config, Error *error) {
     json_t *const root = pool_require(json_pack("{si}", "version", CONFIG_VERSION));
     json_t *const stages = pool_require(json_array());
-    bool good = add_options(root, SETTINGS, config->values, error);
+    bool good = add_options(root, SETTINGS, config->values, NULL, error);
     json_object_set_new(root, "stages", stages);
     for (const StageConfig *stage = config->stages; good && stage < config->stages + config->stage_count; stage++) {
         json_t *const object = pool_require(json_pack("{ssss}", "type", stage->stage->name, "name", stage->name));
@@ -84,7 +99,7 @@ json_t *resolved_config(const Config *config, Error *error) {
                 set_key(object, stage->stage->inputs[slot].name, json_string(stage->input_names[slot]->text));
             }
         }
-        good = add_options(object, stage->stage->options, stage->values, error);
+        good = add_options(object, stage->stage->options, stage->values, stage->picks, error);
     }
     if (!good) {
         json_decref(root);

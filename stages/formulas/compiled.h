@@ -1,14 +1,28 @@
-// What `formula` and `calc` share. Their texts are parsed once, and compiled when the first pixel is wanted.
+// What `formula` and `calc` share. Their texts are parsed when the stage is described, and compiled when the first
+// pixel is wanted. Both happen again only in a frame that changes the precision, a loop's bound or an offset.
 #pragma once
 
+#include "stages/formulas/inputs.h"
 #include "stages/formulas/lower.h"
-#include "stages/stage.h"
+
+// Parses the stage's texts into `trees`. The scope already has the constants.
+typedef bool (*TextReader)(const Task *task, Scope *scope, FormulaTrees *trees);
+
+// What a stage's options come to in one frame.
+typedef struct {
+    const Complex *params; // Points into the options.
+    EdgeMode edges;
+    GraphPrecision precision;
+} CompiledOptions;
 
 // The state of either stage.
 typedef struct {
     Formula formula;
     FormulaCode code;
+    Uses uses;
+    CompiledOptions options;
     bool is_read;
+    Complex read_params[FORMULA_MOST_PARAMETERS]; // Their values when the texts were parsed.
     Exponents exponents;
     // In some frame, a parameter used as an exponent gives a whole power up to zero.
     bool has_nonpositive_exponent;
@@ -19,17 +33,27 @@ typedef struct {
     {OPTION(params, COMPLEX), NAMED(params), RANGE(-1e300, 1e300), .help = "Constants for the text. Each is an option, such as `params.k`"}
 // clang-format on
 
-// For `describe` to call after it has set task->derived. The first call parses the stage's texts with `read`, whose
-// scope already has the constants.
-bool compiled_read(Task *task, const Complex *params,
-                   bool (*read)(const Task *task, Scope *scope, FormulaTrees *trees));
-// These two are for `read` to call. `text` points to a member of the options, and *text may be NULL.
-bool compiled_parse(const Task *task, const char *const *text, TextKind kind, Scope *scope, Syntax *syntax);
-bool compiled_add_params(const Task *task, const Complex *params, Scope *scope);
+// For `describe`. Gives each port its kind and its size, and sets task->derived. A port that is a field gets `meaning`.
+bool compiled_describe(Task *task, CompiledOptions options, TextReader read, Meaning meaning);
 
+// These are for a TextReader to call. `text` points to a member of the options, and *text may be NULL.
+// Adds the inputs and the parameters to the scope.
+bool compiled_add_names(const Task *task, Scope *scope);
+bool compiled_parse(const Task *task, const char *const *text, const char *name, TextKind kind, Scope *scope,
+                    Syntax *syntax);
+// Parses the text of a field, or if `is_inside` its text for the pixels that are inside, which must come second.
+bool compiled_parse_field(const Task *task, const char *const *text, const char *name, const Scope *scope,
+                          FormulaTrees *trees, int field, bool is_inside);
+
+void compiled_needs(const Task *task, Rect rect, Demand *demand);
 bool compiled_upload(Task *task);
-// Runs the formula for the ports that are wanted. It fills in the job's fields and parameters.
-void compiled_run(const Task *task, FormulaJob *job, const Complex *params);
+// Sets the parameters and the keys of the job's Environment. The inputs then read as zeros.
+void compiled_bind(const Task *task, FormulaJob *job);
+// Sets two parameters, from number `first` on, to the complex option at `member`. In double-doubles all its digits
+// count.
+void compiled_bind_complex(const Task *task, const Complex *member, int first, FormulaJob *job);
+// Gives a bound job the task's inputs and ports, and runs it.
+void compiled_run(const Task *task, FormulaJob *job);
 // Returns the cost of a pixel whose orbit takes `steps` steps.
 Cost compiled_cost(const Task *task, double steps);
 void compiled_release(const Task *task);

@@ -4,12 +4,16 @@
 #include "stages/fractals/iterations.h"
 #include "stages/names.h"
 
-typedef enum { FORMULA_SINGLE, FORMULA_DOUBLE } FormulaPrecision;
+typedef enum { FORMULA_SINGLE, FORMULA_DOUBLE, FORMULA_DOUBLE_DOUBLE, FORMULA_AUTO } FormulaPrecision;
+
+// The smallest pixel that double-doubles accept, as a fraction of max(1, |center|).
+#define FINEST_DOUBLE_DOUBLE_PIXEL 1e-29
 
 typedef struct {
     SourceOptions source;
     ViewOptions view;
     FormulaPrecision precision;
+    EdgeMode edges;
     const char *start, *step, *until;
     const char *outputs[MAX_PORTS - 1], *inside[MAX_PORTS - 1];
     Complex params[FORMULA_MOST_PARAMETERS];
@@ -20,25 +24,27 @@ static const Option table[] = {
     {OPTION(step, TEXT), .flags = OPTION_REQUIRED, .help = "The statements of one step"},
     {OPTION(until, TEXT), .help = "The orbit ends once this holds. With none it takes all `iterations`"},
     {OPTION(outputs, TEXT), NAMED(outputs), .flags = OPTION_NAMES_PORTS,
-     .help = "More ports, each an expression of the variables at the end"},
+     .help = "More ports, each a text of the variables at the end. A colour gives an image"},
     {OPTION(inside, TEXT), NAMED(inside),
-     .help = "For any of `outputs`, its expression where `until` never holds, in place of +infinity"},
+     .help = "For any of `outputs`, its text where `until` never holds, in place of +infinity or transparency"},
     PARAMS_OPTION,
+    EDGES_OPTION,
     VIEW_OPTIONS("0", NULL),
-    {OPTION(precision, CHOICE), .fallback = "double", CHOICES("single", "double"),
-     .help = "single is faster, for wide views"},
+    {OPTION(precision, CHOICE), .fallback = "auto", CHOICES("single", "double", "double-double", "auto"),
+     .help = "single is faster, for wide views. auto is double, and double-double in a frame whose pixels are too "
+             "small for that"},
     SOURCE_OPTIONS,
     {0},
 };
 _Static_assert(COUNT(table) - 4 + 2 * (MAX_PORTS - 1) + FORMULA_MOST_PARAMETERS <= MAX_OPTIONS, "each name has a row");
 
-static bool read_outputs(const Task *task, Scope *scope, FormulaTrees *trees) {
+static bool read_outputs(const Task *task, const Scope *scope, FormulaTrees *trees) {
     const Options *const options = task->options;
     Names names = {0};
     bool good = true;
     for (int i = 0; good && i < COUNT(options->outputs) && options->outputs[i]; i++) {
         names_add(&names, task_name_of(task, &options->outputs[i]));
-        good = compiled_parse(task, &options->outputs[i], TEXT_EXPRESSION, scope, &trees->outputs[1 + i]);
+        good = compiled_parse_field(task, &options->outputs[i], names.names[i], scope, trees, 1 + i, false);
     }
     trees->fields = 1 + names.count;
     for (int i = 0; good && i < COUNT(options->inside) && options->inside[i]; i++) {
@@ -50,32 +56,30 @@ static bool read_outputs(const Task *task, Scope *scope, FormulaTrees *trees) {
             return task_blame(task, &options->inside[i]);
         }
         good = (options->until || TASK_FAIL(task, &options->inside[i], "with no `until`, no point is inside")) &&
-               compiled_parse(task, &options->inside[i], TEXT_EXPRESSION, scope, &trees->inside[1 + output]);
+               compiled_parse_field(task, &options->inside[i], name, scope, trees, 1 + output, true);
     }
     return good;
 }
 
 static bool read_texts(const Task *task, Scope *scope, FormulaTrees *trees) {
     const Options *const options = task->options;
-    trees->has_orbit = true;
-    trees->single = options->precision == FORMULA_SINGLE;
+    trees->purpose = FORMULA_OF_ORBITS;
     scope_add(scope, "pixel", NODE_VARIABLE, 0);
     scope_add(scope, "n", NODE_STEPS, 0);
-    if (!compiled_add_params(task, options->params, scope) ||
-        !compiled_parse(task, &options->start, TEXT_STATEMENTS, scope, &trees->start)) {
-        return false;
-    }
-    trees->kept_variables = scope->variables;
-    const int kept_symbols = scope->count;
-    if (!compiled_parse(task, &options->step, TEXT_STATEMENTS, scope, &trees->step)) {
-        return false;
-    }
+    const bool good = compiled_add_names(task, scope) &&
+                      compiled_parse(task, &options->start, "start", TEXT_START, scope, &trees->start) &&
+                      compiled_parse(task, &options->step, "step", TEXT_STEP, scope, &trees->step);
     trees->variables = scope->variables;
-    for (int i = kept_symbols; i < scope->count; i++) {
-        scope->symbols[i].is_hidden = true;
-    }
-    return compiled_parse(task, &options->until, TEXT_EXPRESSION, scope, &trees->until) &&
+    return good && compiled_parse(task, &options->until, "until", TEXT_CONDITION, scope, &trees->until) &&
            read_outputs(task, scope, trees);
+}
+
+static GraphPrecision precision_of(const Task *task) {
+    const Options *const options = task->options;
+    const bool is_deep = options->precision == FORMULA_AUTO
+                             ? view_pixel_is_below(task, &options->view, FINEST_DOUBLE_PIXEL)
+                             : options->precision == FORMULA_DOUBLE_DOUBLE;
+    return is_deep ? GRAPH_DOUBLE_DOUBLE : options->precision == FORMULA_SINGLE ? GRAPH_SINGLE : GRAPH_DOUBLE;
 }
 
 static uint32_t iterations_of(const Task *task) {
@@ -90,30 +94,49 @@ static bool describe(Task *task) {
         iterations_await_probe(task, &options->view.iterations,
                                options->until ? task->runner->least(task, &options->view.span) : wide_of(1));
     }
-    for (int port = 0; port < MAX_PORTS; port++) {
-        task->outputs[port].is_borderless = true;
-        task->outputs[port].meaning = (Meaning){.has_inside = true, .levels = COUNT_LEVELS};
-    }
-    task->derived = 0;
-    return compiled_read(task, ((const Options *)task->options)->params, read_texts);
+    const Meaning meaning = {
+        .has_inside = true, .levels = COUNT_LEVELS, .shows_first = task->outputs->meaning.shows_first};
+    const Size size = task->outputs->size;
+    const CompiledOptions chosen = {options->params, options->edges, precision_of(task)};
+    // The texts tell which inputs give the stage its size, and the size may then call for another precision.
+    return compiled_describe(task, chosen, read_texts, meaning) &&
+           (size_equal(size, task->outputs->size) ||
+            compiled_describe(task, (CompiledOptions){options->params, options->edges, precision_of(task)}, read_texts,
+                              meaning));
 }
 
 static bool check(Task *task) {
+    static const struct {
+        double finest;
+        const char *advice;
+    } limits[] = {
+        [GRAPH_SINGLE] = {FINEST_SINGLE_PIXEL, "write `precision: double`"},
+        [GRAPH_DOUBLE] = {FINEST_DOUBLE_PIXEL, "write `precision: auto`"},
+        [GRAPH_DOUBLE_DOUBLE] = {FINEST_DOUBLE_DOUBLE_PIXEL, "deeper zoom is for `mandelbrot` and `julia` alone"}};
     const Options *const options = task->options;
-    const bool single = options->precision == FORMULA_SINGLE;
+    const GraphPrecision precision = precision_of(task);
     return view_check_stretch(task, &options->view, &options->view.stretch) &&
-           view_check_pixels(task, &options->view, &options->view.span,
-                             single ? FINEST_SINGLE_PIXEL : FINEST_DOUBLE_PIXEL,
-                             single ? "write `precision: double`" : "deep zoom is for `mandelbrot` and `julia` alone");
+           view_check_pixels(task, &options->view, &options->view.span, limits[precision].finest,
+                             limits[precision].advice);
 }
 
-// Counts the steps of a grid of orbits on the CPU device `host`, compiling the formula for it. Returns false if memory
-// runs out.
+// In double-doubles the viewport gives only a pixel's offset, and the formula adds the centre.
+static void bind_job(const Task *task, Viewport view, uint32_t iterations, FormulaJob *job) {
+    *job = (FormulaJob){.view = view, .iterations = iterations};
+    compiled_bind(task, job);
+    if (((const Compiled *)task->state)->formula.is_double_double) {
+        compiled_bind_complex(task, &((const Options *)task->options)->view.center, PARAMETER_CENTER, job);
+        job->view.center = (Complex){0, 0};
+    }
+}
+
+// Counts the steps of a grid of orbits on the CPU device `host`, compiling the formula for it. The inputs read as
+// zeros. Returns false if memory runs out.
 static bool count_grid(const Task *task, Device *host, SampleGrid grid, uint32_t iterations, double *counts) {
     const Options *const options = task->options;
-    FormulaJob job = {.view = view_sampled(task, &options->view, grid, 0), .iterations = iterations};
+    FormulaJob job;
+    bind_job(task, view_sampled(task, &options->view, grid, 0), iterations, &job);
     job.fields[0] = counts;
-    memcpy(job.parameters, options->params, sizeof job.parameters);
     FormulaCode code;
     const bool compiled = formula_compile(&code, &((const Compiled *)task->state)->formula, 1, host);
     if (compiled) {
@@ -155,6 +178,7 @@ static Cost cost(const Task *task) {
 }
 
 static void needs(const Task *task, Rect rect, Demand *demand) {
+    compiled_needs(task, rect, demand);
     demand->scratch_bytes =
         task->on_gpu ? passes_scratch_bytes(iterations_of(task),
                                             formula_orbit_bytes(&((const Compiled *)task->state)->formula), rect)
@@ -163,8 +187,9 @@ static void needs(const Task *task, Rect rect, Demand *demand) {
 
 static void compute(const Task *task) {
     const Options *const options = task->options;
-    FormulaJob job = {.view = view_port(task, &options->view, 0), .iterations = iterations_of(task)};
-    compiled_run(task, &job, options->params);
+    FormulaJob job;
+    bind_job(task, view_port(task, &options->view, 0), iterations_of(task), &job);
+    compiled_run(task, &job);
 }
 
 static bool tell_view(const Task *task, FractalView *view) {
@@ -183,6 +208,7 @@ const Stage formula_stage = {
                "  until: abs(z) > 256\n"
                "  outputs: {smooth: n + 1 - log(log(abs(z)))/log(2), turn: arg(z)}\n"
                "- {type: colorize, in: formula.smooth}\n",
+    FORMULA_INPUTS("Pictures that the texts read, as in `calc`"),
     .ports = {{"count", KIND_FIELD, .help = "The number of steps after which `until` first holds, or +infinity"}},
     STAGE_OPTIONS(table),
     .state_size = sizeof(Compiled),

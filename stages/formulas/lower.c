@@ -1,238 +1,91 @@
 #include "stages/formulas/lower.h"
 
-#include "stages/formulas/terms.h"
+#include "stages/formulas/lowering.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
-_Static_assert(FIRST_VARIABLE + 2 * SYNTAX_MOST_VARIABLES <= MOST_VARIABLES, "each variable may have two parts");
-
-enum { NONE = -1 };
-
-// The value of a syntax node. The members after `parts` record how the value was made, so that an operator which takes
-// it directly can fuse with that operation.
-typedef struct {
-    ComplexTerms parts;
-    int mask; // The mask term if the value is a condition's, or else NONE.
-    bool is_product, is_modulus;
-    ComplexTerms of[2]; // The two factors of a product, or the argument of a modulus.
-} Lowered;
-
-typedef struct {
-    Graph *graph;
-    ComplexTerms variables[SYNTAX_MOST_VARIABLES];
-    int steps; // The term for `n`.
-} Lowering;
-
-static Lowered plain(ComplexTerms parts) {
-    return (Lowered){parts, NONE, false, false, {{0}}};
-}
-
-static Lowered truth(Graph *graph, int mask) {
-    Lowered value = plain(parts_real(terms_select(graph, mask, terms_constant(graph, 1), ZERO)));
-    value.mask = mask;
-    return value;
-}
-
-static int mask_of(Graph *graph, Lowered value) {
-    return value.mask != NONE ? value.mask : GRAPH_ADD(graph, LESS, ZERO, GRAPH_ADD(graph, ABS, value.parts.re));
-}
-
-static Lowered product(Graph *graph, ComplexTerms a, ComplexTerms b) {
-    return (Lowered){parts_multiply_add(graph, a, b, parts_real(ZERO)), NONE, true, false, {a, b}};
-}
-
-// A product is fused with the sum that takes it, unless both terms are products: equal products must cancel exactly.
-static ComplexTerms sum(Graph *graph, Lowered a, Lowered b, bool subtracts) {
-    if (a.is_product == b.is_product) {
-        return (subtracts ? parts_subtract : parts_add)(graph, a.parts, b.parts);
-    }
-    return a.is_product
-               ? parts_multiply_add(graph, a.of[0], a.of[1], subtracts ? parts_negate(graph, b.parts) : b.parts)
-               : parts_multiply_add(graph, subtracts ? parts_negate(graph, b.of[0]) : b.of[0], b.of[1], a.parts);
-}
-
-static Lowered power(Graph *graph, ComplexTerms base, ComplexTerms exponent, bool is_written_out) {
-    double whole = 0;
-    if (!is_written_out || !terms_is_constant(graph, exponent.re, &whole) || whole != floor(whole) ||
-        fabs(whole) > INT32_MAX) {
-        return plain(parts_power(graph, base, exponent));
-    }
-    const ComplexTerms one = parts_real(terms_constant(graph, 1));
-    const uint32_t count = (uint32_t)fabs(whole);
-    Lowered result = plain(count ? base : one);
-    for (int bit = count ? highest_bit(count) - 1 : -1; bit >= 0; bit--) {
-        result = product(graph, result.parts, result.parts);
-        result = count >> bit & 1 ? product(graph, result.parts, base) : result;
-    }
-    return whole < 0 ? plain(parts_divide(graph, one, result.parts)) : result;
-}
-
-// Where abs(z) is compared with a uniform value, compares their squares instead, which saves a root. Both are scaled
-// first, unless the value is a constant whose square surely fits.
-static void square_both(Graph *graph, Lowered *modulus, Lowered *other) {
-    if (!modulus->is_modulus || modulus->of[0].im == ZERO || !graph->entries[other->parts.re].is_uniform) {
-        return;
-    }
-    double number = 0;
-    if (terms_is_constant(graph, other->parts.re, &number) && number > 1e-12 && number < 1e12) {
-        *other = plain(parts_real(terms_constant(graph, number * number)));
-        *modulus = plain(parts_real(parts_norm(graph, modulus->of[0], ZERO)));
-        return;
-    }
-    const int scale = GRAPH_ADD(graph, UNIT, other->parts.re, other->parts.re);
-    const int limit = GRAPH_ADD(graph, MULTIPLY, other->parts.re, scale);
-    const int size = GRAPH_ADD(graph, ABS, limit);
-    *other = plain(parts_real(GRAPH_ADD(graph, MULTIPLY, limit, size)));
-    *modulus = plain(parts_real(parts_norm(graph, modulus->of[0], scale)));
-}
-
-static int compare(Graph *graph, NodeKind kind, Lowered a, Lowered b) {
-    if (kind == NODE_EQUAL || kind == NODE_UNEQUAL) {
-        const int equal = GRAPH_ADD(graph, EQUAL, a.parts.re, b.parts.re);
-        return kind == NODE_EQUAL ? equal : GRAPH_ADD(graph, NOT, equal);
-    }
-    square_both(graph, &a, &b);
-    square_both(graph, &b, &a);
-    const bool is_reversed = kind == NODE_GREATER || kind == NODE_AT_LEAST;
-    return graph_add(graph, (Term){kind == NODE_LESS || kind == NODE_GREATER ? OP_LESS : OP_AT_MOST,
-                                   .operands = {(is_reversed ? b : a).parts.re, (is_reversed ? a : b).parts.re}});
-}
-
-static ComplexTerms lower_builtin(Graph *graph, NodeKind kind, ComplexTerms a, ComplexTerms b) {
-    static ComplexTerms (*const functions[])(Graph *, ComplexTerms) = {
-        [NODE_sqrt] = parts_sqrt, [NODE_exp] = parts_exp,   [NODE_log] = parts_log,
-        [NODE_sin] = parts_sin,   [NODE_cos] = parts_cos,   [NODE_tan] = parts_tan,
-        [NODE_sinh] = parts_sinh, [NODE_cosh] = parts_cosh, [NODE_tanh] = parts_tanh};
-    switch (kind) {
-    case NODE_norm:
-        return parts_real(parts_norm(graph, a, ZERO));
-    case NODE_re:
-        return parts_real(a.re);
-    case NODE_im:
-        return parts_real(a.im);
-    case NODE_conj:
-        return (ComplexTerms){a.re, terms_negate(graph, a.im)};
-    case NODE_arg:
-        return parts_real(parts_arg(graph, a));
-    case NODE_floor:
-        return parts_real(GRAPH_ADD(graph, FLOOR, a.re));
-    case NODE_min:
-        return parts_real(terms_select(graph, GRAPH_ADD(graph, LESS, b.re, a.re), b.re, a.re));
-    case NODE_max:
-        return parts_real(terms_select(graph, GRAPH_ADD(graph, LESS, a.re, b.re), b.re, a.re));
-    default:
-        return functions[kind](graph, a);
-    }
-}
-
-static bool is_number(const Syntax *syntax, int node) {
-    while (syntax->nodes[node].kind == NODE_NEGATE) {
-        node = syntax->nodes[node].operands[0];
-    }
-    return syntax->nodes[node].kind == NODE_REAL;
-}
-
-static Lowered lower_node(Lowering *lowering, const Syntax *syntax, const SyntaxNode *node, const Lowered *values) {
-    Graph *const graph = lowering->graph;
-    const Lowered a = values[node->operands[0]];
-    const Lowered b = values[node->operands[1]];
-    switch (node->kind) {
-    case NODE_REAL:
-        return plain(parts_real(terms_constant(graph, node->number)));
-    case NODE_IMAGINARY:
-        return plain((ComplexTerms){ZERO, terms_constant(graph, node->number)});
-    case NODE_STEPS:
-        return plain(parts_real(lowering->steps));
-    case NODE_PARAMETER: {
-        const int re = graph_add(graph, (Term){OP_PARAMETER, .index = 2 * node->index});
-        return plain((ComplexTerms){re, graph_add(graph, (Term){OP_PARAMETER, .index = 2 * node->index + 1})});
-    }
-    case NODE_VARIABLE:
-        return plain(lowering->variables[node->index]);
-    case NODE_ASSIGN:
-        return plain(lowering->variables[node->index] = a.parts);
-    case NODE_NEGATE:
-        return plain(parts_negate(graph, a.parts));
-    case NODE_NOT:
-        return truth(graph, GRAPH_ADD(graph, NOT, mask_of(graph, a)));
-    case NODE_AND:
-    case NODE_OR: {
-        const int first = mask_of(graph, a);
-        return truth(graph, graph_add(graph, (Term){node->kind == NODE_AND ? OP_AND : OP_OR,
-                                                    .operands = {first, mask_of(graph, b)}}));
-    }
-    case NODE_POWER:
-        return power(graph, a.parts, b.parts, is_number(syntax, node->operands[1]));
-    case NODE_MULTIPLY:
-        return product(graph, a.parts, b.parts);
-    case NODE_DIVIDE:
-        return plain(parts_divide(graph, a.parts, b.parts));
-    case NODE_ADD:
-    case NODE_SUBTRACT:
-        return plain(sum(graph, a, b, node->kind == NODE_SUBTRACT));
-    case NODE_abs:
-        return (Lowered){parts_real(parts_abs(graph, a.parts)), NONE, false, true, {a.parts}};
-    case NODE_if:
-        return plain(parts_select(graph, mask_of(graph, a), b.parts, values[node->operands[2]].parts));
-    default:
-        return node->kind < NODE_REAL ? plain(lower_builtin(graph, node->kind, a.parts, b.parts))
-                                      : truth(graph, compare(graph, node->kind, a, b));
-    }
-}
-
-// Lowers a tree's nodes in order, and returns the last value, or `fallback` if there are no nodes.
-static Lowered lower(Lowering *lowering, const Syntax *syntax, double fallback) {
-    Lowered last = plain(parts_real(terms_constant(lowering->graph, fallback)));
-    Lowered *const values = calloc((size_t)syntax->count + 1, sizeof *values);
-    lowering->graph->is_full |= !values;
-    for (int i = 0; !lowering->graph->is_full && values && i < syntax->count; i++) {
-        last = values[i] = lower_node(lowering, syntax, &syntax->nodes[i], values);
-    }
-    free(values);
-    return last;
-}
+_Static_assert(FIRST_VARIABLE + 2 * 4 * SYNTAX_MOST_VARIABLES <= MOST_VARIABLES,
+               "each variable may be a colour in double-doubles");
+_Static_assert((int)SYNTAX_DEEPEST <= GRAPH_DEEPEST_LOOP, "every block may be a loop");
 
 static int variable(Graph *graph, int index) {
     return graph_add(graph, (Term){OP_VARIABLE, .index = index});
 }
 
-// For each variable of the text, the real variables of the Formula that hold its two parts. A variable that stays real
-// has no imaginary part.
-typedef struct {
-    int indices[SYNTAX_MOST_VARIABLES][2];
-    bool is_complex[SYNTAX_MOST_VARIABLES];
-} Storage;
-
-static Lowering read_variables(const FormulaTrees *trees, const Storage *storage, Graph *graph) {
-    Lowering lowering = {.graph = graph, .steps = graph_add(graph, (Term){OP_STEPS, .index = 0})};
-    for (int i = 0; i < trees->variables; i++) {
-        lowering.variables[i].re = variable(graph, storage->indices[i][0]);
-        lowering.variables[i].im = storage->is_complex[i] ? variable(graph, storage->indices[i][1]) : ZERO;
-    }
-    return lowering;
+static Lowering begin_lowering(const FormulaTrees *trees, Graph *graph, Assumptions *assumptions) {
+    return (Lowering){graph, assumptions, .opaque_inputs = trees->opaque_inputs,
+                      .has_frame_columns = trees->purpose == FORMULA_OF_FRAMES};
 }
 
-// Fills the assignment. Returns false, and marks the variable as complex, if a variable that was assumed real is not.
-static bool assign(const FormulaTrees *trees, const Lowering *lowering, Storage *storage, Assignment *assignment) {
-    bool holds = true;
-    assignment->values[VARIABLE_INSIDE] = variable(lowering->graph, VARIABLE_INSIDE);
-    for (int i = 0; i < trees->variables; i++) {
-        assignment->values[storage->indices[i][0]] = lowering->variables[i].re;
-        if (storage->is_complex[i]) {
-            assignment->values[storage->indices[i][1]] = lowering->variables[i].im;
+// For each part of each variable of the text, the real variable of the Formula that holds the part, or NONE if the part
+// stays ZERO.
+typedef struct {
+    int indices[SYNTAX_MOST_VARIABLES][4];
+} Storage;
+
+// The text's first variable is `pixel`. In double-doubles it is not the predefined point, but is computed from that.
+static void allot_storage(const FormulaTrees *trees, const Assumptions *assumptions, Storage *storage,
+                          Formula *formula) {
+    const bool is_predefined = trees->precision != GRAPH_DOUBLE_DOUBLE;
+    *storage = (Storage){{{VARIABLE_RE, VARIABLE_IM, NONE, NONE}}};
+    formula->variables = FIRST_VARIABLE;
+    for (int i = is_predefined; i < trees->variables; i++) {
+        for (int part = 0; part < 4; part++) {
+            storage->indices[i][part] =
+                part == 0 || assumptions->stored_parts[i] >> part & 1 ? formula->variables++ : NONE;
         }
-        holds &= storage->is_complex[i] || lowering->variables[i].im == ZERO;
-        storage->is_complex[i] |= lowering->variables[i].im != ZERO;
     }
-    return holds;
+}
+
+static void read_variables(const FormulaTrees *trees, const Storage *storage, Lowering *lowering) {
+    lowering->steps = graph_add(lowering->graph, (Term){OP_STEPS, .index = 0});
+    for (int i = 0; i < trees->variables; i++) {
+        for (int part = 0; part < 4; part++) {
+            const int index = storage->indices[i][part];
+            lowering->variables[i].parts[part] = index == NONE ? ZERO : variable(lowering->graph, index);
+        }
+    }
+}
+
+// A variable that `start` does not set starts as infinity, so that the first step cannot count as making it overflow.
+static void start_variables(const FormulaTrees *trees, const Storage *storage, Lowering *lowering) {
+    Graph *const graph = lowering->graph;
+    const int re = variable(graph, VARIABLE_RE);
+    const ComplexTerms point = {re, variable(graph, VARIABLE_IM)};
+    lowering->steps = graph_constant(graph, 0);
+    lowering->variables[0] = value_of_number(trees->precision == GRAPH_DOUBLE_DOUBLE
+                                                 ? parts_add(graph, lower_parameter(graph, PARAMETER_CENTER), point)
+                                                 : point);
+    for (int i = 1; i < trees->variables; i++) {
+        for (int part = 0; part < 4; part++) {
+            lowering->variables[i].parts[part] =
+                storage->indices[i][part] == NONE ? ZERO : graph_constant(graph, (double)INFINITY);
+        }
+    }
+}
+
+static void assign(const FormulaTrees *trees, const Lowering *lowering, const Storage *storage,
+                   Assignment *assignment) {
+    for (int index = 0; index < FIRST_VARIABLE; index++) {
+        assignment->values[index] = variable(lowering->graph, index);
+    }
+    for (int i = 0; i < trees->variables; i++) {
+        assume_parts(lowering->assumptions, &lowering->assumptions->stored_parts[i], lowering->variables[i]);
+        for (int part = 0; part < 4; part++) {
+            if (storage->indices[i][part] != NONE) {
+                assignment->values[storage->indices[i][part]] = lowering->variables[i].parts[part];
+            }
+        }
+    }
 }
 
 // Returns whether a variable is finite before every step. It is enough that it starts finite, because a step that makes
 // it infinite ends the orbit.
 static bool stays_finite(const Formula *formula, int index) {
     const Term *const first = graph_term(&formula->graph, formula->start.values[index]);
-    const double most = formula->graph.single ? (double)FLT_MAX : DBL_MAX;
-    return first->operation == OP_VARIABLE || (first->operation == OP_PARAMETER && !formula->graph.single) ||
+    const double most = graph_is_single(&formula->graph) ? (double)FLT_MAX : DBL_MAX;
+    return first->operation == OP_VARIABLE || (first->operation == OP_PARAMETER && !graph_is_single(&formula->graph)) ||
            (first->operation == OP_CONSTANT && fabs(first->constant) <= most);
 }
 
@@ -292,81 +145,103 @@ static int find_stays_stopped(Formula *formula) {
         return 0;
     }
     const int added = GRAPH_ADD(graph, NORM, square.operands[2], square.operands[3]);
-    return GRAPH_ADD(graph, AT_MOST, added, terms_constant(graph, safe * safe));
+    return GRAPH_ADD(graph, AT_MOST, added, graph_constant(graph, safe * safe));
 }
 
-// Lowers `start`, `step` and `until`. Returns false if it must be tried again with more complex variables. A variable
-// that only `step` sets starts as infinity, so that the first step cannot count as making it overflow.
-static bool lower_orbit(const FormulaTrees *trees, Storage *storage, Formula *formula) {
+static int lower_until(const FormulaTrees *trees, Lowering *lowering) {
+    const Lowered never = lowered_of(value_of_number(parts_real(graph_constant(lowering->graph, 0))));
+    return lowered_mask(lowering->graph, trees->until.count ? lower_text(lowering, &trees->until, ALWAYS) : never);
+}
+
+// Lowers the text of a field, and its text for the pixels in the mask `is_inside`, which may be NEVER. Returns whether
+// the field of such a pixel is the same for all, or if there are none, whether any pixel's is.
+static bool lower_field(const FormulaTrees *trees, const Lowering *lowering, int field, int is_inside,
+                        Formula *formula) {
     Graph *const graph = &formula->graph;
-    formula->variables = FIRST_VARIABLE;
-    for (int i = 1; i < trees->variables; i++) {
-        storage->indices[i][0] = formula->variables++;
-        storage->indices[i][1] = storage->is_complex[i] ? formula->variables++ : NONE;
+    const bool is_color = syntax_gives_color(&trees->outputs[field]);
+    Lowering own = *lowering;
+    const ValueTerms outside = lower_text(&own, &trees->outputs[field], mask_not(graph, is_inside)).terms;
+    own = *lowering;
+    const ValueTerms inside = is_inside == NEVER           ? outside
+                              : trees->inside[field].count ? lower_text(&own, &trees->inside[field], is_inside).terms
+                              : is_color                   ? value_of_number(parts_real(ZERO))
+                                         : value_of_number(parts_real(graph_constant(graph, (double)INFINITY)));
+    bool is_uniform = !graph->is_full;
+    formula->images |= (unsigned)is_color << field;
+    for (int i = 0; i < formula_channels(formula, field); i++) {
+        const int value = terms_select(graph, is_inside, inside.parts[i], outside.parts[i]);
+        formula->outputs[field][i] = is_color ? value : terms_result(graph, value);
+        is_uniform &= graph->entries[inside.parts[i]].is_uniform;
     }
-    Lowering start = read_variables(trees, storage, graph);
-    start.steps = terms_constant(graph, 0);
-    lower(&start, &trees->start, 0);
-    for (int i = trees->kept_variables; i < trees->variables; i++) {
-        const int infinity = terms_constant(graph, (double)INFINITY);
-        start.variables[i] = (ComplexTerms){infinity, storage->is_complex[i] ? infinity : ZERO};
-    }
-    formula->start.stops = mask_of(graph, lower(&start, &trees->until, 0));
-    Lowering step = read_variables(trees, storage, graph);
-    lower(&step, &trees->step, 0);
-    step.steps = graph_add(graph, (Term){OP_STEPS, .index = 1});
-    const int until = mask_of(graph, lower(&step, &trees->until, 0));
-    if (!assign(trees, &start, storage, &formula->start) || !assign(trees, &step, storage, &formula->step)) {
-        return false;
-    }
+    return is_uniform;
+}
+
+static void lower_orbit(const FormulaTrees *trees, Assumptions *assumptions, Formula *formula) {
+    Graph *const graph = &formula->graph;
+    Storage storage;
+    allot_storage(trees, assumptions, &storage, formula);
+    Lowering lowering = begin_lowering(trees, graph, assumptions);
+    start_variables(trees, &storage, &lowering);
+    lower_text(&lowering, &trees->start, ALWAYS);
+    formula->start.stops = lower_until(trees, &lowering);
+    assign(trees, &lowering, &storage, &formula->start);
+
+    read_variables(trees, &storage, &lowering);
+    lower_text(&lowering, &trees->step, ALWAYS);
+    lowering.steps = graph_add(graph, (Term){OP_STEPS, .index = 1});
+    const int until = lower_until(trees, &lowering);
+    assign(trees, &lowering, &storage, &formula->step);
     formula->step.stops = formula->has_inside ? stop_mask(formula, until) : until;
     formula->stays_stopped = find_stays_stopped(formula);
-    return true;
-}
 
-static void lower_outputs(const FormulaTrees *trees, const Storage *storage, Formula *formula) {
-    Graph *const graph = &formula->graph;
-    Lowering end = read_variables(trees, storage, graph);
-    const int is_inside = GRAPH_ADD(graph, LESS, ZERO, variable(graph, VARIABLE_INSIDE));
+    read_variables(trees, &storage, &lowering);
+    const int is_inside = formula->has_inside ? GRAPH_ADD(graph, LESS, ZERO, variable(graph, VARIABLE_INSIDE)) : NEVER;
     for (int field = 1; field < trees->fields; field++) {
-        const int outside = lower(&end, &trees->outputs[field], 0).parts.re;
-        const int inside = lower(&end, &trees->inside[field], (double)INFINITY).parts.re;
-        formula->outputs[field] = terms_result(graph, terms_select(graph, is_inside, inside, outside));
-        formula->reads_end |= graph->is_full || !graph->entries[formula->has_inside ? inside : outside].is_uniform;
+        formula->reads_end |= !lower_field(trees, &lowering, field, is_inside, formula);
     }
 }
 
-static void lower_value(const FormulaTrees *trees, Formula *formula) {
+static void lower_picture(const FormulaTrees *trees, Assumptions *assumptions, Formula *formula) {
     Graph *const graph = &formula->graph;
-    Lowering lowering = {.graph = graph};
-    for (int i = 0; i < 2 + trees->inputs; i++) {
-        lowering.variables[i].re = variable(graph, i < 2 ? VARIABLE_RE + i : FIRST_VARIABLE + i - 2);
+    const Lowering lowering = begin_lowering(trees, graph, assumptions);
+    int is_inside = NEVER;
+    for (int i = 0; i < MOST_INPUTS; i++) {
+        if (trees->inside_inputs >> i & 1) {
+            const int value = lower_input(&lowering, &(SyntaxNode){NODE_INPUT, .index = i}, ZERO, ZERO).number.re;
+            is_inside =
+                mask_or(graph, is_inside, GRAPH_ADD(graph, EQUAL, value, graph_constant(graph, (double)INFINITY)));
+        }
     }
-    formula->variables = FIRST_VARIABLE + trees->inputs;
-    formula->outputs[0] = terms_result(graph, lower(&lowering, trees->outputs, 0).parts.re);
-    const int infinity = terms_constant(graph, (double)INFINITY);
-    for (int i = 0; i < trees->inputs; i++) {
-        const int is_inside = GRAPH_ADD(graph, EQUAL, lowering.variables[2 + i].re, infinity);
-        formula->outputs[0] = terms_select(graph, is_inside, infinity, formula->outputs[0]);
-    }
+    lower_field(trees, &lowering, 0, is_inside, formula);
 }
 
-// Variables are assumed to be real. If an attempt shows that one is not, the graph is built again.
+static void lower_frames(const FormulaTrees *trees, Assumptions *assumptions, Formula *formula) {
+    Lowering lowering = begin_lowering(trees, &formula->graph, assumptions);
+    const ValueTerms value = lower_text(&lowering, trees->outputs, ALWAYS).terms;
+    formula->images = syntax_gives_color(trees->outputs);
+    memcpy(formula->outputs[0], value.parts, sizeof value.parts);
+    formula->outputs[1][0] = value.number.im;
+}
+
 bool lower_formula(const FormulaTrees *trees, Formula *formula) {
-    Storage storage = {.indices = {{VARIABLE_RE, VARIABLE_IM}}, .is_complex = {true}};
-    *formula = (Formula){.inputs = trees->inputs,
-                         .has_orbit = trees->has_orbit,
-                         .has_inside = trees->until.count > 0,
-                         .fields = trees->fields};
-    for (bool holds = false; !holds && !formula->graph.is_full;) {
+    // `pixel` has two parts.
+    Assumptions assumptions = {.stored_parts = {3}};
+    *formula = (Formula){0};
+    do {
         graph_free(&formula->graph);
-        terms_open(&formula->graph, trees->single);
-        holds = formula->graph.is_full || !trees->has_orbit || lower_orbit(trees, &storage, formula);
-    }
-    if (!formula->graph.is_full && trees->has_orbit) {
-        lower_outputs(trees, &storage, formula);
-    } else if (!formula->graph.is_full) {
-        lower_value(trees, formula);
+        *formula = (Formula){.has_orbit = trees->purpose == FORMULA_OF_ORBITS,
+                             .has_inside = trees->until.count > 0,
+                             .fields = trees->fields};
+        graph_open(&formula->graph, trees->precision);
+        assumptions.have_grown = false;
+        if (!formula->graph.is_full) {
+            (formula->has_orbit                      ? lower_orbit
+             : trees->purpose == FORMULA_OF_PICTURES ? lower_picture
+                                                     : lower_frames)(trees, &assumptions, formula);
+        }
+    } while (assumptions.have_grown && !formula->graph.is_full);
+    if (trees->precision == GRAPH_DOUBLE_DOUBLE && !formula->graph.is_full) {
+        formula_widen(formula);
     }
     return !formula->graph.is_full;
 }
@@ -404,4 +279,16 @@ void trees_free(FormulaTrees *trees) {
         free(trees->outputs[field].nodes);
         free(trees->inside[field].nodes);
     }
+}
+
+uint64_t uses_digest(const Uses *uses, RunFacts run) {
+    const uint64_t facts[] = {uses->time ? (uint64_t)run.frames : 0, uses->noise ? run.seed : 0,
+                              uses->random ? run.random_key : 0};
+    return uses->time || uses->noise || uses->random ? XXH3_64bits(facts, sizeof facts) : 0;
+}
+
+void formula_bind_run(FormulaJob *job, RunFacts run) {
+    job->environment.parameters[PARAMETER_FRAMES] = run.frames;
+    job->environment.random_key = run.random_key;
+    job->environment.noise_key = XXH3_64bits_withSeed("noise", strlen("noise"), run.seed);
 }

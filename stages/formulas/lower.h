@@ -3,15 +3,26 @@
 
 #include "kernels/formulas/formula.h"
 #include "stages/formulas/syntax.h"
+#include "stages/run_facts.h"
 
-// A tree with no nodes stands for a text that is left out. With an orbit, the scope's first variable is `pixel`.
-// Without one, the first variables are `x`, `y` and the inputs, and there is one output.
+typedef enum {
+    FORMULA_OF_ORBITS,   // The scope's first variable is `pixel`, and the first field is the count.
+    FORMULA_OF_PICTURES, // There is one field.
+    // A pixel's column is added to the frame. The two fields are the parts of the first output, or the first is a
+    // colour.
+    FORMULA_OF_FRAMES
+} FormulaPurpose;
+
+// A tree with no nodes stands for a text that is left out.
 typedef struct {
+    FormulaPurpose purpose;
+    GraphPrecision precision;
     Syntax start, step, until;
     Syntax outputs[FORMULA_MOST_FIELDS], inside[FORMULA_MOST_FIELDS]; // Indexed by field.
-    int fields, inputs, variables;
-    int kept_variables; // The number of variables that exist after `start`. They come first.
-    bool has_orbit, single;
+    int fields;
+    int variables; // The number of variables that exist after `step`.
+    // A bit for each input: whether a pixel is inside where the input is +infinity, and whether its alpha is always 1.
+    unsigned inside_inputs, opaque_inputs;
 } FormulaTrees;
 
 // Returns false if the graph is full. The caller frees formula->graph in either case.
@@ -23,3 +34,7 @@ typedef struct {
 } Exponents;
 Exponents trees_exponents(const FormulaTrees *trees);
 void trees_free(FormulaTrees *trees);
+
+// Returns a digest of the facts that the texts depend on, or zero if they depend on none.
+uint64_t uses_digest(const Uses *uses, RunFacts run);
+void formula_bind_run(FormulaJob *job, RunFacts run);

@@ -1,12 +1,8 @@
 #include "stages/formulas/terms.h"
 
-void terms_open(Graph *graph, bool single) {
-    *graph = (Graph){.single = single};
-    graph_add(graph, (Term){OP_CONSTANT, .index = 1});
-}
-
-int terms_constant(Graph *graph, double number) {
-    return graph_add(graph, (Term){OP_CONSTANT, .constant = number});
+int terms_long_constant(Graph *graph, double number, double low) {
+    const bool keeps_low = graph->precision == GRAPH_DOUBLE_DOUBLE && low != 0;
+    return graph_add(graph, (Term){OP_CONSTANT, .constant = number, .low = keeps_low ? low : 0});
 }
 
 bool terms_is_constant(const Graph *graph, int term, double *number) {
@@ -14,10 +10,14 @@ bool terms_is_constant(const Graph *graph, int term, double *number) {
     return graph_term(graph, term)->operation == OP_CONSTANT;
 }
 
+bool terms_is_double(const Graph *graph, int term, double *number) {
+    return terms_is_constant(graph, term, number) && graph_term(graph, term)->low == 0;
+}
+
 int terms_negate(Graph *graph, int a) {
     double number = 0;
     if (terms_is_constant(graph, a, &number)) {
-        return number == 0 ? a : terms_constant(graph, -number);
+        return number == 0 ? a : terms_long_constant(graph, -number, -graph_term(graph, a)->low);
     }
     return graph_term(graph, a)->operation == OP_NEGATE ? graph_term(graph, a)->operands[0]
                                                         : GRAPH_ADD(graph, NEGATE, a);
@@ -32,49 +32,49 @@ static int without_negative_zero(Graph *graph, int a) {
 }
 
 int terms_result(Graph *graph, int a) {
-    const int infinity = terms_constant(graph, (double)INFINITY);
+    const int infinity = graph_constant(graph, (double)INFINITY);
     const int size = GRAPH_ADD(graph, ABS, a);
     const int is_finite = GRAPH_ADD(graph, LESS, size, infinity);
     return terms_select(graph, is_finite, without_negative_zero(graph, a), infinity);
 }
 
-static int add(Graph *graph, int a, int b) {
+int terms_add(Graph *graph, int a, int b) {
     return a == ZERO ? b : b == ZERO ? a : GRAPH_ADD(graph, ADD, a, b);
 }
 
-static int subtract(Graph *graph, int a, int b) {
+int terms_subtract(Graph *graph, int a, int b) {
     return b == ZERO ? a : a == ZERO ? terms_negate(graph, b) : GRAPH_ADD(graph, SUBTRACT, a, b);
 }
 
 static bool is_one(const Graph *graph, int a) {
     double number = 0;
-    return terms_is_constant(graph, a, &number) && number == 1;
+    return terms_is_double(graph, a, &number) && number == 1;
 }
 
-static int multiply_add(Graph *graph, int a, int b, int c) {
+int terms_multiply_add(Graph *graph, int a, int b, int c) {
     if (a == ZERO || b == ZERO) {
         return c;
     }
     if (is_one(graph, a) || is_one(graph, b)) {
-        return add(graph, is_one(graph, a) ? b : a, c);
+        return terms_add(graph, is_one(graph, a) ? b : a, c);
     }
     return c == ZERO ? GRAPH_ADD(graph, MULTIPLY, a, b) : GRAPH_ADD(graph, FMA, a, b, c);
 }
 
-static int multiply(Graph *graph, int a, int b) {
-    return multiply_add(graph, a, b, ZERO);
+int terms_multiply(Graph *graph, int a, int b) {
+    return terms_multiply_add(graph, a, b, ZERO);
 }
 
-static int divide(Graph *graph, int a, int b) {
+int terms_divide(Graph *graph, int a, int b) {
     return a == ZERO ? ZERO : GRAPH_ADD(graph, DIVIDE, a, b);
 }
 
 static ComplexTerms both_results(int term) {
-    return (ComplexTerms){term, term == ZERO ? ZERO : term + 1};
+    return (ComplexTerms){term, graph_result(term, 1)};
 }
 
-static ComplexTerms call(Graph *graph, Function function, int a, int b, int c) {
-    return both_results(graph_add(graph, (Term){OP_CALL, (int)function, {a, b, c}, 0}));
+ComplexTerms parts_call(Graph *graph, Function function, int a, int b, int c) {
+    return both_results(graph_add(graph, (Term){OP_CALL, (int)function, .operands = {a, b, c}}));
 }
 
 ComplexTerms parts_negate(Graph *graph, ComplexTerms z) {
@@ -83,13 +83,13 @@ ComplexTerms parts_negate(Graph *graph, ComplexTerms z) {
 }
 
 ComplexTerms parts_add(Graph *graph, ComplexTerms a, ComplexTerms b) {
-    const int re = add(graph, a.re, b.re);
-    return (ComplexTerms){re, add(graph, a.im, b.im)};
+    const int re = terms_add(graph, a.re, b.re);
+    return (ComplexTerms){re, terms_add(graph, a.im, b.im)};
 }
 
 ComplexTerms parts_subtract(Graph *graph, ComplexTerms a, ComplexTerms b) {
-    const int re = subtract(graph, a.re, b.re);
-    return (ComplexTerms){re, subtract(graph, a.im, b.im)};
+    const int re = terms_subtract(graph, a.re, b.re);
+    return (ComplexTerms){re, terms_subtract(graph, a.im, b.im)};
 }
 
 ComplexTerms parts_multiply_add(Graph *graph, ComplexTerms a, ComplexTerms b, ComplexTerms c) {
@@ -99,8 +99,8 @@ ComplexTerms parts_multiply_add(Graph *graph, ComplexTerms a, ComplexTerms b, Co
                                 : GRAPH_ADD(graph, MULTIPLY_ADD, a.re, a.im, b.re, b.im, c.re, c.im));
     }
     const int minus_im = terms_negate(graph, a.im);
-    const int re = multiply_add(graph, minus_im, b.im, multiply_add(graph, a.re, b.re, c.re));
-    return (ComplexTerms){re, multiply_add(graph, a.im, b.re, multiply_add(graph, a.re, b.im, c.im))};
+    const int re = terms_multiply_add(graph, minus_im, b.im, terms_multiply_add(graph, a.re, b.re, c.re));
+    return (ComplexTerms){re, terms_multiply_add(graph, a.im, b.re, terms_multiply_add(graph, a.re, b.im, c.im))};
 }
 
 static ComplexTerms scaled(Graph *graph, ComplexTerms z, int scale) {
@@ -109,7 +109,7 @@ static ComplexTerms scaled(Graph *graph, ComplexTerms z, int scale) {
 
 int parts_norm(Graph *graph, ComplexTerms z, int scale) {
     z = scale == ZERO ? z : scaled(graph, z, scale);
-    return z.im == ZERO ? multiply(graph, z.re, z.re) : GRAPH_ADD(graph, NORM, z.re, z.im);
+    return z.im == ZERO ? terms_multiply(graph, z.re, z.re) : GRAPH_ADD(graph, NORM, z.re, z.im);
 }
 
 // A complex divisor is scaled first, so that its norm neither overflows nor underflows.
@@ -117,14 +117,14 @@ ComplexTerms parts_divide(Graph *graph, ComplexTerms a, ComplexTerms b) {
     if (b.im == ZERO) {
         const int divisor = without_negative_zero(graph, b.re);
         const int re = GRAPH_ADD(graph, DIVIDE, a.re, divisor);
-        return (ComplexTerms){re, divide(graph, a.im, divisor)};
+        return (ComplexTerms){re, terms_divide(graph, a.im, divisor)};
     }
     const int scale = GRAPH_ADD(graph, UNIT, b.re, b.im);
     const ComplexTerms conjugate = scaled(graph, (ComplexTerms){b.re, terms_negate(graph, b.im)}, scale);
     const ComplexTerms product = parts_multiply_add(graph, a, conjugate, parts_real(ZERO));
     const int norm = parts_norm(graph, conjugate, ZERO);
     const int re = GRAPH_ADD(graph, DIVIDE, product.re, norm);
-    return scaled(graph, (ComplexTerms){re, divide(graph, product.im, norm)}, scale);
+    return scaled(graph, (ComplexTerms){re, terms_divide(graph, product.im, norm)}, scale);
 }
 
 int parts_abs(Graph *graph, ComplexTerms z) {
@@ -133,7 +133,7 @@ int parts_abs(Graph *graph, ComplexTerms z) {
     }
     const int scale = GRAPH_ADD(graph, UNIT, z.re, z.im);
     const int root = GRAPH_ADD(graph, SQRT, parts_norm(graph, z, scale));
-    return multiply(graph, root, GRAPH_ADD(graph, UNIT, scale, scale));
+    return terms_multiply(graph, root, GRAPH_ADD(graph, UNIT, scale, scale));
 }
 
 static bool is_positive(const Graph *graph, ComplexTerms z) {
@@ -142,10 +142,10 @@ static bool is_positive(const Graph *graph, ComplexTerms z) {
 
 int parts_arg(Graph *graph, ComplexTerms z) {
     if (z.im != ZERO) {
-        return call(graph, FUNCTION_arg, z.re, z.im, ZERO).re;
+        return parts_call(graph, FUNCTION_arg, z.re, z.im, ZERO).re;
     }
     const int is_negative = GRAPH_ADD(graph, LESS, z.re, ZERO);
-    return is_positive(graph, z) ? ZERO : terms_select(graph, is_negative, terms_constant(graph, REAL_PI), ZERO);
+    return is_positive(graph, z) ? ZERO : terms_select(graph, is_negative, graph_constant(graph, REAL_PI), ZERO);
 }
 
 ComplexTerms parts_sqrt(Graph *graph, ComplexTerms z) {
@@ -153,7 +153,7 @@ ComplexTerms parts_sqrt(Graph *graph, ComplexTerms z) {
         return parts_real(GRAPH_ADD(graph, SQRT, z.re));
     }
     if (z.im != ZERO) {
-        return call(graph, FUNCTION_sqrt, z.re, z.im, ZERO);
+        return parts_call(graph, FUNCTION_sqrt, z.re, z.im, ZERO);
     }
     const int root = GRAPH_ADD(graph, SQRT, parts_abs(graph, z));
     const int is_negative = GRAPH_ADD(graph, LESS, z.re, ZERO);
@@ -163,12 +163,12 @@ ComplexTerms parts_sqrt(Graph *graph, ComplexTerms z) {
 
 // Returns cos(angle) + i sin(angle).
 static ComplexTerms cis(Graph *graph, int angle) {
-    return angle == ZERO ? parts_real(terms_constant(graph, 1)) : call(graph, FUNCTION_cis, angle, ZERO, ZERO);
+    return angle == ZERO ? parts_real(graph_constant(graph, 1)) : parts_call(graph, FUNCTION_cis, angle, ZERO, ZERO);
 }
 
 // Calls a function whose two results are proportional to the two `factors`, so that a ZERO factor gives a ZERO result.
 static ComplexTerms call_times(Graph *graph, Function function, int a, ComplexTerms factors) {
-    const ComplexTerms results = call(graph, function, a, factors.re, factors.im);
+    const ComplexTerms results = parts_call(graph, function, a, factors.re, factors.im);
     return (ComplexTerms){factors.re == ZERO ? ZERO : results.re, factors.im == ZERO ? ZERO : results.im};
 }
 
@@ -181,7 +181,7 @@ ComplexTerms parts_exp(Graph *graph, ComplexTerms z) {
 }
 
 ComplexTerms parts_log(Graph *graph, ComplexTerms z) {
-    const int re = call(graph, FUNCTION_log, z.re, z.im, ZERO).re;
+    const int re = parts_call(graph, FUNCTION_log, z.re, z.im, ZERO).re;
     return (ComplexTerms){re, parts_arg(graph, z)};
 }
 
@@ -207,8 +207,8 @@ static ComplexTerms power_of_zero(Graph *graph, ComplexTerms base, ComplexTerms 
     if (terms_is_constant(graph, exponent.re, &number) && (number > 0 || number != floor(number))) {
         return zero;
     }
-    const ComplexTerms one = parts_real(terms_constant(graph, 1));
-    const int written_zero = terms_constant(graph, 0);
+    const ComplexTerms one = parts_real(graph_constant(graph, 1));
+    const int written_zero = graph_constant(graph, 0);
     const ComplexTerms reciprocal =
         parts_divide(graph, one, (ComplexTerms){written_zero, base.im == ZERO ? ZERO : written_zero});
     const int is_whole = GRAPH_ADD(graph, EQUAL, GRAPH_ADD(graph, FLOOR, exponent.re), exponent.re);
@@ -236,7 +236,7 @@ ComplexTerms parts_cosh(Graph *graph, ComplexTerms z) {
 
 ComplexTerms parts_tanh(Graph *graph, ComplexTerms z) {
     const ComplexTerms turn = cis(graph, z.im);
-    return z.re == ZERO ? (ComplexTerms){ZERO, divide(graph, turn.im, turn.re)}
+    return z.re == ZERO ? (ComplexTerms){ZERO, terms_divide(graph, turn.im, turn.re)}
                         : call_times(graph, FUNCTION_tanh, z.re, turn);
 }
 
@@ -251,4 +251,54 @@ ComplexTerms parts_cos(Graph *graph, ComplexTerms z) {
 
 ComplexTerms parts_tan(Graph *graph, ComplexTerms z) {
     return swapped(parts_tanh(graph, swapped(z)));
+}
+
+// Returns a*b + c*d.
+static int sum_of_products(Graph *graph, int a, int b, int c, int d) {
+    return terms_multiply_add(graph, a, b, terms_multiply(graph, c, d));
+}
+
+// The formulas of asin and acos are those of Kahan, "Branch cuts for complex elementary functions", 1987. They are
+// built from the roots of 1 - z and 1 + z, and neither cancels digits nor overflows.
+typedef struct {
+    ComplexTerms below, above;
+    int imaginary; // Of asin z, and the negative of that of acos z.
+} ArcRoots;
+
+static ArcRoots arc_roots(Graph *graph, ComplexTerms z) {
+    const ComplexTerms one = parts_real(graph_constant(graph, 1));
+    const ComplexTerms below = parts_sqrt(graph, parts_subtract(graph, one, z));
+    const ComplexTerms above = parts_sqrt(graph, parts_add(graph, one, z));
+    const int sinh = sum_of_products(graph, below.re, above.im, terms_negate(graph, below.im), above.re);
+    return (ArcRoots){below, above, parts_call(graph, FUNCTION_asinh, sinh, ZERO, ZERO).re};
+}
+
+ComplexTerms parts_asin(Graph *graph, ComplexTerms z) {
+    const ArcRoots roots = arc_roots(graph, z);
+    const int cosine =
+        sum_of_products(graph, roots.below.re, roots.above.re, terms_negate(graph, roots.below.im), roots.above.im);
+    return (ComplexTerms){parts_arg(graph, (ComplexTerms){cosine, z.re}), roots.imaginary};
+}
+
+ComplexTerms parts_acos(Graph *graph, ComplexTerms z) {
+    const ArcRoots roots = arc_roots(graph, z);
+    const int half = parts_arg(graph, (ComplexTerms){roots.above.re, roots.below.re});
+    const int re = terms_add(graph, half, half);
+    return (ComplexTerms){re, terms_negate(graph, roots.imaginary)};
+}
+
+// The real part is half the argument of 1 - |z|^2 + 2i re(z). That number is halved, so that its imaginary part cannot
+// overflow, and the sign of re(z) decides the result where its real part does.
+ComplexTerms parts_atan(Graph *graph, ComplexTerms z) {
+    const int one = graph_constant(graph, 1);
+    const int half = graph_constant(graph, 0.5);
+    if (z.im == ZERO) {
+        return parts_real(parts_arg(graph, (ComplexTerms){one, z.re}));
+    }
+    const int below = terms_subtract(graph, one, z.im);
+    const int above = terms_add(graph, one, z.im);
+    const int rest = sum_of_products(graph, below, above, terms_negate(graph, z.re), z.re);
+    const int angle = parts_arg(graph, (ComplexTerms){terms_multiply(graph, rest, half), z.re});
+    const int re = terms_multiply(graph, angle, half);
+    return (ComplexTerms){re, parts_call(graph, FUNCTION_atan_imaginary, z.re, z.im, ZERO).re};
 }

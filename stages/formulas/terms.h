@@ -4,19 +4,23 @@
 
 #include "kernels/code/graph.h"
 
-// The first term of every graph here. A zero that the user writes is a different term, because 0*inf is not zero.
-enum { ZERO = 0 };
-
 // A complex value: the numbers of the terms for its real and imaginary parts.
 typedef struct {
     int re, im;
 } ComplexTerms;
 
-void terms_open(Graph *graph, bool single);
-int terms_constant(Graph *graph, double number);
-// Returns whether the term is a constant. If so, *number is its value.
+// Returns the constant number + low. Only double-double arithmetic keeps `low`.
+int terms_long_constant(Graph *graph, double number, double low);
+// Returns whether the term is a constant. If so, *number is its leading double.
 bool terms_is_constant(const Graph *graph, int term, double *number);
+// Returns whether the term is a constant that a double holds exactly. If so, *number is its value.
+bool terms_is_double(const Graph *graph, int term, double *number);
 int terms_negate(Graph *graph, int a);
+int terms_add(Graph *graph, int a, int b);
+int terms_subtract(Graph *graph, int a, int b);
+int terms_multiply(Graph *graph, int a, int b);
+int terms_multiply_add(Graph *graph, int a, int b, int c);
+int terms_divide(Graph *graph, int a, int b);
 int terms_select(Graph *graph, int mask, int yes, int no);
 // Returns `a` as an output stores it: -0 becomes +0, and any value that is not finite becomes +infinity.
 int terms_result(Graph *graph, int a);
@@ -25,6 +29,8 @@ static inline ComplexTerms parts_real(int re) {
     return (ComplexTerms){re, ZERO};
 }
 
+// Returns both results of a function of elementary.h.
+ComplexTerms parts_call(Graph *graph, Function function, int a, int b, int c);
 ComplexTerms parts_select(Graph *graph, int mask, ComplexTerms yes, ComplexTerms no);
 ComplexTerms parts_negate(Graph *graph, ComplexTerms z);
 ComplexTerms parts_add(Graph *graph, ComplexTerms a, ComplexTerms b);
@@ -46,3 +52,6 @@ ComplexTerms parts_tanh(Graph *graph, ComplexTerms z);
 ComplexTerms parts_sin(Graph *graph, ComplexTerms z);
 ComplexTerms parts_cos(Graph *graph, ComplexTerms z);
 ComplexTerms parts_tan(Graph *graph, ComplexTerms z);
+ComplexTerms parts_asin(Graph *graph, ComplexTerms z);
+ComplexTerms parts_acos(Graph *graph, ComplexTerms z);
+ComplexTerms parts_atan(Graph *graph, ComplexTerms z);

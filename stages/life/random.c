@@ -47,10 +47,14 @@ static const Option table[] = {
 static void draw(const Task *task, Device *device, View slices, uint64_t first, int64_t count) {
     const Options *const options = task->options;
     const BufferType *const type = task->outputs;
-    const Soup soup = {slices,           count * type->layers,
-                       type->size,       SYMMETRIES[options->symmetry].orientations,
-                       type->layers,     (uint64_t)options->first_replica + first,
-                       task->random_key, chance_of(options->density)};
+    const Soup soup = {slices,
+                       count * type->layers,
+                       type->size,
+                       SYMMETRIES[options->symmetry].orientations,
+                       type->layers,
+                       (uint64_t)options->first_replica + first,
+                       task->run.random_key,
+                       chance_of(options->density)};
     RUN_KERNEL(soup, device, &soup, soup_range(&soup));
 }
 

@@ -69,7 +69,7 @@ static uint64_t own_key(const Task *task, Spins spins, bool open) {
                               (uint64_t)type->size.width,
                               (uint64_t)type->size.height,
                               (uint64_t)task->inputs->layers};
-    return XXH3_64bits_withSeed(facts, sizeof facts, task->random_key);
+    return XXH3_64bits_withSeed(facts, sizeof facts, task->run.random_key);
 }
 
 bool thermal_describe(Task *task, Spins spins, Sweeper sweeper) {
@@ -90,7 +90,7 @@ bool thermal_describe(Task *task, Spins spins, Sweeper sweeper) {
         return TASK_FAIL(task, &options->update, "a cluster update takes at most %g spins; write `update: heat-bath`",
                          32.0 * CLUSTERS_MOST_WORDS);
     }
-    thermal->dynamics.key = thermal->has_own_noise ? own_key(task, spins, open) : task->random_key;
+    thermal->dynamics.key = thermal->has_own_noise ? own_key(task, spins, open) : task->run.random_key;
     const CellModel model = {.edges = open ? EDGES_DEAD : EDGES_WRAP,
                              .spins = spins,
                              .animated_option = task->runner->animated_option(task, NULL),

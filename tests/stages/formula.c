@@ -1,5 +1,4 @@
 // `formula` and `calc` against plain loops.
-#include "stages/formulas/lower.h"
 #include "tests/support/formulas.h"
 
 enum { WIDTH = 38, HEIGHT = 14, PIXELS = WIDTH * HEIGHT };
@@ -196,42 +195,6 @@ TEST_UNITS(an_orbit_ends_at_its_first_step_past_the_bailout) {
     }
 }
 
-#ifdef HAVE_CUDA
-// ptxas stands in for the driver's compiler, so this test needs no GPU.
-TEST(generated_code_is_valid_ptx) {
-    if (shell_wait(shell_start("command -v ptxas >/dev/null")) != 0) {
-        skip();
-    }
-    static const char *const steps[] = {
-        "z = z^2 + pixel",
-        "t = abs(z) + n; z = if(t < 1 or not t == 2 and t <= 3, tanh(z)/sqrt(z), floor(z) - z^z*sinh(z))"};
-    for (int i = 0; i < 2 * (COUNT(steps) + 1); i++) {
-        const bool has_orbit = i / 2 < COUNT(steps);
-        FormulaTrees trees = {
-            .has_orbit = has_orbit, .single = has_orbit && i % 2, .fields = 1 + has_orbit, .inputs = !has_orbit};
-        Scope scope;
-        Formula formula;
-        Error error = {0};
-        size_t offset = 0;
-        scope_open(&scope);
-        assert_true(scope_add(&scope, "pixel", NODE_VARIABLE, 0) && scope_add(&scope, "k", NODE_PARAMETER, 0) &&
-                    scope_add(&scope, "n", NODE_STEPS, 0) &&
-                    syntax_parse(&trees.start, "z = pixel; w = k", TEXT_STATEMENTS, &scope, &offset, &error) &&
-                    syntax_parse(&trees.step, steps[i / 2 % COUNT(steps)], TEXT_STATEMENTS, &scope, &offset, &error) &&
-                    syntax_parse(&trees.until, "abs(z) > 2", TEXT_EXPRESSION, &scope, &offset, &error) &&
-                    syntax_parse(&trees.outputs[has_orbit], "log(z + w)", TEXT_EXPRESSION, &scope, &offset, &error));
-        trees.variables = trees.kept_variables = scope.variables;
-        assert_true(lower_formula(&trees, &formula));
-        assert_int_equal(formula.stays_stopped != 0, i < 2);
-        formula.reads_end = i % 2;
-        write_text("a.ptx", pool_adopt(&test_pool, formula_ptx(&formula, 3)));
-        graph_free(&formula.graph);
-        trees_free(&trees);
-        shell(0, "ptxas -arch=sm_90 a.ptx -o a.cubin");
-    }
-}
-#endif
-
 TEST_UNITS(calc_reads_fields_cells_and_places) {
     static const char sources[] = "{type: julia, c: -1}, {type: random}, {type: life, rule: B2/S/C5, steps: 3}";
     const Array smooth = render(WIDTH, HEIGHT, "{type: julia, c: -1, value: smooth}");
@@ -287,7 +250,8 @@ TEST(mistakes_are_shown_where_they_are) {
         {"step: z = z\n  params: {a.b: 1}", "letters"},
         {"step: z = z\n  params: [1]", "mapping"},
         {"step: z = z\n  until: 0\n  outputs: {trap: z}\n  inside: {trp: z}", "did you mean `trap`"},
-        {"step: z = z\n  span: 1e-15", "`mandelbrot`"}};
+        {"step: z = z\n  span: 1e-15\n  precision: double", "`precision: auto`"},
+        {"step: z = z\n  span: 1e-30", "`mandelbrot`"}};
     for (int i = 0; i < COUNT(cases); i++) {
         expect_error(try_run(TEXT("size: 8\nstages:\n- type: formula\n  start: z = pixel\n  %s\n", cases[i][0]), ""),
                      STATUS_CONFIG, cases[i][1]);

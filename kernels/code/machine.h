@@ -1,0 +1,81 @@
+// The state of the CPU's interpreter (interpreter.h), and the parts of it that do not depend on the precision.
+#pragma once
+
+#include "kernels/code/bytecode.h"
+#include "kernels/device/device.h"
+
+enum { MOST_LANES = SLOT_BYTES / sizeof(float) };
+
+typedef struct {
+    char *slots;
+    size_t bytes; // The bytes of each slot that are in use: a multiple of GROUP_BYTES.
+    const Environment *environment;
+    const Cancel *cancel; // Ends every loop.
+    // A lane has completed now - began[lane] steps.
+    uint32_t now, began[MOST_LANES];
+    int32_t columns[MOST_LANES], rows[MOST_LANES], slices[MOST_LANES];
+    // A stack of the running loops, which all lanes take in step. loops[0] stands for no loop, and stays zero.
+    int depth;
+    struct {
+        uint32_t turn;
+        uint64_t stream;
+    } loops[GRAPH_DEEPEST_LOOP + 1];
+} Machine;
+
+// Returns `has_lanes`: whether the loop runs.
+PORTABLE bool machine_begin_loop(Machine *machine, bool has_lanes) {
+    machine->loops[machine->depth + 1].turn = 0;
+    machine->loops[machine->depth + 1].stream = machine->loops[machine->depth].stream * STREAM_FACTOR + 1;
+    machine->depth += has_lanes;
+    return has_lanes;
+}
+
+// Returns whether the loop takes another turn.
+PORTABLE bool machine_end_turn(Machine *machine, bool has_lanes, uint32_t turns) {
+    machine->loops[machine->depth].stream++;
+    const bool goes_on = has_lanes && ++machine->loops[machine->depth].turn < turns && !cancel_signal(machine->cancel);
+    machine->depth -= !goes_on;
+    return goes_on;
+}
+
+// Fetches each lane's pixel of an input, at an offset. Most often the lanes are one run of a row, which is copied.
+static inline void machine_read(const Machine *machine, int index, int dx, int dy, size_t lanes, uint64_t *words) {
+    const InputPicture input = machine->environment->inputs[index];
+    const int x = machine->columns[0] + dx;
+    const int y = machine->rows[0] + dy;
+    int32_t differences = 0;
+    for (size_t i = 0; i < lanes; i++) {
+        differences |= (machine->columns[i] ^ (machine->columns[0] + (int)i)) | (machine->rows[i] ^ machine->rows[0]) |
+                       (machine->slices[i] ^ machine->slices[0]);
+    }
+    if (!differences && input.view.kind != KIND_CELLS && rect_holds(input.direct, x, y) &&
+        rect_holds(input.direct, x + (int)lanes - 1, y)) {
+        memcpy(words, (const char *)field_at(&input.view, x, y) + (size_t)machine->slices[0] * input.slice_bytes,
+               lanes * sizeof *words);
+        return;
+    }
+    for (size_t i = 0; i < lanes; i++) {
+        words[i] = input_read(&input, machine->slices[i], machine->columns[i] + dx, machine->rows[i] + dy);
+    }
+}
+
+// The SamplePlaces and the Corners of all lanes.
+typedef struct {
+    double lefts[MOST_LANES], tops[MOST_LANES], across[MOST_LANES], down[MOST_LANES];
+    uint64_t words[4][MOST_LANES];
+} LaneSamples;
+
+static inline void machine_fetch_corners(const Machine *machine, const InputPicture *input, size_t lanes,
+                                         LaneSamples *samples) {
+    for (size_t i = 0; i < lanes; i++) {
+        const Corners corners = input_corners(input, machine->slices[i], samples->lefts[i], samples->tops[i]);
+        for (int corner = 0; corner < 4; corner++) {
+            samples->words[corner][i] = corners.words[corner];
+        }
+    }
+}
+
+PORTABLE Corners lane_corners(const LaneSamples *samples, size_t lane) {
+    return (Corners){
+        {samples->words[0][lane], samples->words[1][lane], samples->words[2][lane], samples->words[3][lane]}};
+}
