@@ -35,7 +35,7 @@ QUERY(solid_noise) {
 }
 
 static __device__ __forceinline__ uint64_t read_word(const InputPicture *input, CallSite site, double dx, double dy) {
-    return input_read(input, site.slice, site.column + __double2int_rn(dx), site.row + __double2int_rn(dy));
+    return input_at(input, site.slice, site.column + __double2int_rn(dx), site.row + __double2int_rn(dy));
 }
 
 QUERY(read) {

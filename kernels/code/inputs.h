@@ -51,7 +51,7 @@ PORTABLE uint64_t input_word(const InputPicture *input, int slice, int x, int y)
 #endif
 }
 
-PORTABLE uint64_t input_read(const InputPicture *input, int slice, int x, int y) {
+PORTABLE uint64_t input_at(const InputPicture *input, int slice, int x, int y) {
     if (!rect_holds(input->direct, x, y)) {
         x = edge_fold(x, input->size.width, input->edges);
         y = edge_fold(y, input->size.height, input->edges);

@@ -55,7 +55,7 @@ static inline void machine_read(const Machine *machine, int index, int dx, int d
         return;
     }
     for (size_t i = 0; i < lanes; i++) {
-        words[i] = input_read(&input, machine->slices[i], machine->columns[i] + dx, machine->rows[i] + dy);
+        words[i] = input_at(&input, machine->slices[i], machine->columns[i] + dx, machine->rows[i] + dy);
     }
 }
 
