@@ -1,4 +1,5 @@
-// The device functions that generated PTX can call. ptx_expand drops the unused ones.
+// The device functions that generated PTX can call. Their arguments are scalars and their results 64-bit words, as
+// ptx_calls.h needs.
 #pragma once
 
 #include "kernels/code/environment.h"
@@ -10,59 +11,86 @@
     }
 FUNCTION_TABLE(FUNCTION_DEFINE)
 
-// The operations of graph.h that read the Environment. They have one signature, and the driver's compiler removes what
-// a function does not use. `index` is the term's, and a to c are its operands.
-#define QUERY(name)                                                                                                    \
-    extern "C" __device__ Quad call_##name(const Environment *environment, CallSite site, uint32_t index, double a,    \
-                                           double b, double c)
-
-QUERY(random) {
-    const Complex both = random_fractions(environment->random_key, site, index, false);
-    return Quad{{both.re, both.im}};
+// Hides how an argument is used. nvcc would otherwise load only a part of it, or widen it while loading, and neither
+// can be inlined as a move.
+static __device__ __forceinline__ uint32_t whole(uint32_t word) {
+    asm("" : "+r"(word));
+    return word;
 }
 
-QUERY(random_single) {
-    const Complex both = random_fractions(environment->random_key, site, index, true);
-    return Quad{{both.re, both.im}};
+static __device__ __forceinline__ uint64_t whole(uint64_t word) {
+    asm("" : "+l"(word));
+    return word;
 }
 
-QUERY(flat_noise) {
-    return Quad{{noise_at(environment->noise_key, a, b, 0, false)}};
+extern "C" __device__ Complex call_random(uint64_t key, uint64_t stream, uint32_t slice, uint32_t column, uint32_t row,
+                                          uint32_t steps, uint32_t call, uint32_t single) {
+    const CallSite site = {whole(stream), (int)whole(slice), (int)whole(column), (int)whole(row), whole(steps)};
+    return random_fractions(whole(key), site, whole(call), whole(single));
 }
 
-QUERY(solid_noise) {
-    return Quad{{noise_at(environment->noise_key, a, b, c, true)}};
+extern "C" __device__ Complex call_flat_noise(uint64_t key, double a, double b, double c) {
+    return Complex{noise_at(whole(key), a, b, 0, false), 0};
 }
+
+extern "C" __device__ Complex call_solid_noise(uint64_t key, double a, double b, double c) {
+    return Complex{noise_at(whole(key), a, b, c, true), 0};
+}
+
+// A function that reads an input gets the InputPicture word by word. The input's kind comes again as a constant, so
+// that the code for other kinds is dropped.
+#define INPUT_WORDS(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10) DO(11) DO(12) DO(13) DO(14)
+#define WORD_ARGUMENT(i) uint64_t word##i,
+#define WORD_VALUE(i) whole(word##i),
+#define INPUT_FUNCTION(name, input_kind)                                                                               \
+    extern "C" __device__ Quad call_##name(INPUT_WORDS(WORD_ARGUMENT) uint32_t kind, uint32_t slice, uint32_t column,  \
+                                           uint32_t row, double a, double b) {                                         \
+        const uint64_t words[] = {INPUT_WORDS(WORD_VALUE)};                                                            \
+        InputPicture input;                                                                                            \
+        static_assert(sizeof input == sizeof words, "each word is an argument");                                       \
+        memcpy(&input, words, sizeof input);                                                                           \
+        input.view.kind = (Kind)(input_kind);                                                                          \
+        return name(&input, CallSite{0, (int)whole(slice), (int)whole(column), (int)whole(row), 0}, a, b);             \
+    }
 
 static __device__ __forceinline__ uint64_t read_word(const InputPicture *input, CallSite site, double dx, double dy) {
     return input_at(input, site.slice, site.column + __double2int_rn(dx), site.row + __double2int_rn(dy));
 }
 
-QUERY(read) {
-    return Quad{{real_from_bits(read_word(&environment->inputs[index], site, a, b))}};
+static __device__ __forceinline__ Quad read_number(const InputPicture *input, CallSite site, double dx, double dy) {
+    return Quad{{real_from_bits(read_word(input, site, dx, dy))}};
 }
 
-QUERY(read_color) {
-    InputPicture input = environment->inputs[index];
-    input.view.kind = KIND_IMAGE;
-    return word_color(read_word(&input, site, a, b));
+static __device__ __forceinline__ Quad read_color(const InputPicture *input, CallSite site, double dx, double dy) {
+    site.slice = 0;
+    return word_color(read_word(input, site, dx, dy));
 }
 
-QUERY(sample) {
-    const InputPicture *const input = &environment->inputs[index];
-    const SamplePlace x = input_locate(input, a, input->size.width);
-    const SamplePlace y = input_locate(input, b, input->size.height);
-    return Quad{{corners_number(input_corners(input, site.slice, x.first, y.first), x.share, y.share)}};
+static __device__ __forceinline__ Quad sample_number(const InputPicture *input, CallSite site, double re, double im) {
+    const SamplePlace x = input_locate(input, &input->across, re);
+    const SamplePlace y = input_locate(input, &input->down, im);
+    return Quad{{corners_number(input_corners(input, site.slice, x, y), x.share, y.share)}};
 }
 
-QUERY(sample_color) {
-    InputPicture input = environment->inputs[index];
-    input.view.kind = KIND_IMAGE;
-    const SamplePlace x = input_locate(&input, a, input.size.width);
-    const SamplePlace y = input_locate(&input, b, input.size.height);
-    return corners_color(input_corners(&input, 0, x.first, y.first), x.share, y.share);
+static __device__ __forceinline__ Quad sample_color(const InputPicture *input, CallSite, double re, double im) {
+    const SamplePlace x = input_locate(input, &input->across, re);
+    const SamplePlace y = input_locate(input, &input->down, im);
+    return corners_color(input_corners(input, 0, x, y), x.share, y.share);
 }
 
-extern "C" __device__ Pixel call_pixel(double red, double green, double blue, double alpha) {
-    return pixel_of_shares(red, green, blue, alpha);
+INPUT_FUNCTION(read_number, whole(kind))
+INPUT_FUNCTION(read_color, KIND_IMAGE)
+INPUT_FUNCTION(sample_number, whole(kind))
+INPUT_FUNCTION(sample_color, KIND_IMAGE)
+
+// The result is a struct, as those of the other functions are.
+struct PixelBits {
+    uint64_t bits;
+};
+
+extern "C" __device__ PixelBits call_pixel(double red, double green, double blue, double alpha) {
+    const Pixel pixel = pixel_of_shares(red, green, blue, alpha);
+    PixelBits result;
+    memcpy(&result, &pixel, sizeof result);
+    return result;
 }

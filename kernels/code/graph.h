@@ -48,9 +48,9 @@ typedef enum {
     OP_RANDOM, // Two fractions for the call `index`, in the loop a, at the completed steps plus `constant`.
     OP_FLAT_NOISE,
     OP_SOLID_NOISE,
-    OP_READ, // Input number `index` at the offset (a, b), which is the same for all pixels.
+    OP_READ, // Input number `index`, of the Kind `constant`, at the offset (a, b), which all pixels share.
     OP_READ_COLOR,
-    OP_SAMPLE, // Input number `index` at the place a + ib.
+    OP_SAMPLE, // The same at the place a + ib.
     OP_SAMPLE_COLOR,
     // These yield masks.
     OP_LESS,

@@ -6,36 +6,55 @@
 
 typedef enum { EDGE_CLAMP, EDGE_WRAP, EDGE_MIRROR, EDGE_ZERO } EdgeMode;
 
+// One axis of an input.
+typedef struct {
+    // The picture repeats after `period` pixels, and is mirrored past half of `mirror`. `per_period` is zero if the
+    // picture does not repeat, and `mirror` is infinite if it is not mirrored.
+    double period, per_period, mirror;
+    int length;
+    int first, count; // The pixels that are read as they are. The edge mode decides what lies outside.
+    int has_zeros;    // Whether that mode is EDGE_ZERO.
+} InputAxis;
+
 typedef struct {
     View view;
     size_t slice_bytes; // From one slice to the next, or zero if one slice serves them all.
-    Size size;
-    Rect direct; // The part of the view that is read as it is. `edges` decides what lies outside.
-    EdgeMode edges;
+    InputAxis across, down;
 } InputPicture;
+
+PORTABLE InputAxis input_axis(int length, int first, int count, EdgeMode edges) {
+    const double period = edges == EDGE_MIRROR ? 2.0 * length : length;
+    const InputAxis axis = {period,
+                            edges == EDGE_WRAP || edges == EDGE_MIRROR ? 1 / period : 0,
+                            edges == EDGE_MIRROR ? period - 1 : (double)INFINITY,
+                            length,
+                            first,
+                            count,
+                            edges == EDGE_ZERO};
+    return axis;
+}
 
 // The results of a program's call: a colour's red, green, blue and alpha from 0 to 1, or fewer numbers.
 typedef struct {
     double parts[4];
 } Quad;
 
-// Returns the column or the row that stands for `at` on a side of `length` pixels.
-PORTABLE int edge_fold(int at, int length, EdgeMode edges) {
-    if ((unsigned)at < (unsigned)length || edges == EDGE_ZERO) {
-        return at;
-    }
-    if (edges == EDGE_CLAMP) {
-        return at < 0 ? 0 : length - 1;
-    }
-    const int rest = modulo(at, edges == EDGE_WRAP ? length : 2 * length);
-    return rest < length ? rest : 2 * length - 1 - rest;
+PORTABLE bool axis_holds(const InputAxis *axis, int at) {
+    return (unsigned)at - (unsigned)axis->first < (unsigned)axis->count;
 }
 
-// Returns zero outside input->direct.
-PORTABLE uint64_t input_word(const InputPicture *input, int slice, int x, int y) {
-    if (!rect_holds(input->direct, x, y)) {
-        return 0;
-    }
+enum { NO_PIXEL = INT32_MIN };
+
+// Returns the column or the row that stands for the whole number `at`, or NO_PIXEL where there is a zero. The quotient
+// is of the pixel's middle, so that its rounding cannot matter. Any `at`, even NaN, gives a pixel that can be read.
+PORTABLE int axis_fold(const InputAxis *axis, double at) {
+    const double rest = fma(-floor((at + 0.5) * axis->per_period), axis->period, at);
+    const double folded = real_clamp(MIN(axis->mirror - rest, rest), axis->first, axis->first + axis->count - 1);
+    const int pixel = (int)folded;
+    return axis->has_zeros & (folded != at) ? (int)NO_PIXEL : pixel;
+}
+
+PORTABLE uint64_t input_load(const InputPicture *input, int slice, int x, int y) {
     View view = input->view;
     view.data = (char *)view.data + (size_t)(unsigned)slice * input->slice_bytes;
     if (view.kind == KIND_CELLS) {
@@ -51,12 +70,20 @@ PORTABLE uint64_t input_word(const InputPicture *input, int slice, int x, int y)
 #endif
 }
 
+// Takes a column and a row from axis_fold.
+PORTABLE uint64_t input_folded(const InputPicture *input, int slice, int x, int y) {
+    return x == NO_PIXEL || y == NO_PIXEL ? 0 : input_load(input, slice, x, y);
+}
+
 PORTABLE uint64_t input_at(const InputPicture *input, int slice, int x, int y) {
-    if (!rect_holds(input->direct, x, y)) {
-        x = edge_fold(x, input->size.width, input->edges);
-        y = edge_fold(y, input->size.height, input->edges);
+    if (!(axis_holds(&input->across, x) & axis_holds(&input->down, y))) {
+        x = axis_fold(&input->across, x);
+        y = axis_fold(&input->down, y);
+        if (x == NO_PIXEL || y == NO_PIXEL) {
+            return 0;
+        }
     }
-    return input_word(input, slice, x, y);
+    return input_load(input, slice, x, y);
 }
 
 PORTABLE double word_channel(uint64_t word, int channel) {
@@ -69,30 +96,21 @@ PORTABLE Quad word_color(uint64_t word) {
     return color;
 }
 
-// Where a sample lies along one axis: `share` of the way from the pixel `first`, a whole number, to the next.
+// Where a sample lies along one axis: `share` of the way from the first of two folded pixels to the second.
 typedef struct {
-    double first, share;
+    int first, second;
+    double share;
 } SamplePlace;
 
 // `place` is 0 in the middle of the side, and the picture's shorter side runs from -1 to 1. The position is rounded to
 // 2^-26 pixels, so that a pixel's own centre takes nothing from its neighbours, which may be infinite.
-PORTABLE SamplePlace input_locate(const InputPicture *input, double place, int length) {
-    const double half = 0.5 * MIN(input->size.width, input->size.height);
-    const double position = fma(place, half, 0.5 * (length - 1)) + 0x1.8p26 - 0x1.8p26;
+PORTABLE SamplePlace input_locate(const InputPicture *input, const InputAxis *axis, double place) {
+    const double half = 0.5 * MIN(input->across.length, input->down.length);
+    const double position = fma(place, half, 0.5 * (axis->length - 1)) + 0x1.8p26 - 0x1.8p26;
     const bool is_nearest = input->view.kind == KIND_CELLS;
     const double first = floor(is_nearest ? position + 0.5 : position);
-    const SamplePlace located = {first, is_nearest ? 0 : position - first};
+    const SamplePlace located = {axis_fold(axis, first), axis_fold(axis, first + 1), is_nearest ? 0 : position - first};
     return located;
-}
-
-// Converts a whole number of any size to an int that `edges` treats alike.
-PORTABLE int edge_reduce(double at, int length, EdgeMode edges) {
-    if (fabs(at) < 0x1p30) {
-        return (int)at;
-    }
-    return edges == EDGE_WRAP || edges == EDGE_MIRROR ? (int)((int64_t)real_clamp(at, -0x1p62, 0x1p62) % (2 * length))
-           : at > 0                                   ? 1 << 30
-                                                      : -(1 << 30);
 }
 
 // The four pixels around a sample, row by row.
@@ -100,17 +118,11 @@ typedef struct {
     uint64_t words[4];
 } Corners;
 
-PORTABLE Corners input_corners(const InputPicture *input, int slice, double left, double top) {
-    const int x = edge_reduce(left, input->size.width, input->edges);
-    const int y = edge_reduce(top, input->size.height, input->edges);
-    const int columns[] = {edge_fold(x, input->size.width, input->edges),
-                           edge_fold(x + 1, input->size.width, input->edges)};
-    const int rows[] = {edge_fold(y, input->size.height, input->edges),
-                        edge_fold(y + 1, input->size.height, input->edges)};
+PORTABLE Corners input_corners(const InputPicture *input, int slice, SamplePlace x, SamplePlace y) {
     Corners corners;
     UNROLL
     for (int i = 0; i < 4; i++) {
-        corners.words[i] = input_word(input, slice, columns[i % 2], rows[i / 2]);
+        corners.words[i] = input_folded(input, slice, i % 2 ? x.second : x.first, i / 2 ? y.second : y.first);
     }
     return corners;
 }

@@ -105,14 +105,16 @@ static void OF_REAL(interpret_sample)(const Machine *machine, const Instruction 
     Scalar *const result = LANES(instruction->results[0]);
     LaneSamples at;
     EACH_LANE {
-        const SamplePlace x = input_locate(&input, (double)a[i], input.size.width);
-        const SamplePlace y = input_locate(&input, (double)b[i], input.size.height);
-        at.lefts[i] = x.first;
-        at.tops[i] = y.first;
+        const SamplePlace x = input_locate(&input, &input.across, (double)a[i]);
+        const SamplePlace y = input_locate(&input, &input.down, (double)b[i]);
+        at.columns[0][i] = x.first;
+        at.columns[1][i] = x.second;
+        at.rows[0][i] = y.first;
+        at.rows[1][i] = y.second;
         at.across[i] = x.share;
         at.down[i] = y.share;
     }
-    machine_fetch_corners(machine, &input, lanes, &at);
+    machine_fetch_corners(machine, input, lanes, &at);
     if (instruction->operation == OP_SAMPLE_COLOR) {
         GIVE_COLORS(corners_color(lane_corners(&at, i), at.across[i], at.down[i]))
     } else {

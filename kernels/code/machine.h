@@ -48,8 +48,8 @@ static inline void machine_read(const Machine *machine, int index, int dx, int d
         differences |= (machine->columns[i] ^ (machine->columns[0] + (int)i)) | (machine->rows[i] ^ machine->rows[0]) |
                        (machine->slices[i] ^ machine->slices[0]);
     }
-    if (!differences && input.view.kind != KIND_CELLS && rect_holds(input.direct, x, y) &&
-        rect_holds(input.direct, x + (int)lanes - 1, y)) {
+    if (!differences && input.view.kind != KIND_CELLS && axis_holds(&input.down, y) && axis_holds(&input.across, x) &&
+        axis_holds(&input.across, x + (int)lanes - 1)) {
         memcpy(words, (const char *)field_at(&input.view, x, y) + (size_t)machine->slices[0] * input.slice_bytes,
                lanes * sizeof *words);
         return;
@@ -61,14 +61,17 @@ static inline void machine_read(const Machine *machine, int index, int dx, int d
 
 // The SamplePlaces and the Corners of all lanes.
 typedef struct {
-    double lefts[MOST_LANES], tops[MOST_LANES], across[MOST_LANES], down[MOST_LANES];
+    int columns[2][MOST_LANES], rows[2][MOST_LANES];
+    double across[MOST_LANES], down[MOST_LANES];
     uint64_t words[4][MOST_LANES];
 } LaneSamples;
 
-static inline void machine_fetch_corners(const Machine *machine, const InputPicture *input, size_t lanes,
+static inline void machine_fetch_corners(const Machine *machine, InputPicture input, size_t lanes,
                                          LaneSamples *samples) {
     for (size_t i = 0; i < lanes; i++) {
-        const Corners corners = input_corners(input, machine->slices[i], samples->lefts[i], samples->tops[i]);
+        const Corners corners =
+            input_corners(&input, machine->slices[i], (SamplePlace){samples->columns[0][i], samples->columns[1][i], 0},
+                          (SamplePlace){samples->rows[0][i], samples->rows[1][i], 0});
         for (int corner = 0; corner < 4; corner++) {
             samples->words[corner][i] = corners.words[corner];
         }

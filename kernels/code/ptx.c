@@ -1,10 +1,11 @@
 #include "kernels/code/ptx.h"
 
+#include "kernels/code/ptx_calls.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-_Static_assert(offsetof(Environment, parameters) == 0 && sizeof(CallSite) == 24 && sizeof(Quad) == 32,
-               "the generated code states these offsets and sizes");
+_Static_assert(offsetof(Environment, parameters) == 0, "the generated code reads the parameters there");
 
 // The PTX for each simple operation. $a to $f are the operands, $r and $s the results, $t the type, $w its width in
 // bits and $i the term's index.
@@ -62,24 +63,6 @@ static const char *const TYPED_PATTERNS[][2] = {
                       "testp.finite.f32 $r, $c; selp.f32 %real0, 0f7f7fffff, 0f7f800000, $r; abs.f32 %real1, $b; "
                       "setp.gtu.or.f32 $r, %real1, %real0, $a;"}};
 
-// Removes each device function whose name, which begins with `call_`, occurs only in its definition. The driver's
-// compiler would drop them too, but only after parsing them.
-static void drop_unused_functions(char *text) {
-    for (char *begin = text; (begin = strstr(begin, "\n.func"));) {
-        const char *const name = memmem(begin, strcspn(begin + 1, "\n"), "call_", strlen("call_"));
-        const char *const end = name ? strstr(name, "\n}\n") : NULL;
-        char call[40] = "";
-        if (end) {
-            snprintf(call, sizeof call, " %.*s, (", (int)strcspn(name, "("), name);
-        }
-        if (!end || strstr(text, call)) {
-            begin++;
-        } else {
-            memmove(begin, end + 2, strlen(end + 2) + 1);
-        }
-    }
-}
-
 char *ptx_expand(const char *template_code, void (*fill)(const void *context, const Hook *hook, FILE *code),
                  const void *context) {
     static const char mark[] = "HOOK ";
@@ -103,12 +86,9 @@ char *ptx_expand(const char *template_code, void (*fill)(const void *context, co
     }
     fputs(at, code);
     const bool failed = ferror(code);
-    if (fclose(code) != 0 || failed) {
-        free(text);
-        return NULL;
-    }
-    drop_unused_functions(text);
-    return text;
+    char *const resolved = fclose(code) != 0 || failed ? NULL : ptx_resolve_calls(text);
+    free(text);
+    return resolved;
 }
 
 const char *ptx_type(const Graph *graph) {
@@ -119,7 +99,7 @@ void ptx_declare(const Graph *graph, int variables, FILE *code) {
     fprintf(code, ".reg .%s %%term<%d>, %%variable<%d>, %%real<2>;\n", ptx_type(graph), graph->count, variables);
     fprintf(code, ".reg .pred %%mask<%d>, %%more;\n.reg .b32 %%steps, %%slice, %%column, %%row, %%word<3>;\n",
             graph->count);
-    fputs(".reg .f64 %double0;\n.reg .b64 %environment, %bits, %stream0;\nmov.b64 %stream0, 0;\n", code);
+    fputs(".reg .f64 %double<4>;\n.reg .b64 %given<16>, %result<4>, %stream0;\nmov.b64 %stream0, 0;\n", code);
 }
 
 static void put_field(const Graph *graph, int number, char field, FILE *code) {
@@ -146,52 +126,56 @@ static void put_pattern(const Graph *graph, int number, FILE *code) {
     }
 }
 
-static void put_as_double(const Graph *graph, int term, FILE *code) {
-    fprintf(code, "%s %%double0, %%term%d; ", graph_is_single(graph) ? "cvt.f64.f32" : "mov.f64", term);
-}
-
-// Declares a call's arguments a, b and so on, and sets them to `count` terms as doubles.
-static void put_arguments(const Graph *graph, const int *terms, int count, FILE *code) {
+// Sets %double0 and onwards to `count` terms.
+static void put_as_doubles(const Graph *graph, const int *terms, int count, FILE *code) {
     for (int i = 0; i < count; i++) {
-        put_as_double(graph, terms[i], code);
-        fprintf(code, ".param .b64 %c; st.param.f64 [%c], %%double0; ", 'a' + i, 'a' + i);
+        fprintf(code, "%s %%double%d, %%term%d; ", graph_is_single(graph) ? "cvt.f64.f32" : "mov.f64", i, terms[i]);
     }
 }
 
 #define FUNCTION_NAME(name, cost) #name,
 
+// Begins a call whose first arguments are `bytes` of the Environment, from `offset` on.
+static void put_call_head(const char *name, int results, size_t offset, size_t bytes, FILE *code) {
+    for (size_t word = 0; word < bytes / 8; word++) {
+        fprintf(code, "ld.param.u64 %%given%zu, [kernel_param_0+%zu]; ", word, offset + 8 * word);
+    }
+    fprintf(code, "\nCALL call_%s %d", name, results);
+    for (size_t word = 0; word < bytes / 8; word++) {
+        fprintf(code, " 64:%%given%zu", word);
+    }
+}
+
 // Calls a function of functions.cuh.
 static void put_call(const Graph *graph, int number, FILE *code) {
     static const char *const functions[] = {FUNCTION_TABLE(FUNCTION_NAME)};
-    static const char *const queries[] = {[OP_RANDOM] = "random",
-                                          [OP_FLAT_NOISE] = "flat_noise",
-                                          [OP_SOLID_NOISE] = "solid_noise",
-                                          [OP_READ] = "read",
+    static const char *const readers[] = {[OP_READ] = "read_number",
                                           [OP_READ_COLOR] = "read_color",
-                                          [OP_SAMPLE] = "sample",
+                                          [OP_SAMPLE] = "sample_number",
                                           [OP_SAMPLE_COLOR] = "sample_color"};
     const Term *const term = graph_term(graph, number);
-    const bool is_random = term->operation == OP_RANDOM;
-    fputs("{ ", code);
-    put_arguments(graph, is_random ? (const int[]){ZERO, ZERO, ZERO} : term->operands, 3, code);
-    if (term->operation == OP_CALL) {
-        fprintf(code, ".param .align 8 .b8 result[16]; call (result), call_%s, (a, b, c); ", functions[term->index]);
+    const Operation operation = term->operation;
+    put_as_doubles(graph, term->operands, operation == OP_RANDOM ? 0 : 3, code);
+    if (operation == OP_RANDOM) {
+        fprintf(code, "add.u32 %%word0, %%steps, %d; ", (int)term->constant);
+        put_call_head("random", 2, offsetof(Environment, random_key), sizeof(uint64_t), code);
+        fprintf(code, " 64:%%stream%d 32:%%slice 32:%%column 32:%%row 32:%%word0 32:%d 32:%d\n", term->operands[0],
+                term->index, graph_is_single(graph));
+    } else if (operation >= OP_READ) {
+        put_call_head(readers[operation], 4, offsetof(Environment, inputs) + (size_t)term->index * sizeof(InputPicture),
+                      sizeof(InputPicture), code);
+        fprintf(code, " 32:%d 32:%%slice 32:%%column 32:%%row 64:%%double0 64:%%double1\n", (int)term->constant);
     } else {
-        fprintf(code,
-                ".param .b64 environment; st.param.b64 [environment], %%environment; "
-                ".param .align 8 .b8 site[24]; st.param.b64 [site], %%stream%d; st.param.b32 [site+8], %%slice; "
-                "st.param.b32 [site+12], %%column; st.param.b32 [site+16], %%row; "
-                "add.u32 %%word0, %%steps, %d; st.param.b32 [site+20], %%word0; "
-                ".param .b32 index; st.param.b32 [index], %d; .param .align 8 .b8 result[32]; "
-                "call (result), call_%s%s, (environment, site, index, a, b, c); ",
-                is_random ? term->operands[0] : 0, (int)term->constant, term->index, queries[term->operation],
-                is_random && graph_is_single(graph) ? "_single" : "");
+        put_call_head(operation == OP_CALL         ? functions[term->index]
+                      : operation == OP_FLAT_NOISE ? "flat_noise"
+                                                   : "solid_noise",
+                      2, offsetof(Environment, noise_key), operation == OP_CALL ? 0 : sizeof(uint64_t), code);
+        fputs(" 64:%double0 64:%double1 64:%double2\n", code);
     }
     for (int i = 0; i < OPERATIONS[term->operation].results; i++) {
-        fprintf(code, "ld.param.f64 %%double0, [result+%d]; %s %%term%d, %%double0; ", 8 * i,
-                graph_is_single(graph) ? "cvt.rn.f32.f64" : "mov.f64", number + i);
+        fprintf(code, "%s %%term%d, %%result%d; ", graph_is_single(graph) ? "cvt.rn.f32.f64" : "mov.f64", number + i,
+                i);
     }
-    putc('}', code);
 }
 
 // A loop is a block of its own, so that its registers and labels can be written several times in one kernel. The
@@ -250,14 +234,8 @@ void ptx_compute(const Graph *graph, const bool *needed, bool uniform, FILE *cod
 }
 
 void ptx_output(const Graph *graph, const int *parts, bool is_color, FILE *code) {
-    if (is_color) {
-        fputs("{ ", code);
-        put_arguments(graph, parts, 4, code);
-        fputs(
-            ".param .align 8 .b8 result[8]; call (result), call_pixel, (a, b, c, d); ld.param.b64 %bits, [result]; }\n",
-            code);
-    } else {
-        put_as_double(graph, parts[0], code);
-        fputs("mov.b64 %bits, %double0;\n", code);
-    }
+    put_as_doubles(graph, parts, is_color ? 4 : 1, code);
+    fputs(is_color ? "\nCALL call_pixel 1 64:%double0 64:%double1 64:%double2 64:%double3\n"
+                   : "mov.b64 %result0, %double0;\n",
+          code);
 }

@@ -18,7 +18,7 @@ static void put_give(const Formula *formula, int variable, const char *value, FI
             value);
 }
 
-static void put_declarations(const FormulaCode *wanted, const char *environment, FILE *code) {
+static void put_declarations(const FormulaCode *wanted, FILE *code) {
     const Formula *const formula = wanted->formula;
     bool needed[GRAPH_MOST_TERMS] = {false};
     formula_mark_assignment(formula, &formula->start, needed);
@@ -26,7 +26,7 @@ static void put_declarations(const FormulaCode *wanted, const char *environment,
     needed[formula->stays_stopped] = true;
     formula_mark_fields(formula, wanted->fields, needed);
     ptx_declare(&formula->graph, formula->variables, code);
-    fprintf(code, ".reg .b64 %%address;\n.reg .pred %%wanted;\nmov.b64 %%environment, %s;\n", environment);
+    fputs(".reg .b64 %address;\n.reg .pred %wanted;\n", code);
     for (int variable = 0; variable < formula->variables; variable++) {
         put_give(formula, variable, "0d0000000000000000", code);
     }
@@ -184,7 +184,7 @@ static void put_outputs(const FormulaCode *wanted, const Hook *hook, FILE *code)
                     offsetof(FormulaJob, fields) + (size_t)field * sizeof(void *));
             fprintf(code,
                     "setp.ne.u64 %%wanted, %%address, 0; cvta.to.global.u64 %%address, %%address;\n"
-                    "mad.lo.u64 %%address, %s, 8, %%address; @%%wanted st.global.b64 [%%address], %%bits;\n",
+                    "mad.lo.u64 %%address, %s, 8, %%address; @%%wanted st.global.b64 [%%address], %%result0;\n",
                     hook->operands[0]);
         }
     }
@@ -194,7 +194,7 @@ static void fill(const void *context, const Hook *hook, FILE *code) {
     const FormulaCode *const wanted = context;
     const Formula *const formula = wanted->formula;
     if (strcmp(hook->name, "declare") == 0) {
-        put_declarations(wanted, hook->operands[0], code);
+        put_declarations(wanted, code);
     } else if (strcmp(hook->name, "point") == 0) {
         put_give(formula, VARIABLE_RE, hook->operands[0], code);
         put_give(formula, VARIABLE_IM, hook->operands[1], code);

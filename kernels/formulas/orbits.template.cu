@@ -11,7 +11,7 @@ static __device__ __forceinline__ QueuedOrbit *queued(const FormulaJob *job, con
 
 extern "C" __global__ void __launch_bounds__(PASS_THREADS)
     kernel(const __grid_constant__ FormulaJob job, const __grid_constant__ Pass pass) {
-    HOOK("declare %0", ::"l"(&job.environment));
+    HOOK("declare");
     const bool is_first = !pass.queue;
     EACH_ITEM_OF(pass, item) {
         QueuedOrbit orbit = {pass_pixel(&pass).x, pass_pixel(&pass).y + (int)item};

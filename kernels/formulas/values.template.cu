@@ -6,7 +6,7 @@
 
 extern "C" __global__ void __launch_bounds__(PASS_THREADS)
     kernel(const __grid_constant__ FormulaJob job, const __grid_constant__ Pass pass) {
-    HOOK("declare %0", ::"l"(&job.environment));
+    HOOK("declare");
     EACH_PIXEL_OF(pass, column, row) {
         const int slice = formula_slice(&job, row);
         HOOK("place %0 %1 %2", ::"r"(slice), "r"(column), "r"(row - slice * job.slice_rows));

@@ -164,6 +164,8 @@ void compiled_bind_complex(const Task *task, const Complex *member, int first, F
 
 void compiled_bind(const Task *task, FormulaJob *job) {
     const Complex *const params = ((const Compiled *)task->state)->options.params;
+    static const uint64_t zero = 0;
+    const InputAxis axis = input_axis(1, 0, 1, EDGE_ZERO);
     const BufferType *const type = task->outputs;
     for (int i = 0; i < FORMULA_MOST_PARAMETERS && task_name_of(task, &params[i]); i++) {
         compiled_bind_complex(task, &params[i], 2 * i, job);
@@ -173,7 +175,7 @@ void compiled_bind(const Task *task, FormulaJob *job) {
     job->environment.parameters[PARAMETER_WIDTH] = type->size.width;
     job->environment.parameters[PARAMETER_HEIGHT] = type->size.height;
     for (int slot = 0; slot < MAX_INPUTS; slot++) {
-        job->environment.inputs[slot] = (InputPicture){.size = {1, 1}};
+        job->environment.inputs[slot] = (InputPicture){{(void *)&zero, {0, 0, 1, 1}, KIND_FIELD, 2}, 0, axis, axis};
     }
 }
 

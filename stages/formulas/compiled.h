@@ -47,7 +47,7 @@ bool compiled_parse_field(const Task *task, const char *const *text, const char 
 
 void compiled_needs(const Task *task, Rect rect, Demand *demand);
 bool compiled_upload(Task *task);
-// Sets the parameters and the keys of the job's Environment. The inputs then read as zeros.
+// Sets the parameters and the keys of the job's Environment. On the CPU, the inputs then read as zeros.
 void compiled_bind(const Task *task, FormulaJob *job);
 // Sets two parameters, from number `first` on, to the complex option at `member`. In double-doubles all its digits
 // count.

@@ -16,6 +16,7 @@ bool formula_inputs_declare(const Task *task, Scope *scope) {
         if (!symbol) {
             return TASK_FAIL(task, NULL, "`%s` has a meaning already; give the input another name", name);
         }
+        symbol->meaning.number = buffer_kind(&task->inputs[slot]);
         symbol->meaning.is_color = buffer_kind(&task->inputs[slot]) == KIND_IMAGE;
     }
     return true;
@@ -83,8 +84,11 @@ void formula_inputs_bind(const Task *task, const Uses *uses, EdgeMode edges, Inp
     for (int slot = 0; formula_input_name(task, slot); slot++) {
         const BufferType *const type = &task->inputs[slot];
         const View view = task->in[slot];
-        pictures[slot] = (InputPicture){
-            view, buffer_slices(type) > 1 ? buffer_stride_bytes(type, view.rect, DIM_LAYER) : 0, type->size,
-            input_has_edges(&uses->inputs[slot]) ? rect_overlap(view.rect, rect_of(type->size)) : view.rect, edges};
+        const Rect direct =
+            input_has_edges(&uses->inputs[slot]) ? rect_overlap(view.rect, rect_of(type->size)) : view.rect;
+        pictures[slot] =
+            (InputPicture){view, buffer_slices(type) > 1 ? buffer_stride_bytes(type, view.rect, DIM_LAYER) : 0,
+                           input_axis(type->size.width, direct.x, direct.width, edges),
+                           input_axis(type->size.height, direct.y, direct.height, edges)};
     }
 }

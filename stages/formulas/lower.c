@@ -207,7 +207,9 @@ static void lower_picture(const FormulaTrees *trees, Assumptions *assumptions, F
     int is_inside = NEVER;
     for (int i = 0; i < MOST_INPUTS; i++) {
         if (trees->inside_inputs >> i & 1) {
-            const int value = lower_input(&lowering, &(SyntaxNode){NODE_INPUT, .index = i}, ZERO, ZERO).number.re;
+            const int value =
+                lower_input(&lowering, &(SyntaxNode){NODE_INPUT, .index = i, .number = KIND_FIELD}, ZERO, ZERO)
+                    .number.re;
             is_inside =
                 mask_or(graph, is_inside, GRAPH_ADD(graph, EQUAL, value, graph_constant(graph, (double)INFINITY)));
         }

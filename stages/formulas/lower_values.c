@@ -168,7 +168,7 @@ ValueTerms lower_input(const Lowering *lowering, const SyntaxNode *node, int a, 
     Graph *const graph = lowering->graph;
     const Operation operation = node->kind == NODE_SAMPLE ? (node->is_color ? OP_SAMPLE_COLOR : OP_SAMPLE)
                                                           : (node->is_color ? OP_READ_COLOR : OP_READ);
-    const int first = graph_add(graph, (Term){operation, node->index, .operands = {a, b}});
+    const int first = graph_add(graph, (Term){operation, node->index, .operands = {a, b}, .constant = node->number});
     ValueTerms value = {.parts = {ZERO}};
     for (int i = 0; i < OPERATIONS[operation].results; i++) {
         value.parts[i] = graph_result(first, i);

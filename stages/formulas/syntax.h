@@ -39,8 +39,8 @@ typedef enum {
     NODE_CENTERED,  // The `pixel` of `calc`.
     NODE_PARAMETER, // Parameter number `index`.
     NODE_VARIABLE,
-    NODE_INPUT,   // Input number `index`, at the offset that its two operands give, if it has any.
-    NODE_SAMPLE,  // Input number `index`, at a place.
+    NODE_INPUT,   // Input number `index`, of the Kind `number`, at the offset that any two operands give.
+    NODE_SAMPLE,  // The same at a place.
     NODE_CHANNEL, // Channel number `index` of a colour, or its luma.
     NODE_NEGATE,
     NODE_NOT,

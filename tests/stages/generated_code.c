@@ -11,10 +11,19 @@
     "z = if(abs(z) == 2 and f(z), tanh(z)/sqrt(z), asin(z) + atan(z) - mod(z^z, 2)*sinh(c(z))); "                      \
     "mix(s, oklch(0.7, 0.1, 90*z), fract(im(z)))"
 
+#define TEXT_OF_EIGHT "random() - random() + random() - random() + random() - random() + random() - random()"
+#define TEXT_OF_MANY                                                                                                   \
+    TEXT_OF_EIGHT "+" TEXT_OF_EIGHT "+" TEXT_OF_EIGHT "+" TEXT_OF_EIGHT "+" TEXT_OF_EIGHT "+" TEXT_OF_EIGHT            \
+                  "+" TEXT_OF_EIGHT
+
 static const char *stages_of(int form) {
     static const char *const precisions[] = {"single", "double", "double-double"};
     static const char sources[] = "{type: calc, name: f, value: random()}, {type: random, name: c, states: 3}, "
                                   "{type: calc, name: p, value: 'rgba(x, y, random(), random())'}, ";
+    if (form == 2 * COUNT(precisions) + 1) {
+        // So many calls are not inlined.
+        return TEXT("%s{type: calc, " INPUTS ", value: 'z = pixel; " TEXT_OF_ALL " + (" TEXT_OF_MANY ")*p'}", sources);
+    }
     if (form == 2 * COUNT(precisions)) {
         return TEXT("%s{type: calc, " INPUTS ", value: 'z = pixel; " TEXT_OF_ALL "'}", sources);
     }
@@ -26,7 +35,7 @@ static const char *stages_of(int form) {
                 "outputs: {u: '" TEXT_OF_ALL "'}, inside: {u: p(z)}}, {type: levels, in: formula.u}",
                 sources, precisions[form / 2], step);
 }
-enum { FORMS = 7 };
+enum { FORMS = 8 };
 
 TEST_UNITS(every_operation_gives_the_same_bits_on_every_unit) {
     Device *const own = test_device;
@@ -59,10 +68,11 @@ TEST(generated_code_is_valid_ptx) {
                   job_open(&job, &source, NULL, 0, NULL, &error),
               "%s", error.message);
         const Formula *const formula = &((const Compiled *)job.plan.stages[3]->task.state)->formula;
-        assert_int_equal(formula->stays_stopped != 0, form % 2);
+        assert_int_equal(formula->stays_stopped != 0, formula->has_orbit && form % 2);
         write_text("a.ptx", pool_adopt(&test_pool, formula_ptx(formula, 3)));
         job_close(&job);
         source_free(&source);
+        assert_int_equal(strstr(read_text("a.ptx"), "call (result)") != NULL, form == FORMS - 1);
         shell(0, "ptxas -arch=sm_90 a.ptx -o a.cubin");
     }
 }
