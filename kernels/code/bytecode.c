@@ -9,6 +9,10 @@ typedef struct {
     uint16_t order[GRAPH_MOST_TERMS];
     // These two hold positions in `order`: the last at which each term must still have its value, and each loop's end.
     int last_uses[GRAPH_MOST_TERMS], loop_ends[GRAPH_MOST_TERMS];
+    // For a carried variable: the last position at which a turn reads it.
+    int last_reads[GRAPH_MOST_TERMS];
+    // For a term that can be computed in the slot of the carried variable whose next value it is: that variable.
+    int homes[GRAPH_MOST_TERMS];
     bool needed[GRAPH_MOST_TERMS];
     int unused[GRAPH_MOST_TERMS]; // Temporary slots that are free again.
     int unused_count;
@@ -41,7 +45,8 @@ static bool append(Routine *routine, Instruction instruction) {
 }
 
 static void release(Assembler *assembler, int term, int position) {
-    if (assembler->slots[term] >= assembler->first_temporary && assembler->last_uses[term] <= position) {
+    if (assembler->slots[term] >= assembler->first_temporary && !assembler->homes[term] &&
+        assembler->last_uses[term] <= position) {
         assembler->unused[assembler->unused_count++] = assembler->slots[term];
         assembler->slots[term] = NO_SLOT;
     }
@@ -62,7 +67,9 @@ static bool add_term(Assembler *assembler, const Graph *graph, int number, int p
     Instruction instruction = {term->operation, term->index, .constant = term->constant};
     for (int i = 0; i < traits->results; i++) {
         int *const slot = &assembler->slots[number + i];
-        if (*slot == NO_SLOT) {
+        if (assembler->homes[number + i]) {
+            *slot = assembler->slots[assembler->homes[number + i]];
+        } else if (*slot == NO_SLOT) {
             *slot =
                 assembler->unused_count ? assembler->unused[--assembler->unused_count] : assembler->next_temporary++;
         }
@@ -93,7 +100,7 @@ static bool add_end(Assembler *assembler, const Graph *graph, int position, Rout
     for (int carried = loop + 1, last = graph_carried_end(graph, loop); good && carried < last; carried++) {
         const uint32_t own = offset_of_term(assembler, carried);
         const uint32_t next = offset_of_term(assembler, graph->entries[carried].next);
-        good = !assembler->needed[carried] ||
+        good = !assembler->needed[carried] || own == next ||
                append(routine, end->index ? (Instruction){OP_SELECT, .results = {own}, .operands = {running, next, own}}
                                           : (Instruction){OP_COPY, .results = {own}, .operands = {next}});
     }
@@ -123,11 +130,32 @@ bool bytecode_open(Bytecode *bytecode, const Graph *graph, int own_slots) {
 }
 
 // Notes a use of `term` at `position`, which lies in `loop`. A term from outside that loop must last through all turns.
-static void note_use(Assembler *assembler, const Graph *graph, int term, int position, int loop) {
+// Returns the position until which it must last.
+static int note_use(Assembler *assembler, const Graph *graph, int term, int position, int loop) {
     for (; loop > graph->entries[term].loop; loop = graph_outer_loop(graph, loop)) {
         position = assembler->loop_ends[loop];
     }
     assembler->last_uses[term] = MAX(assembler->last_uses[term], position);
+    return position;
+}
+
+// Spares the copy at the end of a turn, if every lane takes every turn and nothing reads the variable after the term at
+// `position`. Plain arithmetic reads a lane's operands before it writes that lane's results.
+static void find_homes(Assembler *assembler, const Graph *graph, int position) {
+    const int number = assembler->order[position];
+    const GraphEntry *const entry = &graph->entries[number];
+    const Operation operation = entry->term.operation;
+    if (!entry->loop || operation < OP_COPY || operation > OP_MULTIPLY_ADD ||
+        graph_term(graph, assembler->order[assembler->loop_ends[entry->loop]])->index) {
+        return;
+    }
+    for (int carried = entry->loop + 1, last = graph_carried_end(graph, entry->loop); carried < last; carried++) {
+        const int next = graph->entries[carried].next;
+        if (assembler->needed[carried] && next >= number && next < number + OPERATIONS[operation].results &&
+            assembler->last_reads[carried] <= position) {
+            assembler->homes[next] = carried;
+        }
+    }
 }
 
 // Goes backwards, so that a loop's end is known before the terms within the loop.
@@ -137,13 +165,16 @@ static void find_uses(Assembler *assembler, const Graph *graph, int count, const
         const GraphEntry *const entry = &graph->entries[number];
         const Operation operation = entry->term.operation;
         for (int i = 0; operation != OP_RESULT && i < OPERATIONS[operation].operands; i++) {
-            note_use(assembler, graph, entry->term.operands[i], position, entry->loop);
+            const int operand = entry->term.operands[i];
+            const int until = note_use(assembler, graph, operand, position, entry->loop);
+            assembler->last_reads[operand] = MAX(assembler->last_reads[operand], operation == OP_LAST ? 0 : until);
         }
         if (operation == OP_END) {
             assembler->loop_ends[entry->term.operands[0]] = position;
         } else if (operation == OP_CARRIED) {
             note_use(assembler, graph, number, assembler->loop_ends[entry->loop], entry->loop);
-            note_use(assembler, graph, entry->next, assembler->loop_ends[entry->loop], entry->loop);
+            const int until = note_use(assembler, graph, entry->next, assembler->loop_ends[entry->loop], entry->loop);
+            assembler->last_reads[entry->next] = MAX(assembler->last_reads[entry->next], until);
         } else if (operation == OP_VARIABLE) {
             assembler->slots[number] = variable_slots[entry->term.index];
         }
@@ -169,6 +200,7 @@ bool bytecode_assemble(Bytecode *bytecode, const Graph *graph, const int *variab
     bool good = true;
     for (int position = 0; good && position < length; position++) {
         const int number = assembler->order[position];
+        find_homes(assembler, graph, position);
         good = graph_term(graph, number)->operation == OP_END
                    ? add_end(assembler, graph, position, routine)
                    : graph->entries[number].is_uniform || add_term(assembler, graph, number, position, routine);

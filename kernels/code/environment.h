@@ -19,13 +19,6 @@ typedef struct {
 // enclosing stream times STREAM_FACTOR, plus 1, and each later turn adds 1.
 #define STREAM_FACTOR 0x9e3779b97f4a7c15ULL
 
-// Where and when a program makes a call.
-typedef struct {
-    uint64_t stream;
-    int slice, column, row;
-    uint32_t steps;
-} CallSite;
-
 // Returns the key from which slice 0 draws the random numbers that `slice` draws from `key`.
 PORTABLE uint64_t random_key_of_slice(uint64_t key, uint64_t slice) {
     return key + slice * 0xd1342543de82ef95ULL;
@@ -37,13 +30,9 @@ PORTABLE double random_fraction(uint32_t high, uint32_t low, bool single) {
     return real_from_bits(bits | 0x3ffULL << 52) - 1;
 }
 
-// Returns two independent random fractions. `call` tells the calls of a program apart.
-PORTABLE Complex random_fractions(uint64_t key, CallSite site, uint32_t call, bool single) {
-    const RandomWords words = random_words(random_key_of_slice(key, (uint32_t)site.slice) + site.stream,
-                                           (uint32_t)site.column, (uint32_t)site.row, site.steps, call);
-    const Complex both = {random_fraction(words.v[0], words.v[1], single),
-                          random_fraction(words.v[2], words.v[3], single)};
-    return both;
+// Returns the Philox key of a program's random numbers. The counter is the column, the row, the steps and the call.
+PORTABLE uint64_t random_key_of_turn(uint64_t key, uint32_t slice, uint64_t stream) {
+    return random_key_of_slice(key, slice) + stream;
 }
 
 // Returns the pixel for a program's colour, with each channel held to 0 and 1.

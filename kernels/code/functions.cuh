@@ -25,8 +25,10 @@ static __device__ __forceinline__ uint64_t whole(uint64_t word) {
 
 extern "C" __device__ Complex call_random(uint64_t key, uint64_t stream, uint32_t slice, uint32_t column, uint32_t row,
                                           uint32_t steps, uint32_t call, uint32_t single) {
-    const CallSite site = {whole(stream), (int)whole(slice), (int)whole(column), (int)whole(row), whole(steps)};
-    return random_fractions(whole(key), site, whole(call), whole(single));
+    const RandomWords words = random_words(random_key_of_turn(whole(key), whole(slice), whole(stream)), whole(column),
+                                           whole(row), whole(steps), whole(call));
+    return Complex{random_fraction(words.v[0], words.v[1], whole(single)),
+                   random_fraction(words.v[2], words.v[3], whole(single))};
 }
 
 extern "C" __device__ Complex call_flat_noise(uint64_t key, double a, double b, double c) {
@@ -36,6 +38,11 @@ extern "C" __device__ Complex call_flat_noise(uint64_t key, double a, double b, 
 extern "C" __device__ Complex call_solid_noise(uint64_t key, double a, double b, double c) {
     return Complex{noise_at(whole(key), a, b, c, true), 0};
 }
+
+// The pixel that a program computes.
+struct Site {
+    int slice, column, row;
+};
 
 // A function that reads an input gets the InputPicture word by word. The input's kind comes again as a constant, so
 // that the code for other kinds is dropped.
@@ -50,29 +57,29 @@ extern "C" __device__ Complex call_solid_noise(uint64_t key, double a, double b,
         static_assert(sizeof input == sizeof words, "each word is an argument");                                       \
         memcpy(&input, words, sizeof input);                                                                           \
         input.view.kind = (Kind)(input_kind);                                                                          \
-        return name(&input, CallSite{0, (int)whole(slice), (int)whole(column), (int)whole(row), 0}, a, b);             \
+        return name(&input, Site{(int)whole(slice), (int)whole(column), (int)whole(row)}, a, b);                       \
     }
 
-static __device__ __forceinline__ uint64_t read_word(const InputPicture *input, CallSite site, double dx, double dy) {
+static __device__ __forceinline__ uint64_t read_word(const InputPicture *input, Site site, double dx, double dy) {
     return input_at(input, site.slice, site.column + __double2int_rn(dx), site.row + __double2int_rn(dy));
 }
 
-static __device__ __forceinline__ Quad read_number(const InputPicture *input, CallSite site, double dx, double dy) {
+static __device__ __forceinline__ Quad read_number(const InputPicture *input, Site site, double dx, double dy) {
     return Quad{{real_from_bits(read_word(input, site, dx, dy))}};
 }
 
-static __device__ __forceinline__ Quad read_color(const InputPicture *input, CallSite site, double dx, double dy) {
+static __device__ __forceinline__ Quad read_color(const InputPicture *input, Site site, double dx, double dy) {
     site.slice = 0;
     return word_color(read_word(input, site, dx, dy));
 }
 
-static __device__ __forceinline__ Quad sample_number(const InputPicture *input, CallSite site, double re, double im) {
+static __device__ __forceinline__ Quad sample_number(const InputPicture *input, Site site, double re, double im) {
     const SamplePlace x = input_locate(input, &input->across, re);
     const SamplePlace y = input_locate(input, &input->down, im);
     return Quad{{corners_number(input_corners(input, site.slice, x, y), x.share, y.share)}};
 }
 
-static __device__ __forceinline__ Quad sample_color(const InputPicture *input, CallSite, double re, double im) {
+static __device__ __forceinline__ Quad sample_color(const InputPicture *input, Site, double re, double im) {
     const SamplePlace x = input_locate(input, &input->across, re);
     const SamplePlace y = input_locate(input, &input->down, im);
     return corners_color(input_corners(input, 0, x, y), x.share, y.share);

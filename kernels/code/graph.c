@@ -90,6 +90,7 @@ static void append(Graph *graph, Term term) {
                  : term.operation == OP_END  ? graph_outer_loop(graph, term.operands[0])
                  : term.operation == OP_LAST ? graph->entries[term.operands[0]].loop
                                              : entry.loop;
+    graph->samples |= term.operation == OP_SAMPLE || term.operation == OP_SAMPLE_COLOR;
     graph->reads_place |= traits->reads_place;
     graph->entries[graph->count++] = entry;
 }

@@ -106,6 +106,7 @@ typedef struct {
     GraphPrecision precision;
     int open_loop;    // While the graph is built: the innermost OP_LOOP that has no OP_END yet, or 0.
     bool reads_place; // Some term depends on the pixel's column and row.
+    bool samples;     // Some term samples an input.
     bool is_full;     // There are too many terms, or memory has run out. graph_add then returns 0.
 } Graph;
 

@@ -37,16 +37,11 @@ static void OF_REAL(interpret_random)(const Machine *machine, const Instruction 
     const size_t lanes = machine->bytes / sizeof(Scalar);
     Scalar *const first = LANES(instruction->results[0]);
     Scalar *const second = LANES(instruction->results[1]);
-    const uint64_t key = machine->environment->random_key;
-    const uint64_t stream = machine->loops[machine->depth].stream;
-    const uint32_t now = machine->now + (uint32_t)instruction->constant;
-    const uint32_t call = (uint32_t)instruction->index;
+    uint32_t words[4][MOST_LANES];
+    machine_draw(machine, instruction, lanes, words);
     EACH_LANE {
-        const Complex both = random_fractions(
-            key, (CallSite){stream, machine->slices[i], machine->columns[i], machine->rows[i], now - machine->began[i]},
-            call, sizeof(Scalar) == sizeof(float));
-        first[i] = (Scalar)both.re;
-        second[i] = (Scalar)both.im;
+        first[i] = (Scalar)random_fraction(words[0][i], words[1][i], sizeof(Scalar) == sizeof(float));
+        second[i] = (Scalar)random_fraction(words[2][i], words[3][i], sizeof(Scalar) == sizeof(float));
     }
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "kernels/code/bytecode.h"
+#include "kernels/core/vectors.h"
 #include "kernels/device/device.h"
+#include "kernels/math/random_lanes.h"
 
 enum { MOST_LANES = SLOT_BYTES / sizeof(float) };
 
@@ -36,6 +38,34 @@ PORTABLE bool machine_end_turn(Machine *machine, bool has_lanes, uint32_t turns)
     const bool goes_on = has_lanes && ++machine->loops[machine->depth].turn < turns && !cancel_signal(machine->cancel);
     machine->depth -= !goes_on;
     return goes_on;
+}
+
+// Draws the four random words of each lane for an OP_RANDOM. The lanes of a vector share a key, so a vector that spans
+// several slices is drawn once for each.
+static inline void machine_draw(const Machine *machine, const Instruction *instruction, size_t lanes,
+                                uint32_t (*words)[MOST_LANES]) {
+    const uint32_t now = machine->now + (uint32_t)instruction->constant;
+    for (size_t first = 0; first < lanes; first += WORDS_LANES) {
+        const Words slices = words_load((const uint32_t *)machine->slices + first);
+        Words drawn[4] = {{0}};
+        for (Words left = words_all(~0U); words_any(left);) {
+            const uint32_t slice = slices[lowest_bit(mask_bits_Floats((Mask_Floats)left))];
+            const Words is_own = (Words)(slices == slice);
+            Words own[4];
+            random_lanes_of_three(
+                random_key_of_turn(machine->environment->random_key, slice, machine->loops[machine->depth].stream),
+                words_load((const uint32_t *)machine->columns + first),
+                words_load((const uint32_t *)machine->rows + first), now - words_load(machine->began + first),
+                (uint32_t)instruction->index, own);
+            for (int i = 0; i < 4; i++) {
+                drawn[i] |= own[i] & is_own;
+            }
+            left &= ~is_own;
+        }
+        for (int i = 0; i < 4; i++) {
+            memcpy(words[i] + first, &drawn[i], sizeof(Words));
+        }
+    }
 }
 
 // Fetches each lane's pixel of an input, at an offset. Most often the lanes are one run of a row, which is copied.

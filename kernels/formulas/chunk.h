@@ -25,8 +25,7 @@ typedef struct {
     Machine *machine;
     const FormulaCode *code;
     const FormulaJob *job;
-    size_t first; // The index of the chunk's first pixel, counting row by row.
-    int count;
+    size_t first;   // The index of the chunk's first pixel, counting row by row.
     Scalar *values; // For each variable, CHUNK values: one for each pixel.
     uint32_t steps[CHUNK];
     // The pixels that have not stopped at the start. The first `taken` of them have been given a lane.
@@ -355,7 +354,14 @@ static void OF_REAL(chunk_finish)(const Chunk *chunk, int at) {
 
 static void OF_REAL(run_chunk)(Machine *machine, const FormulaCode *code, const FormulaJob *job, size_t first,
                                int count) {
-    Chunk chunk = {machine, code, job, first, count, .lanes = 0};
+    // The arrays are set before they are read, and clearing them would take as long as a short chunk does.
+    Chunk chunk;
+    chunk.machine = machine;
+    chunk.code = code;
+    chunk.job = job;
+    chunk.first = first;
+    chunk.waiting_count = chunk.taken = 0;
+    memset(chunk.anchored, 0, sizeof chunk.anchored);
     chunk.values = OF_REAL(chunk_slot)(&chunk, code->bytecode.slots);
     for (int at = 0; code->formula->has_orbit && at < count; at += WIDTH) {
         OF_REAL(chunk_use_lanes)(&chunk, MIN(count - at, WIDTH));

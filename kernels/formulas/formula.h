@@ -22,7 +22,7 @@ typedef struct {
     int stops; // The mask term that is true if the orbit ends after this assignment.
 } Assignment;
 
-// A formula with no orbit, as in `calc`, has no variables, and only outputs.
+// A formula with no orbit, as in `calc`, has only outputs.
 typedef struct {
     Graph graph;
     int variables;

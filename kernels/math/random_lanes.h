@@ -37,10 +37,11 @@ PORTABLE Halves halves_multiply(Halves halves, uint32_t factor) {
 #endif
 }
 
-PORTABLE void random_lanes(uint64_t key, Words a, Words b, uint32_t c, uint32_t d, Words *random) {
+// Like random_lanes, with a third word that differs by lane.
+PORTABLE void random_lanes_of_three(uint64_t key, Words a, Words b, Words c, uint32_t d, Words *random) {
     const Halves zero = {0};
-    Halves even_and_odd[2][4] = {{(Halves)a, (Halves)b, zero + c, zero + d},
-                                 {(Halves)a >> 32, (Halves)b >> 32, zero + c, zero + d}};
+    Halves even_and_odd[2][4] = {{(Halves)a, (Halves)b, (Halves)c, zero + d},
+                                 {(Halves)a >> 32, (Halves)b >> 32, (Halves)c >> 32, zero + d}};
     UNROLL
     for (uint32_t turn = 0; turn < 2 * RANDOM_ROUNDS; turn++) {
         Halves *const words = even_and_odd[turn % 2];
@@ -55,6 +56,10 @@ PORTABLE void random_lanes(uint64_t key, Words a, Words b, uint32_t c, uint32_t 
     for (int i = 0; i < 4; i++) {
         random[i] = (Words)((even_and_odd[0][i] & UINT32_MAX) | even_and_odd[1][i] << 32);
     }
+}
+
+PORTABLE void random_lanes(uint64_t key, Words a, Words b, uint32_t c, uint32_t d, Words *random) {
+    random_lanes_of_three(key, a, b, words_all(c), d, random);
 }
 
 PORTABLE Words random_lanes_below(uint32_t count, Words high, Words low) {

@@ -29,7 +29,6 @@ static void allot_storage(const FormulaTrees *trees, const Assumptions *assumpti
                           Formula *formula) {
     const bool is_predefined = trees->precision != GRAPH_DOUBLE_DOUBLE;
     *storage = (Storage){{{VARIABLE_RE, VARIABLE_IM, NONE, NONE}}};
-    formula->variables = FIRST_VARIABLE;
     for (int i = is_predefined; i < trees->variables; i++) {
         for (int part = 0; part < 4; part++) {
             storage->indices[i][part] =
@@ -231,7 +230,8 @@ bool lower_formula(const FormulaTrees *trees, Formula *formula) {
     *formula = (Formula){0};
     do {
         graph_free(&formula->graph);
-        *formula = (Formula){.has_orbit = trees->purpose == FORMULA_OF_ORBITS,
+        *formula = (Formula){.variables = FIRST_VARIABLE,
+                             .has_orbit = trees->purpose == FORMULA_OF_ORBITS,
                              .has_inside = trees->until.count > 0,
                              .fields = trees->fields};
         graph_open(&formula->graph, trees->precision);

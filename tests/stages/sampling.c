@@ -80,7 +80,7 @@ static double sample_at(Array in, Complex place, const char *edges, int channel)
 }
 
 TEST_UNITS(sampling_is_bilinear_at_any_size) {
-    enum { WIDTH = 67, HEIGHT = 29 };
+    enum { WIDTH = 531, HEIGHT = 71 };
     for (int round = 0; round < 12; round++) {
         const char *const edges = EDGES[round % 4];
         const char *const source = source_of(round % 3, random_int(1, 50), random_int(1, 50));
