@@ -6,10 +6,19 @@ seed: date
 antialias: 2
 stages:
   - type: julia
-    c: {abs: {random: [0.775, 0.80]}, arg: {random: [118, 172]}}
-    span: 3
-    rotate: {random: [-30, 30]}
-    iterations: 600
-    value: smooth
-  - {type: colorize, curve: log, period: 3.2, shift: {random: [0, 1]}, inside: "#0c0a1e"}
+    # The most intricate sets have a c just outside the Mandelbrot set: beside its cardioid, or beside its largest disc.
+    c:
+      formula: |
+        beyond = (1.012 + 0.03*random())*exp(i*(0.5 + 2.55*random()))
+        if(random() < 0.7, beyond/2 - beyond^2/4, beyond/4 - 1)
+    span: {random: [1.3, 3.2], geometric: true}
+    rotate: {random: [0, 180]}
+    iterations: 1500
+    value: {pick: [smooth, smooth, stripe, triangle]}
+  - type: colorize
+    curve: equalize
+    period: {random: [0.6, 1.5], geometric: true}
+    shift: {random: [0, 1]}
+    palette: {pick: [dusk, ember, ocean, forest, orchid, copper]}
+    inside: "#0c0a1e"
   - {type: save, path: today.png}
