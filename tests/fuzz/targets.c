@@ -196,11 +196,13 @@ static bool read_location(Error *error) {
     return good;
 }
 
-// Parses the input as the `step` of a `formula` stage, and runs it.
+// Parses the input as the `step` of a `formula` stage, and runs it. The second frame is in double-doubles.
 static bool read_formula(Error *error) {
-    static const char config[] = "size: 5x3\nstages: [{type: formula, params: {k: 0.5}, start: z = pixel, step: z = z, "
-                                 "until: abs(z) > 9, iterations: 3, "
-                                 "outputs: {a: z}}, {type: save, in: formula.a, path: a.npy}]";
+    static const char config[] =
+        "size: 5x3\nframes: 2\nstages: [{type: fill}, {type: random}, {type: calc, value: x}, "
+        "{type: formula, inputs: {p: fill, c: random, f: calc}, edges: mirror, span: {from: 4, to: 1e-20}, "
+        "params: {k: 0.5, last: 3}, start: z = pixel, step: z = z, until: abs(z) > 9, iterations: 2, outputs: {a: z}}, "
+        "{type: save, in: formula.a, path: 'b{frame}.npy'}]";
     FileBytes file;
     Source source = {0};
     char *override = NULL;
