@@ -51,7 +51,8 @@ PORTABLE int axis_fold(const InputAxis *axis, double at) {
     const double rest = fma(-floor((at + 0.5) * axis->per_period), axis->period, at);
     const double folded = real_clamp(MIN(axis->mirror - rest, rest), axis->first, axis->first + axis->count - 1);
     const int pixel = (int)folded;
-    return axis->has_zeros & (folded != at) ? (int)NO_PIXEL : pixel;
+    const bool is_outside = folded != at;
+    return (axis->has_zeros & is_outside) ? (int)NO_PIXEL : pixel;
 }
 
 PORTABLE uint64_t input_load(const InputPicture *input, int slice, int x, int y) {
@@ -76,7 +77,8 @@ PORTABLE uint64_t input_folded(const InputPicture *input, int slice, int x, int 
 }
 
 PORTABLE uint64_t input_at(const InputPicture *input, int slice, int x, int y) {
-    if (!(axis_holds(&input->across, x) & axis_holds(&input->down, y))) {
+    const bool holds_column = axis_holds(&input->across, x), holds_row = axis_holds(&input->down, y);
+    if (!(holds_column & holds_row)) {
         x = axis_fold(&input->across, x);
         y = axis_fold(&input->down, y);
         if (x == NO_PIXEL || y == NO_PIXEL) {

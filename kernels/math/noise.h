@@ -18,19 +18,21 @@ PORTABLE uint32_t noise_hash(uint32_t word) {
     return word ^ word >> 16;
 }
 
-// Adding 1.5 * 2^52 to a whole number leaves the number in the lowest bits of the double.
+// The planes need only a light hash, since each corner is hashed again. Adding 1.5 * 2^52 to a whole number leaves the
+// number in the lowest bits of the double.
 PORTABLE NoiseAxis noise_axis(double coordinate, uint32_t salt) {
     const double plane = floor(coordinate);
     const double t = coordinate - plane;
-    const uint32_t index = (uint32_t)real_bits(plane + 0x1.8p52) + salt;
+    const uint32_t first = ((uint32_t)real_bits(plane + 0x1.8p52) + salt) * 0x9e3779b1U;
+    const uint32_t second = first + 0x9e3779b1U;
     const NoiseAxis axis = {
-        {noise_hash(index), noise_hash(index + 1)}, {t, t - 1}, t * t * t * fma(t, fma(t, 6.0, -15.0), 10.0)};
+        {first ^ first >> 15, second ^ second >> 15}, {t, t - 1}, t * t * t * fma(t, fma(t, 6.0, -15.0), 10.0)};
     return axis;
 }
 
-// Returns a part of a gradient, from -1/2 to 1/2, made from the top 20 bits of `bits`.
+// Returns a part of a gradient, from -1/2 to 1/2, made from bits 10 to 19 of `bits`.
 PORTABLE double noise_slope(uint32_t bits) {
-    return real_from_bits((uint64_t)(bits >> 12 | 0x3ff00000U) << 32) - 1.5;
+    return real_from_bits((uint64_t)((bits & 0xffc00U) | 0x3ff00200U) << 32) - 1.5;
 }
 
 // Interpolates the four gradients of the lattice plane `k` along the third axis.
@@ -43,8 +45,8 @@ PORTABLE double noise_plane(const NoiseAxis *x, const NoiseAxis *y, const NoiseA
         UNROLL
         for (int i = 0; i < 2; i++) {
             const uint32_t hash = noise_hash(x->hashes[i] ^ y->hashes[j] ^ z->hashes[k]);
-            const double flat = fma(noise_slope(hash), x->offsets[i], noise_slope(hash << 11) * y->offsets[j]);
-            corners[i] = is_solid ? fma(noise_slope(hash << 22), z->offsets[k], flat) : flat;
+            const double flat = fma(noise_slope(hash), x->offsets[i], noise_slope(hash >> 12) * y->offsets[j]);
+            corners[i] = is_solid ? fma(noise_slope(hash << 10), z->offsets[k], flat) : flat;
         }
         rows[j] = fma(x->share, corners[1] - corners[0], corners[0]);
     }
