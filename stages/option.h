@@ -5,7 +5,7 @@
 #include "kernels/math/wide.h"
 #include "stages/formats/file.h"
 
-enum { MAX_OPTIONS = 64, MAX_SIDE = 1 << 24 };
+enum { MAX_OPTIONS = 128, MAX_SIDE = 1 << 24 };
 
 // The comment beside each type gives the C type of the struct member that receives the value.
 typedef enum {
@@ -64,7 +64,7 @@ typedef struct {
     const char *path; // The palette file, or NULL.
 } Colors;
 
-typedef struct {
+typedef struct Option {
     const char *name;
     OptionType type;
     unsigned flags;
@@ -79,9 +79,15 @@ typedef struct {
     // Optional: a word that may stand for a number in the value, such as `location`. The stage supplies the number.
     const char *word;
     const InputFormat *format; // The format of the input file that the option may name.
-    // If not zero, the option is a mapping from up to this many user-chosen names to complex numbers or texts, and its
-    // member is an array. Each name becomes an option of its own, such as `params.k`.
+    // If not zero, the option is a mapping from up to this many user-chosen names to values, and its member is an
+    // array. Each name becomes an option of its own, such as `params.k`.
     int most_names;
+    // If not zero, the option is one value or a list of up to this many, and its member is an array. Each item of a
+    // list becomes an option of its own, such as `update.2`.
+    int most_items;
+    size_t element_bytes; // Of that array.
+    // Optional: each name of the mapping has these options, as in `kernels.near.radius`. `type` is then unused.
+    const struct Option *members;
     // If not zero, the stage's `probe` may decide this integer option. Until the probe has run, a choice such as `auto`
     // enters the node's key as if this number had been stated.
     int provisional;
@@ -93,5 +99,7 @@ typedef struct {
     .choices = (const char *const[]) {                                                                                 \
         __VA_ARGS__, NULL                                                                                              \
     }
-#define NAMED(member) .most_names = COUNT(((Options *)NULL)->member)
+#define ELEMENTS_OF(member) .element_bytes = sizeof(*((Options *)NULL)->member)
+#define NAMED(member) .most_names = COUNT(((Options *)NULL)->member), ELEMENTS_OF(member)
+#define LISTED(member) .most_items = COUNT(((Options *)NULL)->member), ELEMENTS_OF(member)
 #define RANGE(least, most) .low = (least), .high = (most)

@@ -103,7 +103,17 @@ static json_t *named(json_t *value, int most) {
     return most ? json_pack("{sssosi}", "type", "object", "additionalProperties", value, "maxProperties", most) : value;
 }
 
+static json_t *properties_of(Pool *pool, const Option *table);
+
 // A stage's option may be picked, and a top-level setting may not.
+static json_t *option_schema(Pool *pool, const Option *option, bool can_pick) {
+    json_t *const value = option->members ? mapping(properties_of(pool, option->members))
+                          : can_pick      ? any_of(value_of(option), refer("pick"))
+                                          : value_of(option);
+    return option->most_items ? any_of(value, list(json_incref(value), 1, option->most_items))
+                              : named(value, option->most_names);
+}
+
 static json_t *properties_of(Pool *pool, const Option *table) {
     json_t *const properties = json_object();
     for (const Option *option = table; option->name; option++) {
@@ -112,9 +122,7 @@ static json_t *properties_of(Pool *pool, const Option *table) {
                        option->fallback ? " Default: " : "", option->fallback ? option->fallback : "");
         json_object_set_new(
             properties, option->name,
-            json_pack("{sss[o]}", "description", help, "allOf",
-                      named(table == SETTINGS ? value_of(option) : any_of(value_of(option), refer("pick")),
-                            option->most_names)));
+            json_pack("{sss[o]}", "description", help, "allOf", option_schema(pool, option, table != SETTINGS)));
     }
     return properties;
 }

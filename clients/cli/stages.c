@@ -4,13 +4,17 @@
 #include "pipeline/config/phrases.h"
 #include "stages/registry.h"
 
-static void print_options(Pool *pool, const Option *table) {
+static void print_options(Pool *pool, const Option *table, const char *prefix) {
     for (const Option *option = table; option->name; option++) {
-        printf("  %-12s %s\n  %-12s Takes %s.", option->name, option->help, "", option_accepts(pool, option));
+        printf("  %-12s %s\n  %-12s Takes %s.", pool_print(pool, "%s%s", prefix, option->name), option->help, "",
+               option_accepts(pool, option));
         if (option->fallback) {
             printf(" Default: %s.", option->fallback);
         }
         puts(option->flags & OPTION_REQUIRED ? " Required." : "");
+        if (option->members) {
+            print_options(pool, option->members, pool_print(pool, "%s.NAME.", option->name));
+        }
     }
 }
 
@@ -49,7 +53,7 @@ static void print_stage(Pool *pool, const Stage *stage) {
                stage->ports[i].name, stage->ports[i].help, kind_name((Kind)stage->ports[i].kinds));
     }
     puts("\nOptions:");
-    print_options(pool, stage->options);
+    print_options(pool, stage->options, "");
     printf("\nExample:\n%s", stage->example);
 }
 
@@ -69,17 +73,24 @@ static void put_row(const char *name, const char *help, const char *accepts, con
     putchar('\n');
 }
 
+static void put_options(Pool *pool, const Option *table, const char *prefix) {
+    for (const Option *option = table; option->name; option++) {
+        put_row(pool_print(pool, "%s%s", prefix, option->name), option->help, option_accepts(pool, option),
+                option->flags & OPTION_REQUIRED ? "required"
+                : option->fallback              ? pool_print(pool, "`%s`", option->fallback)
+                                                : "");
+        if (option->members) {
+            put_options(pool, option->members, pool_print(pool, "%s.NAME.", option->name));
+        }
+    }
+}
+
 static void put_table(Pool *pool, const Input *inputs, const Option *table) {
     puts("\n| Key | Meaning | Takes | Default |\n|---|---|---|---|");
     for (int i = 0; inputs && i < MAX_INPUTS && inputs[i].name; i++) {
         put_row(inputs[i].name, input_help(&inputs[i]), input_accepts(pool, &inputs[i]), "");
     }
-    for (const Option *option = table; option->name; option++) {
-        put_row(option->name, option->help, option_accepts(pool, option),
-                option->flags & OPTION_REQUIRED ? "required"
-                : option->fallback              ? pool_print(pool, "`%s`", option->fallback)
-                                                : "");
-    }
+    put_options(pool, table, "");
 }
 
 static void put_ports(const Stage *stage) {
@@ -132,7 +143,7 @@ bool command_stages(const Arguments *arguments, Error *error) {
             printf("  %-12s %s\n", (*each)->name, (*each)->summary);
         }
         puts("\nTop-level keys, besides `stages`:");
-        print_options(&pool, SETTINGS);
+        print_options(&pool, SETTINGS, "");
     }
     pool_free(&pool);
     return true;

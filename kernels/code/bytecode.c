@@ -32,10 +32,6 @@ static Assembler *assembler_new(const Bytecode *bytecode, const Graph *graph) {
     return assembler;
 }
 
-static uint32_t offset_of(int slot) {
-    return (uint32_t)slot * SLOT_STRIDE;
-}
-
 static bool append(Routine *routine, Instruction instruction) {
     const bool has_room = array_make_room(&routine->instructions, (size_t)routine->count, sizeof instruction);
     if (has_room) {
@@ -50,10 +46,6 @@ static void release(Assembler *assembler, int term, int position) {
         assembler->unused[assembler->unused_count++] = assembler->slots[term];
         assembler->slots[term] = NO_SLOT;
     }
-}
-
-static uint32_t offset_of_term(const Assembler *assembler, int term) {
-    return offset_of(assembler->slots[term]);
 }
 
 // Appends the instruction for the term at `position`. The results get their slots before the operands release theirs,
@@ -73,10 +65,10 @@ static bool add_term(Assembler *assembler, const Graph *graph, int number, int p
             *slot =
                 assembler->unused_count ? assembler->unused[--assembler->unused_count] : assembler->next_temporary++;
         }
-        instruction.results[i] = offset_of(*slot);
+        instruction.results[i] = *slot;
     }
     for (int i = 0; i < traits->operands; i++) {
-        instruction.operands[i] = offset_of_term(assembler, term->operands[i]);
+        instruction.operands[i] = assembler->slots[term->operands[i]];
     }
     if (term->operation == OP_CARRIED || term->operation == OP_LAST) {
         instruction.operation = OP_COPY;
@@ -95,11 +87,11 @@ static bool add_term(Assembler *assembler, const Graph *graph, int number, int p
 static bool add_end(Assembler *assembler, const Graph *graph, int position, Routine *routine) {
     const Term *const end = graph_term(graph, assembler->order[position]);
     const int loop = end->operands[0];
-    const uint32_t running = offset_of_term(assembler, loop);
+    const int running = assembler->slots[loop];
     bool good = true;
     for (int carried = loop + 1, last = graph_carried_end(graph, loop); good && carried < last; carried++) {
-        const uint32_t own = offset_of_term(assembler, carried);
-        const uint32_t next = offset_of_term(assembler, graph->entries[carried].next);
+        const int own = assembler->slots[carried];
+        const int next = assembler->slots[graph->entries[carried].next];
         good = !assembler->needed[carried] || own == next ||
                append(routine, end->index ? (Instruction){OP_SELECT, .results = {own}, .operands = {running, next, own}}
                                           : (Instruction){OP_COPY, .results = {own}, .operands = {next}});
@@ -110,7 +102,7 @@ static bool add_end(Assembler *assembler, const Graph *graph, int position, Rout
     }
     routine->instructions[begin].jump = routine->count;
     good = good && append(routine, (Instruction){OP_END, end->index, begin, graph_term(graph, loop)->constant,
-                                                 .operands = {running, offset_of_term(assembler, end->operands[1])}});
+                                                 .operands = {running, assembler->slots[end->operands[1]]}});
     for (int earlier = 0; earlier < position; earlier++) {
         release(assembler, assembler->order[earlier], position);
     }
@@ -207,8 +199,8 @@ bool bytecode_assemble(Bytecode *bytecode, const Graph *graph, const int *variab
     }
     for (const Result *result = results; good && result < results + count; result++) {
         const int slot = assembler->slots[result->term];
-        good = slot == result->slot || append(routine, (Instruction){OP_COPY, .results = {offset_of(result->slot)},
-                                                                     .operands = {offset_of(slot)}});
+        good = slot == result->slot ||
+               append(routine, (Instruction){OP_COPY, .results = {result->slot}, .operands = {slot}});
     }
     bytecode->slots = MAX(bytecode->slots, assembler->next_temporary);
     free(assembler);

@@ -13,7 +13,7 @@ typedef struct {
     int index;
     int jump; // For OP_LOOP and OP_END: the number of the instruction at the loop's other end.
     double constant;
-    uint32_t results[MOST_RESULTS], operands[MOST_OPERANDS]; // The byte offsets of slots.
+    int results[MOST_RESULTS], operands[MOST_OPERANDS]; // The numbers of slots.
 } Instruction;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/code/environment.h"
-#include "kernels/math/elementary.h"
+#include "kernels/math/elementary_floats.h"
 
 #define FUNCTION_DEFINE(name, cost)                                                                                    \
     extern "C" __device__ Complex call_##name(double a, double b, double c) {                                          \
@@ -29,6 +29,36 @@ extern "C" __device__ Complex call_random(uint64_t key, uint64_t stream, uint32_
                                            whole(row), whole(steps), whole(call));
     return Complex{random_fraction(words.v[0], words.v[1], whole(single)),
                    random_fraction(words.v[2], words.v[3], whole(single))};
+}
+
+// Floats, two in each word.
+struct TwoFloats {
+    uint64_t word;
+};
+
+struct FourFloats {
+    uint64_t first, second;
+};
+
+static __device__ __forceinline__ uint64_t float_word(float low, float high) {
+    uint64_t word;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(word) : "f"(low), "f"(high));
+    return word;
+}
+
+#define FLOAT_FUNCTION_DEFINE(name, cost)                                                                              \
+    extern "C" __device__ TwoFloats call_float_##name(float a, float b, float c) {                                     \
+        const FloatPair both = float_##name(a, b, c);                                                                  \
+        return TwoFloats{float_word(both.re, both.im)};                                                                \
+    }
+FUNCTION_TABLE(FLOAT_FUNCTION_DEFINE)
+
+extern "C" __device__ FourFloats call_float_random(uint64_t key, uint64_t stream, uint32_t slice, uint32_t column,
+                                                   uint32_t row, uint32_t steps, uint32_t call) {
+    const RandomWords words = random_words(random_key_of_turn(whole(key), whole(slice), whole(stream)), whole(column),
+                                           whole(row), whole(steps), whole(call));
+    return FourFloats{float_word(random_float(words.v[0]), random_float(words.v[1])),
+                      float_word(random_float(words.v[2]), random_float(words.v[3]))};
 }
 
 extern "C" __device__ Complex call_flat_noise(uint64_t key, double a, double b, double c) {

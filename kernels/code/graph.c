@@ -28,6 +28,8 @@ const OperationTraits OPERATIONS[] = {
     [OP_SQUARE_ADD] = {4, 2, .cost = 4},
     [OP_MULTIPLY_ADD] = {6, 2, .cost = 4},
     [OP_CALL] = {3, 2, .cost = 0},
+    [OP_FLOAT_CALL] = {3, 2, .cost = 0},
+    [OP_FLOAT_RANDOM] = {1, 4, .cost = 60, .varies = true, .reads_place = true},
     [OP_RANDOM] = {1, 2, .cost = 50, .varies = true, .reads_place = true},
     [OP_FLAT_NOISE] = {2, 1, .cost = 60},
     [OP_SOLID_NOISE] = {3, 1, .cost = 120},
@@ -207,7 +209,8 @@ int64_t graph_cost(const Graph *graph, const bool *needed) {
     int64_t cost = 0;
     for (int number = 0; number < graph->count; number++) {
         const Term *const term = graph_term(graph, number);
-        int64_t own = term->operation == OP_CALL ? functions[term->index] : OPERATIONS[term->operation].cost;
+        int64_t own = term->operation == OP_CALL || term->operation == OP_FLOAT_CALL ? functions[term->index]
+                                                                                     : OPERATIONS[term->operation].cost;
         for (int loop = graph->entries[number].loop; loop; loop = graph_outer_loop(graph, loop)) {
             own *= (int64_t)graph_term(graph, loop)->constant;
         }

@@ -44,8 +44,10 @@ typedef enum {
     OP_SQUARE_ADD,   // (a + ib)^2 + (c + id), rounded as orbit_step does.
     OP_MULTIPLY_ADD, // (a + ib)(c + id) + (e + if), rounded as complex_multiply_add does.
     OP_CALL,         // Calls the Function `index`, which computes in doubles.
-    // These read the Environment, and compute in doubles.
-    OP_RANDOM, // Two fractions for the call `index`, in the loop a, at the completed steps plus `constant`.
+    OP_FLOAT_CALL,   // The same in floats.
+    // These read the Environment. Except for OP_FLOAT_RANDOM, they compute in doubles.
+    OP_RANDOM,       // Two fractions for the call `index`, in the loop a, at the completed steps plus `constant`.
+    OP_FLOAT_RANDOM, // Four such fractions.
     OP_FLAT_NOISE,
     OP_SOLID_NOISE,
     OP_READ, // Input number `index`, of the Kind `constant`, at the offset (a, b), which all pixels share.
@@ -96,7 +98,12 @@ typedef struct {
     bool is_positive; // The value is never below zero.
 } GraphEntry;
 
-typedef enum { GRAPH_SINGLE, GRAPH_DOUBLE, GRAPH_DOUBLE_DOUBLE } GraphPrecision;
+typedef enum {
+    GRAPH_SINGLE, // Floats, whose functions are computed in doubles and then rounded.
+    GRAPH_DOUBLE,
+    GRAPH_DOUBLE_DOUBLE,
+    GRAPH_ALL_SINGLE // Floats, whose functions are computed in floats.
+} GraphPrecision;
 
 // Equal terms are stored once (hash consing).
 typedef struct {
@@ -111,7 +118,7 @@ typedef struct {
 } Graph;
 
 static inline bool graph_is_single(const Graph *graph) {
-    return graph->precision == GRAPH_SINGLE;
+    return graph->precision == GRAPH_SINGLE || graph->precision == GRAPH_ALL_SINGLE;
 }
 
 static inline const Term *graph_term(const Graph *graph, int number) {

@@ -77,7 +77,8 @@ PORTABLE uint64_t input_folded(const InputPicture *input, int slice, int x, int 
 }
 
 PORTABLE uint64_t input_at(const InputPicture *input, int slice, int x, int y) {
-    const bool holds_column = axis_holds(&input->across, x), holds_row = axis_holds(&input->down, y);
+    const bool holds_column = axis_holds(&input->across, x);
+    const bool holds_row = axis_holds(&input->down, y);
     if (!(holds_column & holds_row)) {
         x = axis_fold(&input->across, x);
         y = axis_fold(&input->down, y);

@@ -1,13 +1,14 @@
-// Runs bytecode on the CPU. A *_cpu.c file includes it once for each precision, with Real as the vector's type and
-// Scalar as a lane's.
-#include "kernels/code/machine.h"
-#include "kernels/core/vectors.h"
+// Runs bytecode on the CPU. interpreter_cpu.c includes this file once for each precision, with Real as the vector's
+// type and Scalar as a lane's.
 #include "kernels/fractals/orbit.h"
 
+// A vector at any address that suits a lane.
+typedef Real OF_REAL(Unaligned) __attribute__((aligned(sizeof(Scalar))));
+
 #define Mask OF_REAL(Mask)
-#define VECTOR(offset) (*(Real *)(void *)(slots + (offset) + at))
-#define MASK(offset) ((Mask)VECTOR(offset))
-#define LANES(offset) ((Scalar *)(void *)(machine->slots + (offset)))
+#define VECTOR(slot) (*(OF_REAL(Unaligned) *)(void *)((slot) + at))
+#define MASK(slot) ((Mask)VECTOR(slot))
+#define LANES(number) ((Scalar *)(void *)machine->slots[number])
 #define EACH_GROUP_VECTOR                                                                                              \
     for (size_t group = 0; group < bytes; group += GROUP_BYTES)                                                        \
     UNROLL for (size_t at = group; at < group + GROUP_BYTES; at += sizeof(Real))
@@ -76,14 +77,15 @@ PORTABLE Mask OF_REAL(vector_overflows)(Real after, Real before) {
 
 // Runs an OP_LOOP or an OP_END, and returns whether to take its jump. A loop ends once no lane is left in it.
 static bool OF_REAL(interpret_loop)(Machine *machine, const Instruction *instruction) {
-    char *const slots = machine->slots;
     const size_t bytes = machine->bytes;
     const bool begins = instruction->operation == OP_LOOP;
-    const size_t running = begins ? instruction->results[0] : instruction->operands[0];
+    char *const staying = machine->slots[instruction->operands[0]];
+    char *const leaving = machine->slots[instruction->operands[1]];
+    char *const running = begins ? machine->slots[instruction->results[0]] : staying;
     Mask any = begins || instruction->index ? (Mask){0} : ~(Mask){0};
     if (begins || instruction->index) {
         EACH_GROUP_VECTOR {
-            const Mask lanes = MASK(instruction->operands[0]) & (begins ? ~(Mask){0} : ~MASK(instruction->operands[1]));
+            const Mask lanes = MASK(staying) & (begins ? ~(Mask){0} : ~MASK(leaving));
             VECTOR(running) = (Real)lanes;
             any |= lanes;
         }
@@ -93,15 +95,15 @@ static bool OF_REAL(interpret_loop)(Machine *machine, const Instruction *instruc
 }
 
 // NOLINTNEXTLINE(readability-function-size): it is a loop for each operation.
-static void OF_REAL(interpret)(Machine *machine, const Routine *routine) {
-    char *const slots = machine->slots;
+void ON_UNIT(OF_REAL(interpret))(Machine *machine, const Routine *routine) {
+    char *const *const slots = machine->slots;
     const size_t bytes = machine->bytes;
     for (int number = 0; number < routine->count; number++) {
         const Instruction *const instruction = &routine->instructions[number];
-        const size_t result = instruction->results[0];
-        const size_t a = instruction->operands[0];
-        const size_t b = instruction->operands[1];
-        const size_t c = instruction->operands[2];
+        char *const result = slots[instruction->results[0]];
+        char *const a = slots[instruction->operands[0]];
+        char *const b = slots[instruction->operands[1]];
+        char *const c = slots[instruction->operands[2]];
         switch (instruction->operation) {
         case OP_COPY:
             GIVE(VECTOR(a));
@@ -142,8 +144,8 @@ static void OF_REAL(interpret)(Machine *machine, const Routine *routine) {
         case OP_NOT:
             GIVE(~MASK(a));
         case OP_SQUARE_ADD: {
-            const size_t d = instruction->operands[3];
-            const size_t second = instruction->results[1];
+            char *const d = slots[instruction->operands[3]];
+            char *const second = slots[instruction->results[1]];
             EACH_GROUP_VECTOR {
                 Real x = VECTOR(a);
                 Real y = VECTOR(b);
@@ -154,19 +156,28 @@ static void OF_REAL(interpret)(Machine *machine, const Routine *routine) {
             break;
         }
         case OP_MULTIPLY_ADD: {
-            const Instruction all = *instruction;
+            char *const d = slots[instruction->operands[3]];
+            char *const e = slots[instruction->operands[4]];
+            char *const f = slots[instruction->operands[5]];
+            char *const second = slots[instruction->results[1]];
             EACH_GROUP_VECTOR {
                 Real x = VECTOR(a);
                 Real y = VECTOR(b);
                 OF_REAL(orbit_multiply)
-                (&x, &y, VECTOR(c), VECTOR(all.operands[3]), VECTOR(all.operands[4]), VECTOR(all.operands[5]));
+                (&x, &y, VECTOR(c), VECTOR(d), VECTOR(e), VECTOR(f));
                 VECTOR(result) = x;
-                VECTOR(all.results[1]) = y;
+                VECTOR(second) = y;
             }
             break;
         }
         case OP_CALL:
             OF_REAL(interpret_call)(machine, instruction);
+            break;
+        case OP_FLOAT_CALL:
+            interpret_float_call(machine, instruction);
+            break;
+        case OP_FLOAT_RANDOM:
+            interpret_float_random(machine, instruction);
             break;
         case OP_RANDOM:
             OF_REAL(interpret_random)(machine, instruction);

@@ -37,11 +37,12 @@ static void OF_REAL(interpret_random)(const Machine *machine, const Instruction 
     const size_t lanes = machine->bytes / sizeof(Scalar);
     Scalar *const first = LANES(instruction->results[0]);
     Scalar *const second = LANES(instruction->results[1]);
+    const bool is_single = _Generic(*first, float : true, default : false);
     uint32_t words[4][MOST_LANES];
     machine_draw(machine, instruction, lanes, words);
     EACH_LANE {
-        first[i] = (Scalar)random_fraction(words[0][i], words[1][i], sizeof(Scalar) == sizeof(float));
-        second[i] = (Scalar)random_fraction(words[2][i], words[3][i], sizeof(Scalar) == sizeof(float));
+        first[i] = (Scalar)random_fraction(words[0][i], words[1][i], is_single);
+        second[i] = (Scalar)random_fraction(words[2][i], words[3][i], is_single);
     }
 }
 

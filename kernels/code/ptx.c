@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-_Static_assert(offsetof(Environment, parameters) == 0, "the generated code reads the parameters there");
-
 // The PTX for each simple operation. $a to $f are the operands, $r and $s the results, $t the type, $w its width in
 // bits and $i the term's index.
 static const char *const PATTERNS[] = {
@@ -45,8 +43,6 @@ static const char *const PATTERNS[] = {
 // Patterns that differ by type: for doubles, then for floats. A double's high word holds its exponent, and is enough to
 // tell a quiet NaN from infinity.
 static const char *const TYPED_PATTERNS[][2] = {
-    [OP_PARAMETER] = {"ld.param.f64 $r, [kernel_param_0+8*$i];",
-                      "ld.param.f64 %double0, [kernel_param_0+8*$i]; cvt.rn.f32.f64 $r, %double0;"},
     [OP_UNIT] =
         {"mov.b64 {%word2, %word0}, $a; mov.b64 {%word2, %word1}, $b; "
          "and.b32 %word0, %word0, 0x7ff00000; and.b32 %word1, %word1, 0x7ff00000; max.u32 %word0, %word0, %word1; "
@@ -96,7 +92,8 @@ const char *ptx_type(const Graph *graph) {
 }
 
 void ptx_declare(const Graph *graph, int variables, FILE *code) {
-    fprintf(code, ".reg .%s %%term<%d>, %%variable<%d>, %%real<2>;\n", ptx_type(graph), graph->count, variables);
+    fprintf(code, ".reg .%s %%term<%d>, %%variable<%d>, %%real<2>;\n", ptx_type(graph), graph->count,
+            MAX(variables, 1));
     fprintf(code, ".reg .pred %%mask<%d>, %%more;\n.reg .b32 %%steps, %%slice, %%column, %%row, %%word<3>;\n",
             graph->count);
     fputs(".reg .f64 %double<4>;\n.reg .b64 %given<16>, %result<4>, %stream0;\nmov.b64 %stream0, 0;\n", code);
@@ -134,6 +131,7 @@ static void put_as_doubles(const Graph *graph, const int *terms, int count, FILE
 }
 
 #define FUNCTION_NAME(name, cost) #name,
+static const char *const FUNCTION_NAMES[] = {FUNCTION_TABLE(FUNCTION_NAME)};
 
 // Begins a call whose first arguments are `bytes` of the Environment, from `offset` on.
 static void put_call_head(const char *name, int results, size_t offset, size_t bytes, FILE *code) {
@@ -146,9 +144,28 @@ static void put_call_head(const char *name, int results, size_t offset, size_t b
     }
 }
 
-// Calls a function of functions.cuh.
+static void put_random_call(const char *name, const Term *term, FILE *code) {
+    fprintf(code, "add.u32 %%word0, %%steps, %d; ", (int)term->constant);
+    put_call_head(name, 2, offsetof(Environment, random_key), sizeof(uint64_t), code);
+    fprintf(code, " 64:%%stream%d 32:%%slice 32:%%column 32:%%row 32:%%word0 32:%d", term->operands[0], term->index);
+}
+
+// Calls a function of functions.cuh that gives two floats in each word.
+static void put_float_call(const Graph *graph, int number, FILE *code) {
+    const Term *const term = graph_term(graph, number);
+    if (term->operation == OP_FLOAT_RANDOM) {
+        put_random_call("float_random", term, code);
+    } else {
+        fprintf(code, "\nCALL call_float_%s 1 32:%%term%d 32:%%term%d 32:%%term%d", FUNCTION_NAMES[term->index],
+                term->operands[0], term->operands[1], term->operands[2]);
+    }
+    for (int i = 0; i < OPERATIONS[term->operation].results; i += 2) {
+        fprintf(code, "\nmov.b64 {%%term%d, %%term%d}, %%result%d;", number + i, number + i + 1, i / 2);
+    }
+}
+
+// Calls a function of functions.cuh that gives doubles.
 static void put_call(const Graph *graph, int number, FILE *code) {
-    static const char *const functions[] = {FUNCTION_TABLE(FUNCTION_NAME)};
     static const char *const readers[] = {[OP_READ] = "read_number",
                                           [OP_READ_COLOR] = "read_color",
                                           [OP_SAMPLE] = "sample_number",
@@ -157,16 +174,14 @@ static void put_call(const Graph *graph, int number, FILE *code) {
     const Operation operation = term->operation;
     put_as_doubles(graph, term->operands, operation == OP_RANDOM ? 0 : 3, code);
     if (operation == OP_RANDOM) {
-        fprintf(code, "add.u32 %%word0, %%steps, %d; ", (int)term->constant);
-        put_call_head("random", 2, offsetof(Environment, random_key), sizeof(uint64_t), code);
-        fprintf(code, " 64:%%stream%d 32:%%slice 32:%%column 32:%%row 32:%%word0 32:%d 32:%d\n", term->operands[0],
-                term->index, graph_is_single(graph));
+        put_random_call("random", term, code);
+        fprintf(code, " 32:%d\n", graph_is_single(graph));
     } else if (operation >= OP_READ) {
         put_call_head(readers[operation], 4, offsetof(Environment, inputs) + (size_t)term->index * sizeof(InputPicture),
                       sizeof(InputPicture), code);
         fprintf(code, " 32:%d 32:%%slice 32:%%column 32:%%row 64:%%double0 64:%%double1\n", (int)term->constant);
     } else {
-        put_call_head(operation == OP_CALL         ? functions[term->index]
+        put_call_head(operation == OP_CALL         ? FUNCTION_NAMES[term->index]
                       : operation == OP_FLAT_NOISE ? "flat_noise"
                                                    : "solid_noise",
                       2, offsetof(Environment, noise_key), operation == OP_CALL ? 0 : sizeof(uint64_t), code);
@@ -209,6 +224,12 @@ static void put_term(const Graph *graph, int number, const bool *needed, FILE *c
     if (term->operation == OP_CONSTANT) {
         fprintf(code, "%s %%term%d, 0d%016" PRIx64 ";", graph_is_single(graph) ? "cvt.rn.f32.f64" : "mov.f64", number,
                 real_bits(term->constant));
+    } else if (term->operation == OP_PARAMETER) {
+        fprintf(code, "ld.param.%s %%term%d, [kernel_param_0+%zu];", ptx_type(graph), number,
+                graph_is_single(graph) ? offsetof(Environment, floats) + (size_t)term->index * sizeof(float)
+                                       : offsetof(Environment, parameters) + (size_t)term->index * sizeof(double));
+    } else if (term->operation == OP_FLOAT_CALL || term->operation == OP_FLOAT_RANDOM) {
+        put_float_call(graph, number, code);
     } else if (term->operation >= OP_CALL && term->operation <= OP_SAMPLE_COLOR) {
         put_call(graph, number, code);
     } else if (term->operation == OP_LOOP) {

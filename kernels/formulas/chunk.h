@@ -1,7 +1,8 @@
 // Runs a chunk of pixels through a formula's start, steps and outputs on the CPU. A lane whose orbit has ended takes
-// the next pixel at once, so no lane waits for another. This file is included once for each precision, as interpreter.h
-// is.
-#include "kernels/code/interpreter.h"
+// the next pixel at once, so no lane waits for another. This file is included once for each precision, with Real as the
+// vector's type and Scalar as a lane's.
+#include "kernels/code/machine.h"
+#include "kernels/core/vectors.h"
 
 #define Chunk OF_REAL(Chunk)
 #define WIDTH ((int)(SLOT_BYTES / sizeof(Scalar)))
@@ -38,7 +39,7 @@ typedef struct {
 } Chunk;
 
 PORTABLE Scalar *OF_REAL(chunk_slot)(const Chunk *chunk, int slot) {
-    return (Scalar *)(void *)(chunk->machine->slots + (size_t)slot * SLOT_STRIDE);
+    return (Scalar *)(void *)(chunk->machine->memory + (size_t)slot * SLOT_STRIDE);
 }
 
 PORTABLE void OF_REAL(chunk_use_lanes)(Chunk *chunk, int lanes) {
@@ -107,7 +108,7 @@ static void OF_REAL(chunk_start)(Chunk *chunk, int at) {
     OF_REAL(chunk_give_points)(chunk);
     chunk->machine->now = 0;
     memset(chunk->machine->began, 0, WIDTH * sizeof *chunk->machine->began);
-    OF_REAL(interpret)(chunk->machine, &code->start);
+    ON_UNIT(OF_REAL(interpret))(chunk->machine, &code->start);
     for (int variable = 0; variable < code->formula->variables; variable++) {
         memcpy(chunk->values + variable * CHUNK + at, OF_REAL(chunk_slot)(chunk, code->banks[0][variable]), SLOT_BYTES);
     }
@@ -236,7 +237,7 @@ PORTABLE int OF_REAL(chunk_count_stopped)(const Chunk *chunk) {
 static bool OF_REAL(chunk_leap)(const Chunk *chunk) {
     const FormulaCode *const code = chunk->code;
     Machine *const machine = chunk->machine;
-    OF_REAL(interpret)(machine, &code->stays_stopped);
+    ON_UNIT(OF_REAL(interpret))(machine, &code->stays_stopped);
     if (OF_REAL(chunk_count_stopped)(chunk) < chunk->lanes) {
         return false;
     }
@@ -245,7 +246,8 @@ static bool OF_REAL(chunk_leap)(const Chunk *chunk) {
                OF_REAL(chunk_slot)(chunk, code->banks[0][code->carried[i]]), machine->bytes);
     }
     for (int step = 0; step < LEAP; step++) {
-        OF_REAL(interpret)(machine, step < LEAP - 1 ? &code->untested_steps[step % 2] : &code->steps[step % 2]);
+        ON_UNIT(OF_REAL(interpret))
+        (machine, step < LEAP - 1 ? &code->untested_steps[step % 2] : &code->steps[step % 2]);
     }
     const bool has_stopped = OF_REAL(chunk_count_stopped)(chunk) > 0;
     for (int i = 0; has_stopped && i < code->changed_count; i++) {
@@ -260,7 +262,7 @@ PORTABLE bool OF_REAL(chunk_step)(Chunk *chunk) {
     const FormulaCode *const code = chunk->code;
     Machine *const machine = chunk->machine;
     bool has_stopped = false;
-    OF_REAL(interpret)(machine, &code->steps[machine->now % 2]);
+    ON_UNIT(OF_REAL(interpret))(machine, &code->steps[machine->now % 2]);
     machine->now++;
     for (int first = (chunk->lanes - 1) & -64; first >= 0; first -= 64) {
         for (uint64_t stopped = OF_REAL(chunk_stopped)(chunk, first); stopped; has_stopped = true) {
@@ -344,7 +346,7 @@ static void OF_REAL(chunk_finish)(const Chunk *chunk, int at) {
         const bool inside = chunk->values[VARIABLE_INSIDE * CHUNK + at + lane] != 0;
         counts[first + (size_t)lane] = inside ? (double)INFINITY : (int32_t)chunk->steps[at + lane];
     }
-    OF_REAL(interpret)(chunk->machine, &code->finish);
+    ON_UNIT(OF_REAL(interpret))(chunk->machine, &code->finish);
     for (int field = formula->has_orbit; field < formula->fields; field++) {
         if (chunk->job->fields[field]) {
             OF_REAL(chunk_store)(chunk, field, first);

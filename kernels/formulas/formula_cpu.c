@@ -36,8 +36,8 @@ static Pieces choose_pieces(const Formula *formula, Rect rect, int threads) {
 void ON_UNIT(formula)(Device *device, const FormulaCode *code, const FormulaJob *job, void *scratch) {
     (void)scratch;
     const size_t pixels = rect_area(job->view.rect);
-    const size_t slot_bytes = (size_t)code->bytecode.slots * SLOT_STRIDE;
-    const size_t bytes = slot_bytes + (size_t)code->formula->variables * CHUNK * sizeof(double);
+    const size_t value_bytes = (size_t)code->formula->variables * CHUNK * sizeof(double);
+    const bool is_single = graph_is_single(&code->formula->graph);
     const int threads = threads_for(device, pixels * (1 + job->iterations / 8 + (size_t)code->finish.count / 16));
     const Pieces pieces = choose_pieces(code->formula, job->view.rect, threads);
     const size_t across = (pieces.stride - 1) / pieces.length + 1;
@@ -45,25 +45,19 @@ void ON_UNIT(formula)(Device *device, const FormulaCode *code, const FormulaJob 
     bool lacks_memory = false;
 #pragma omp parallel num_threads(threads) reduction(|| : lacks_memory)
     {
-        char *const memory = aligned_alloc(sizeof(Words), bytes);
-        Machine machine = {memory, SLOT_BYTES, &job->environment, device->cancel, .now = 0};
-        lacks_memory = !memory;
-        if (memory) {
-            memset(memory, 0, slot_bytes);
-            (graph_is_single(&code->formula->graph) ? interpret_Floats : interpret_Doubles)(&machine,
-                                                                                            &code->bytecode.setup);
-        }
+        Machine machine = {.environment = &job->environment, .cancel = device->cancel};
+        lacks_memory = !ON_UNIT(machine_open)(&machine, &code->bytecode, is_single, value_bytes);
 #pragma omp for schedule(dynamic)
         for (size_t piece = 0; piece < count; piece++) {
             const size_t offset = piece % across * pieces.length;
             size_t first = piece / across * pieces.runs * pieces.stride + offset;
-            for (size_t run = 0; memory && run < pieces.runs && first < pixels && !cancel_signal(device->cancel);
+            for (size_t run = 0; !lacks_memory && run < pieces.runs && first < pixels && !cancel_signal(device->cancel);
                  run++, first += pieces.stride) {
-                (graph_is_single(&code->formula->graph) ? run_chunk_Floats : run_chunk_Doubles)(
+                (is_single ? run_chunk_Floats : run_chunk_Doubles)(
                     &machine, code, job, first, (int)MIN(MIN(pieces.length, pieces.stride - offset), pixels - first));
             }
         }
-        free(memory);
+        free(machine.memory);
     }
     if (lacks_memory) {
         snprintf(device->failure, sizeof device->failure, "too little memory for a formula");

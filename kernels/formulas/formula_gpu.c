@@ -235,6 +235,7 @@ static void launch_pass(Device *device, const void *context, const Pass *pass, S
 void formula_cuda(Device *device, const FormulaCode *code, const FormulaJob *job, void *scratch) {
     const Formula *const formula = code->formula;
     Launch launch = {code->kernel, *job};
+    environment_round(&launch.job.environment);
     launch.job.has_inside = formula->has_inside;
     launch.job.orbit_bytes = formula_orbit_bytes(formula);
     // The work outside the steps is charged to the steps of the first pass.

@@ -389,7 +389,7 @@ bool config_read_options(Config *config, StageConfig *stage, Error *error) {
     stage->animated = stage->options ? options_animated(table, stage->options) : 0;
     return stage->options && (!stage->animated || config->settings.frames <= MAX_ANIMATED_FRAMES ||
                               FAIL_AT(stage->place, error, "`%s.%s` moves, so `frames` is at most %d", stage->name,
-                                      table[__builtin_ctzll(stage->animated)].name, MAX_ANIMATED_FRAMES));
+                                      table[rows_first(stage->animated)].name, MAX_ANIMATED_FRAMES));
 }
 
 bool config_load(Config *config, const Source *source, const Override *overrides, int override_count, Error *error) {

@@ -25,7 +25,7 @@ static bool settle_numbers(const CurveReader *reader, Curve *curve, double *cons
     const int frames = MIN(curve->formula.frames, reader->run.frames);
     double least = 1;
     for (int frame = 0; frame < curve->formula.frames; frame++) {
-        for (int part = 0; part < curve->width; part++) {
+        for (int part = 0; part < 2 && parts[part]; part++) {
             const double number = (curve->is_integer ? round(parts[part][frame]) : parts[part][frame]) + 0.0;
             const bool holds = isfinite(number) && option_holds(option, wide_of(number));
             if (!holds && frame < frames) {

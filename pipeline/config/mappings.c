@@ -1,6 +1,10 @@
 #include "pipeline/config/mappings.h"
 
+#include "pipeline/config/phrases.h"
 #include "stages/formulas/syntax.h"
+
+#include <ctype.h>
+#include <stdlib.h>
 
 // Returns the mapping under `key`, which has no entries if it is absent or blank. Returns NULL after an error.
 static const Value *read_mapping(const Value *written, const char *key, int most, Error *error) {
@@ -22,6 +26,7 @@ static const Value *read_mapping(const Value *written, const char *key, int most
     return good ? map : NULL;
 }
 
+// The new port comes before the stage's arrays, since the first port stands for the whole stage.
 static bool add_port(Stage *stage, const Value *name, Error *error) {
     Port *port = stage->ports;
     for (; port->name; port++) {
@@ -29,33 +34,78 @@ static bool add_port(Stage *stage, const Value *name, Error *error) {
             return FAIL_AT(name, error, "`%s` already has a port `%s`", stage->name, name->text);
         }
     }
-    *port = (Port){.name = name->text, .kinds = KIND_FIELD};
+    for (; port > stage->ports && port[-1].kinds == KIND_ARRAY; port--) {
+        *port = port[-1];
+    }
+    *port = (Port){.name = name->text, .kinds = KIND_FIELD, .in_state = stage->combination == COMBINE_SEQUENTIAL};
+    return true;
+}
+
+// Returns the row for element `index` of the option's array.
+static Option element_row(Pool *pool, const Option *option, int index, const char *name) {
+    Option row = *option;
+    row.name = pool_print(pool, "%s.%s", option->name, name);
+    row.offset += (size_t)index * option->element_bytes;
+    row.most_names = row.most_items = 0;
+    return row;
+}
+
+// This function and the next two add rows at *end, and move it past them.
+static bool add_members(Pool *pool, const Option *element, const Value *written, Option **end, Error *error) {
+    Names keys = {0};
+    for (const Option *member = element->members; member->name; member++, ++*end) {
+        names_add(&keys, member->name);
+        **end = *member;
+        (*end)->name = pool_print(pool, "%s.%s", element->name, member->name);
+        (*end)->offset += element->offset;
+    }
+    return written->kind == VALUE_MAP
+               ? map_check_keys(written, &keys, pool_print(pool, "`%s`", element->name), error)
+               : FAIL_AT(written, error, "`%s` must be %s", element->name, option_accepts(pool, element));
+}
+
+static bool add_names(Pool *pool, Stage *stage, const Option *option, const Value *written, Option **end,
+                      Error *error) {
+    const Value *const map = read_mapping(written, option->name, option->most_names, error);
+    bool good = map;
+    for (int i = 0; good && i < map->count; i++) {
+        const Option element = element_row(pool, option, i, map->entries[i].key->text);
+        if (option->members) {
+            good = add_members(pool, &element, map->entries[i].value, end, error);
+        } else {
+            *(*end)++ = element;
+            good = !(option->flags & OPTION_NAMES_PORTS) || add_port(stage, map->entries[i].key, error);
+        }
+    }
+    return good;
+}
+
+static bool add_items(Pool *pool, const Option *option, const Value *list, Option **end, Error *error) {
+    if (list->count < 1 || list->count > option->most_items) {
+        return FAIL_AT(list, error, "`%s` must be %s", option->name, option_accepts(pool, option));
+    }
+    for (int i = 0; i < list->count; i++) {
+        *(*end)++ = element_row(pool, option, i, pool_print(pool, "%d", i + 1));
+    }
     return true;
 }
 
 static bool expand_options(Pool *pool, Stage *stage, const Value *written, Error *error) {
-    Option *row = pool_take(pool, (MAX_OPTIONS + 1) * sizeof *row);
+    Option *end = pool_take(pool, (MAX_OPTIONS + 1) * sizeof *end);
     const Option *option = stage->options;
-    for (stage->options = row; option->name; option++) {
-        if (!option->most_names) {
-            *row++ = *option;
-            continue;
-        }
-        const Value *const map = read_mapping(written, option->name, option->most_names, error);
-        if (!map) {
-            return false;
-        }
-        for (int i = 0; i < map->count; i++, row++) {
-            *row = *option;
-            row->name = pool_print(pool, "%s.%s", option->name, map->entries[i].key->text);
-            row->offset += (size_t)i * (option->type == OPTION_COMPLEX ? sizeof(Complex) : sizeof(const char *));
-            row->most_names = 0;
-            if (option->flags & OPTION_NAMES_PORTS && !add_port(stage, map->entries[i].key, error)) {
-                return false;
-            }
+    bool good = true;
+    for (stage->options = end; good && option->name; option++) {
+        const Value *const value = map_value(written, option->name);
+        if (option->most_names) {
+            good = add_names(pool, stage, option, written, &end, error);
+        } else if (option->most_items && value && value->kind == VALUE_LIST) {
+            good = add_items(pool, option, value, &end, error);
+        } else {
+            *end = *option;
+            end++->most_items = 0;
         }
     }
-    return true;
+    return good;
 }
 
 static bool expand_inputs(Pool *pool, Stage *stage, const Value *written, Error *error) {
@@ -73,7 +123,7 @@ static bool expand_inputs(Pool *pool, Stage *stage, const Value *written, Error 
 const Stage *mappings_expand(Pool *pool, const Stage *stage, const Value *written, Error *error) {
     bool has_mapping = stage->inputs->most_names > 0;
     for (const Option *option = stage->options; option->name; option++) {
-        has_mapping |= option->most_names > 0;
+        has_mapping |= option->most_names > 0 || option->most_items > 0;
     }
     if (!has_mapping) {
         return stage;
@@ -85,7 +135,9 @@ const Stage *mappings_expand(Pool *pool, const Stage *stage, const Value *writte
 }
 
 const Value *mappings_value(Pool *pool, const Value *written, const char *key) {
-    const char *const dot = strchr(key, '.');
-    return dot ? map_value(map_value(written, pool_print(pool, "%.*s", (int)(dot - key), key)), dot + 1)
-               : map_value(written, key);
+    const char *const end = strchrnul(key, '.');
+    const Value *const value = isdigit((unsigned char)*key)
+                                   ? written->entries[strtol(key, NULL, 10) - 1].value
+                                   : map_value(written, pool_print(pool, "%.*s", (int)(end - key), key));
+    return *end ? mappings_value(pool, value, end + 1) : value;
 }

@@ -6,8 +6,13 @@
 #include "pipeline/config/curve.h"
 
 // A set of rows of an option table, with one bit for each row.
-typedef uint64_t Rows;
-#define ALL_ROWS UINT64_MAX
+__extension__ typedef unsigned __int128 Rows;
+#define ALL_ROWS (~(Rows)0)
+
+// `rows` must not be empty.
+static inline int rows_first(Rows rows) {
+    return (uint64_t)rows ? __builtin_ctzll((uint64_t)rows) : 64 + __builtin_ctzll((uint64_t)(rows >> 64));
+}
 
 // `factor` multiplies sizes in pixels. `samples` is the supersampling along each side, which is 1 without antialiasing.
 typedef struct {

@@ -28,6 +28,18 @@ const char *option_accepts(Pool *pool, const Option *option) {
         return pool_print(pool, "a mapping of up to %d names, each to %s", option->most_names,
                           option_accepts(pool, &one));
     }
+    if (option->most_items) {
+        Option one = *option;
+        one.most_items = 0;
+        return pool_print(pool, "%s, or a list of 1 to %d of them", option_accepts(pool, &one), option->most_items);
+    }
+    if (option->members) {
+        const char *keys = "";
+        for (const Option *member = option->members; member->name; member++) {
+            keys = pool_print(pool, "%s%s%s: ...", keys, keys[0] ? ", " : "", member->name);
+        }
+        return pool_print(pool, "{%s}", keys);
+    }
     switch (option->type) {
     case OPTION_INTEGER:
         return pool_print(pool, "a whole number%s%s%s", range_phrase(pool, option), option->choices ? ", or " : "",

@@ -107,14 +107,20 @@ static Link adapt(Plan *plan, const Stage *stage, Scale scale, Link source) {
     return adapt_for(plan, NULL, stage, scale, source);
 }
 
-static Link reduce(Plan *plan, const Stage *reduction, Link source) {
-    const Port *const ports = source.node->stage->ports;
+// Returns the port in which `node` gives the reduction's array itself, or -1.
+static int reduced_port(const Stage *reduction, const Node *node) {
+    const Port *const ports = node->stage->ports;
     for (int port = 0; port < MAX_PORTS && ports[port].name; port++) {
-        if (strcmp(ports[port].name, reduction->ports[0].name) == 0) {
-            return (Link){source.node, port};
+        if (ports[port].kinds == KIND_ARRAY && strcmp(ports[port].name, reduction->ports[0].name) == 0) {
+            return port;
         }
     }
-    return adapt(plan, reduction, UNSCALED, source);
+    return -1;
+}
+
+static Link reduce(Plan *plan, const Stage *reduction, Link source) {
+    const int port = reduced_port(reduction, source.node);
+    return port < 0 ? adapt(plan, reduction, UNSCALED, source) : (Link){source.node, port};
 }
 
 static Link as_doubles(Plan *plan, Link link) {
@@ -160,7 +166,8 @@ static bool connect(Plan *plan, Node *node, int slot) {
     }
     const Kind kind = buffer_kind(type_of(link));
     const bool shares_options = input->reduction && input->reduction->options == node->stage->options;
-    if (!(input->kinds & kind) && !(input->reduction && !shares_options && kind == KIND_ARRAY)) {
+    if (!(input->kinds & kind) &&
+        !(input->reduction && !shares_options && reduced_port(input->reduction, link.node) >= 0)) {
         return FAIL_AT(place, plan->error, "`%s` cannot take %s from `%s` as its `%s`: %s", node->task.name,
                        kind_name(kind), name.stage->name, input->name,
                        kind == KIND_ARRAY

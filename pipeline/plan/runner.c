@@ -82,7 +82,7 @@ static bool find_input(const Task *task, const void *member, const char *name, c
 static const char *animated_option(const Task *task, const void *member) {
     const Node *const node = node_of(task);
     const Rows rows = node->animated & (member ? (Rows)1 << row_of(task, member) : ALL_ROWS);
-    return rows ? node->stage->options[__builtin_ctzll(rows)].name : NULL;
+    return rows ? node->stage->options[rows_first(rows)].name : NULL;
 }
 
 static void choose(const Task *task, const void *member, int choice) {

@@ -3,6 +3,7 @@
 #include "pipeline/config/option.h"
 #include "pipeline/config/scalar.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static json_t *text_json(const char *text, const Value *place, Error *error) {
@@ -59,15 +60,16 @@ static json_t *option_json(const Option *option, const Value *value, Error *erro
     return json;
 }
 
-// A key such as `params.k` goes within its mapping.
+// A key such as `params.k` goes within its mapping. Keys such as `update.1` come in order, and make up a list.
 static bool set_key(json_t *object, const char *key, json_t *value) {
     const char *const dot = strchr(key, '.');
     if (!dot) {
-        return json_object_set_new(object, key, value) == 0;
+        return (json_is_array(object) ? json_array_append_new(object, value)
+                                      : json_object_set_new(object, key, value)) == 0;
     }
     char *const name = pool_require(strndup(key, (size_t)(dot - key)));
     if (!json_object_get(object, name)) {
-        json_object_set_new(object, name, json_object());
+        json_object_set_new(object, name, isdigit((unsigned char)dot[1]) ? json_array() : json_object());
     }
     const bool good = set_key(json_object_get(object, name), dot + 1, value);
     free(name);

@@ -166,7 +166,7 @@ static bool lower_field(const FormulaTrees *trees, const Lowering *lowering, int
                               : is_color                   ? value_of_number(parts_real(ZERO))
                                          : value_of_number(parts_real(graph_constant(graph, (double)INFINITY)));
     bool is_uniform = !graph->is_full;
-    formula->images |= (unsigned)is_color << field;
+    formula->images |= is_color ? 1U << field : 0; // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult)
     for (int i = 0; i < formula_channels(formula, field); i++) {
         const int value = terms_select(graph, is_inside, inside.parts[i], outside.parts[i]);
         formula->outputs[field][i] = is_color ? value : terms_result(graph, value);

@@ -74,7 +74,8 @@ static ComplexTerms both_results(int term) {
 }
 
 ComplexTerms parts_call(Graph *graph, Function function, int a, int b, int c) {
-    return both_results(graph_add(graph, (Term){OP_CALL, (int)function, .operands = {a, b, c}}));
+    const Operation call = graph->precision == GRAPH_ALL_SINGLE ? OP_FLOAT_CALL : OP_CALL;
+    return both_results(graph_add(graph, (Term){call, (int)function, .operands = {a, b, c}}));
 }
 
 ComplexTerms parts_negate(Graph *graph, ComplexTerms z) {
