@@ -9,15 +9,18 @@ static const LatticeOptions *options_of(const Task *task) {
 }
 
 uint64_t lattice_first_step(const Task *task) {
-    return task_given(task, &options_of(task)->step) ? (uint64_t)options_of(task)->step
-                                                     : task->inputs->meaning.cells.step;
+    return task_given(task, &options_of(task)->clock.step) ? (uint64_t)options_of(task)->clock.step
+                                                           : task->inputs->meaning.cells.step;
+}
+
+Clock clock_of_options(const Task *task, const ClockOptions *options) {
+    const int64_t warmup = task_given(task, &options->warmup) ? options->warmup : options->steps;
+    return (Clock){(uint64_t)warmup, (uint64_t)options->steps, 0};
 }
 
 static Schedule schedule_of(const Task *task) {
     const LatticeOptions *const options = options_of(task);
-    const int64_t warmup = task_given(task, &options->warmup) ? options->warmup : options->steps;
-    return (Schedule){{(uint64_t)warmup, (uint64_t)options->steps, 0},
-                      options->stop == STOP_REPEAT ? &repeat_stage : NULL,
+    return (Schedule){clock_of_options(task, &options->clock), options->stop == STOP_REPEAT ? &repeat_stage : NULL,
                       task->outputs->on_plane};
 }
 

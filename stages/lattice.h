@@ -9,10 +9,16 @@ enum { LATTICE_CELLS, LATTICE_SUMS };
 // The alignment in bytes of each array within task->resident.
 enum { LATTICE_ALIGNMENT = 256 };
 
+typedef struct {
+    int64_t steps, warmup, step;
+} ClockOptions;
+
+Clock clock_of_options(const Task *task, const ClockOptions *options);
+
 // A lattice stage's options struct begins with a LatticeOptions, and its state with a Lattice.
 typedef enum { STOP_NEVER, STOP_REPEAT } Stop;
 typedef struct {
-    int64_t steps, warmup, step;
+    ClockOptions clock;
     Stop stop;
 } LatticeOptions;
 
@@ -52,13 +58,16 @@ bool lattice_load(Task *task, FILE *file, uint64_t size);
 bool lattice_view(Task *task, int port);
 
 // clang-format off
-#define LATTICE_OPTIONS \
-    {COMMON(LatticeOptions, steps, INTEGER), .fallback = "1", RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
+// `base` is the offset of the ClockOptions within the stage's options.
+#define CLOCK_OPTIONS(base, step_help) \
+    {PART(base, ClockOptions, steps, INTEGER), .fallback = "1", RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
      .help = "From one frame to the next"}, \
-    {COMMON(LatticeOptions, warmup, INTEGER), RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
+    {PART(base, ClockOptions, warmup, INTEGER), RANGE(0, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED, \
      .help = "The steps before frame 0. By default `steps`; 0 shows the start"}, \
-    {COMMON(LatticeOptions, step, INTEGER), RANGE(0, MOST_FIRST_STEP), .flags = OPTION_FIXED | OPTION_DERIVED, \
-     .help = "The number of the step that it starts from. By default its input's"}, \
+    {PART(base, ClockOptions, step, INTEGER), RANGE(0, MOST_FIRST_STEP), .flags = OPTION_FIXED | OPTION_DERIVED, \
+     .help = (step_help)}
+#define LATTICE_OPTIONS \
+    CLOCK_OPTIONS(0, "The number of the step that it starts from. By default its input's"), \
     {COMMON(LatticeOptions, stop, CHOICE), .fallback = "never", CHOICES("never", "repeat"), .flags = OPTION_DERIVED, \
      .help = "repeat ends the run after the first frame whose lattice equals an earlier frame's. It needs `frames`"}
 #define LATTICE_CELLS_PORT {.name = "cells", .kinds = KIND_CELLS, .in_state = true, .help = "The lattice"}

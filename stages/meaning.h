@@ -75,6 +75,8 @@ typedef struct {
     const char *unstated_random;
 } CellModel;
 
+typedef struct Observables Observables;
+
 typedef struct {
     bool alpha;            // The image may have pixels that are not opaque.
     bool has_inside;       // +infinity in the field marks the inside of a set.
@@ -89,5 +91,6 @@ typedef struct {
     Size slice;
     int layers;
     int64_t replicas;
-    double population; // A pattern's number of live cells, for cost estimates. Zero if it is not known.
+    const Observables *observables; // For the array of a user's model: see stages/models/observables.h. Otherwise NULL.
+    double population;              // A pattern's number of live cells, for cost estimates. Zero if it is not known.
 } Meaning;

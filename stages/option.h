@@ -38,7 +38,8 @@ typedef enum {
     OPTION_DERIVED = 16,
     OPTION_NAMES_PORTS = 32, // Each name in the option's mapping is also a port, which gives a field.
     // The option changes what a simulation shows but not its state, so editing it keeps the saved steps.
-    OPTION_VIEW = 64
+    OPTION_VIEW = 64,
+    OPTION_OFTEN_REAL = 128 // A table writes this complex number as a real one where it has no imaginary part.
 } OptionFlag;
 
 typedef struct {

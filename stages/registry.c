@@ -26,6 +26,7 @@
     DO(majority) \
     DO(ising) \
     DO(potts) \
+    DO(simulate) \
     DO(slice) \
     DO(trail) \
     DO(save) \

@@ -23,8 +23,8 @@ const char *task_name_of(const Task *task, const void *member) {
     return NULL;
 }
 
-bool task_input_has_all_slices(const Task *task) {
-    return !task->inputs->meaning.shows_first ||
+bool task_has_all_slices_of(const Task *task, const BufferType *input) {
+    return !input->meaning.shows_first ||
            TASK_FAIL(task, NULL,
                      "`%s` comes after a stage that cannot take layers or replicas, and has kept only the first; "
                      "read the lattice itself, or choose one with a `slice` stage and with `replicas: 1`",

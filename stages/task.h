@@ -175,7 +175,10 @@ const char *task_name_of(const Task *task, const void *member);
 void task_lacks_memory(const Task *task);
 #define FAIL_FOR_MEMORY(task) (task_lacks_memory(task), failed())
 // For a stage that gives or writes numbers. It fails if a stage before has dropped layers or replicas.
-bool task_input_has_all_slices(const Task *task);
+bool task_has_all_slices_of(const Task *task, const BufferType *input);
+static inline bool task_input_has_all_slices(const Task *task) {
+    return task_has_all_slices_of(task, task->inputs);
+}
 // Device memory to a file, and back. Reading fails unless there are just so many bytes.
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink);
 bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, uint64_t size);

@@ -142,7 +142,9 @@ const char *option_text(Pool *pool, const Option *option, const void *options) {
     case OPTION_NUMBERS:
         return numbers_text(pool, member);
     case OPTION_COMPLEX:
-        return pool_print(pool, "%.15g%+.15gi", ((const Complex *)member)->re, ((const Complex *)member)->im);
+        return option->flags & OPTION_OFTEN_REAL && ((const Complex *)member)->im == 0
+                   ? pool_print(pool, "%.15g", ((const Complex *)member)->re)
+                   : pool_print(pool, "%.15g%+.15gi", ((const Complex *)member)->re, ((const Complex *)member)->im);
     case OPTION_PAIR:
         return pool_print(pool, "[%.15g, %.15g]", ((const Pair *)member)->x, ((const Pair *)member)->y);
     case OPTION_EXTENT:

@@ -16,7 +16,7 @@ static const Option table[] = {
      .help = "An expression, after any statements. Its real part gives a field, or its colour an image"},
     {OPTION(inside, TEXT),
      .help = "The text for the pixels at which an input is +infinity. Without it they are +infinity, or transparent"},
-    PARAMS_OPTION,
+    PARAMS_OPTION(0),
     EDGES_OPTION,
     SOURCE_OPTIONS,
     {0},

@@ -87,11 +87,12 @@ bool compiled_describe(Task *task, CompiledOptions options, TextReader read, Mea
 }
 
 bool compiled_add_names(const Task *task, Scope *scope) {
+    return formula_inputs_declare(task, scope) && compiled_add_parameters(task, scope);
+}
+
+bool compiled_add_parameters(const Task *task, Scope *scope) {
     const Complex *const params = scope->parameters;
     const char *name = NULL;
-    if (!formula_inputs_declare(task, scope)) {
-        return false;
-    }
     for (int i = 0; i < FORMULA_MOST_PARAMETERS && (name = task_name_of(task, &params[i])); i++) {
         if (!scope_add(scope, name, NODE_PARAMETER, i)) {
             return TASK_FAIL(task, &params[i], "`%s` has a meaning already; give the parameter another name", name);
@@ -170,7 +171,7 @@ void compiled_bind(const Task *task, FormulaJob *job) {
     for (int i = 0; i < FORMULA_MOST_PARAMETERS && task_name_of(task, &params[i]); i++) {
         compiled_bind_complex(task, &params[i], 2 * i, job);
     }
-    formula_bind_run(job, task->run);
+    environment_bind_run(&job->environment, task->run);
     job->environment.parameters[PARAMETER_FRAME] = task->frame;
     job->environment.parameters[PARAMETER_WIDTH] = type->size.width;
     job->environment.parameters[PARAMETER_HEIGHT] = type->size.height;

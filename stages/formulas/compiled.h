@@ -29,8 +29,9 @@ typedef struct {
 } Compiled;
 
 // clang-format off
-#define PARAMS_OPTION \
-    {OPTION(params, COMPLEX), NAMED(params), RANGE(-1e300, 1e300), .help = "Constants for the text. Each is an option, such as `params.k`"}
+#define PARAMS_OPTION(option_flags) \
+    {OPTION(params, COMPLEX), NAMED(params), RANGE(-1e300, 1e300), .flags = (option_flags), \
+     .help = "Constants for the text. Each is an option, such as `params.k`"}
 // clang-format on
 
 // For `describe`. Gives each port its kind and its size, and sets task->derived. A port that is a field gets `meaning`.
@@ -39,6 +40,7 @@ bool compiled_describe(Task *task, CompiledOptions options, TextReader read, Mea
 // These are for a TextReader to call. `text` points to a member of the options, and *text may be NULL.
 // Adds the inputs and the parameters to the scope.
 bool compiled_add_names(const Task *task, Scope *scope);
+bool compiled_add_parameters(const Task *task, Scope *scope);
 bool compiled_parse(const Task *task, const char *const *text, const char *name, TextKind kind, Scope *scope,
                     Syntax *syntax);
 // Parses the text of a field, or if `is_inside` its text for the pixels that are inside, which must come second.

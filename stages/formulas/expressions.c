@@ -106,13 +106,17 @@ static int read_nested(Parser *parser, Level level) {
     return value;
 }
 
-static void open_bracket(Parser *parser) {
+int read_inner(Parser *parser) {
+    return read_nested(parser, LEVEL_OR);
+}
+
+void open_bracket(Parser *parser) {
     parser->brackets++;
     parser->at++;
     skip_blanks(parser, true);
 }
 
-static bool close_bracket(Parser *parser, char bracket) {
+bool close_bracket(Parser *parser, char bracket) {
     if (*parser->at != bracket) {
         return parser_fail_unexpected(parser, bracket == ')' ? "`)`" : "`]`") != NO_NODE;
     }
@@ -126,7 +130,7 @@ static bool close_bracket(Parser *parser, char bracket) {
 static bool read_arguments(Parser *parser, SyntaxNode *node) {
     open_bracket(parser);
     for (bool more = !is_at(parser, ")"); more; more = take(parser, ",")) {
-        const int value = read_nested(parser, LEVEL_OR);
+        const int value = read_inner(parser);
         if (value == NO_NODE) {
             return false;
         }
@@ -157,6 +161,9 @@ static int read_call(Parser *parser, const char *name, NodeKind kind) {
         return fail_arguments(parser, name, builtin);
     }
     if (kind == NODE_random || kind == NODE_normal) {
+        if (!check_may_be_local(parser, name)) {
+            return NO_NODE;
+        }
         call.index = (int)(parser->next_call++ & INT32_MAX);
         parser->scope->uses->random = true;
     }
@@ -168,15 +175,16 @@ static int read_offsets(Parser *parser, SyntaxNode read) {
     InputUse *const use = &parser->scope->uses->inputs[read.index];
     use->by_offset = true;
     open_bracket(parser);
-    for (read.count = 0; read.count < 2; read.count++) {
-        if (read.count == 1 && !take(parser, ",")) {
-            return parser_fail(parser, parser->at, "an offset has two numbers, as in a[1, 0]");
+    const int most = parser->scope->lattice ? AXES : 2;
+    for (read.count = 0; read.count < 2 || (read.count < most && is_at(parser, ",")); read.count++) {
+        if (read.count > 0 && !take(parser, ",")) {
+            return parser_fail(parser, parser->at, "an offset has two numbers, as in a[1, 0]%s",
+                               most > 2 ? ", or three" : "");
         }
         const char *const start = parser->at;
         const int first = parser->syntax->count;
-        read.operands[read.count] = read_nested(parser, LEVEL_OR);
-        if (read.operands[read.count] == NO_NODE ||
-            !check_offset(parser, start, first, read.count ? &use->reach.height : &use->reach.width)) {
+        read.operands[read.count] = read_inner(parser);
+        if (read.operands[read.count] == NO_NODE || !check_offset(parser, start, first, &use->reach[read.count])) {
             return NO_NODE;
         }
     }
@@ -192,6 +200,10 @@ static int read_input(Parser *parser, const char *name, const Symbol *symbol) {
     if (!is_at(parser, "(")) {
         use->at_pixel = true;
         return add_node(parser, read);
+    }
+    if (parser->scope->lattice) {
+        return parser_fail(parser, name, "a lattice reads `%s` at a site or at an offset, as in %s[1, 0]", symbol->name,
+                           symbol->name);
     }
     use->by_sampling = true;
     read.kind = NODE_SAMPLE;
@@ -212,7 +224,8 @@ static int fail_unknown(Parser *parser, const char *start, bool is_call) {
     }
     for (const Symbol *symbol = parser->scope->symbols; symbol < parser->scope->symbols + parser->scope->count;
          symbol++) {
-        if (is_call ? symbol->meaning.kind == NODE_INPUT : !symbol->is_step_only) {
+        const NodeKind kind = symbol->meaning.kind;
+        if (is_call ? kind == NODE_INPUT || (kind >= NODE_LAPLACIAN && kind <= NODE_MEAN) : !symbol->is_step_only) {
             names_add(&known, symbol->name);
         }
     }
@@ -250,14 +263,26 @@ static int read_name(Parser *parser) {
                            : read_call(parser, name, (NodeKind)builtin);
     }
     const NodeKind kind = symbol->meaning.kind;
+    if (symbol->is_local && !check_may_be_local(parser, name)) {
+        return NO_NODE;
+    }
     if (kind == NODE_INPUT) {
         return read_input(parser, name, symbol);
     }
+    if (symbol->plane && is_at(parser, "[")) {
+        return read_offsets(parser, (SyntaxNode){NODE_INPUT, .index = symbol->plane});
+    }
+    if (kind >= NODE_LAPLACIAN && kind <= NODE_MEAN) {
+        return read_lattice_call(parser, name, symbol);
+    }
     if (is_at(parser, "(") || is_at(parser, "[")) {
-        return parser_fail(parser, name,
-                           is_at(parser, "(") ? "`%s` is no function; write `*` to multiply"
-                                              : "`%s` is not one of `inputs`, so it cannot be read at an offset",
-                           symbol->name);
+        return parser_fail(
+            parser, name,
+            is_at(parser, "(") ? "`%s` is no function; write `*` to multiply"
+            : parser->scope->lattice
+                ? "`%s` is neither an input nor a field that has started, so it cannot be read at an offset"
+                : "`%s` is not one of `inputs`, so it cannot be read at an offset",
+            symbol->name);
     }
     parser->scope->uses->frame |= kind == NODE_FRAME || kind == NODE_TIME;
     parser->scope->uses->time |= kind == NODE_TIME;
@@ -275,7 +300,7 @@ static int read_atom(Parser *parser) {
         return parser_fail_unexpected(parser, "a value");
     }
     open_bracket(parser);
-    const int value = read_nested(parser, LEVEL_OR);
+    const int value = read_inner(parser);
     return value != NO_NODE && close_bracket(parser, ')') ? value : NO_NODE;
 }
 

@@ -27,7 +27,7 @@ static const Option table[] = {
      .help = "More ports, each a text of the variables at the end. A colour gives an image"},
     {OPTION(inside, TEXT), NAMED(inside),
      .help = "For any of `outputs`, its text where `until` never holds, in place of +infinity or transparency"},
-    PARAMS_OPTION,
+    PARAMS_OPTION(0),
     EDGES_OPTION,
     VIEW_OPTIONS("0", NULL),
     {OPTION(precision, CHOICE), .fallback = "auto", CHOICES("single", "double", "double-double", "auto"),

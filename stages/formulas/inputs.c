@@ -67,8 +67,8 @@ void formula_inputs_need(const Task *task, const Uses *uses, EdgeMode edges, Rec
     for (int slot = 0; formula_input_name(task, slot); slot++) {
         const InputUse *const use = &uses->inputs[slot];
         const Rect all = rect_of(task->inputs[slot].size);
-        const Rect grown = {rect.x - use->reach.width, rect.y - use->reach.height, rect.width + 2 * use->reach.width,
-                            rect.height + 2 * use->reach.height};
+        const Rect grown = {rect.x - use->reach[AXIS_X], rect.y - use->reach[AXIS_Y],
+                            rect.width + 2 * use->reach[AXIS_X], rect.height + 2 * use->reach[AXIS_Y]};
         Rect within = rect_overlap(grown, all);
         if (edges == EDGE_WRAP && within.width < grown.width) {
             within = (Rect){0, within.y, all.width, within.height};

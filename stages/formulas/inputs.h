@@ -7,8 +7,9 @@
 // clang-format off
 #define FORMULA_INPUTS(help_text) \
     .inputs = {{.name = "inputs", .kinds = KIND_ANY, .most_names = MAX_INPUTS, .has_any_size = true, .help = (help_text)}}
+#define EDGE_CHOICES CHOICES("clamp", "wrap", "mirror", "zero")
 #define EDGES_OPTION \
-    {OPTION(edges, CHOICE), .fallback = "clamp", CHOICES("clamp", "wrap", "mirror", "zero"), .flags = OPTION_DERIVED, \
+    {OPTION(edges, CHOICE), .fallback = "clamp", EDGE_CHOICES, .flags = OPTION_DERIVED, \
      .help = "What `a[dx, dy]` and `a(p)` find past an input's edges. mirror repeats the edge pixel, and zero is transparent"}
 // clang-format on
 

@@ -289,8 +289,8 @@ uint64_t uses_digest(const Uses *uses, RunFacts run) {
     return uses->time || uses->noise || uses->random ? XXH3_64bits(facts, sizeof facts) : 0;
 }
 
-void formula_bind_run(FormulaJob *job, RunFacts run) {
-    job->environment.parameters[PARAMETER_FRAMES] = run.frames;
-    job->environment.random_key = run.random_key;
-    job->environment.noise_key = XXH3_64bits_withSeed("noise", strlen("noise"), run.seed);
+void environment_bind_run(Environment *environment, RunFacts run) {
+    environment->parameters[PARAMETER_FRAMES] = run.frames;
+    environment->random_key = run.random_key;
+    environment->noise_key = XXH3_64bits_withSeed("noise", strlen("noise"), run.seed);
 }

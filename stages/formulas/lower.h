@@ -37,4 +37,4 @@ void trees_free(FormulaTrees *trees);
 
 // Returns a digest of the facts that the texts depend on, or zero if they depend on none.
 uint64_t uses_digest(const Uses *uses, RunFacts run);
-void formula_bind_run(FormulaJob *job, RunFacts run);
+void environment_bind_run(Environment *environment, RunFacts run);

@@ -152,12 +152,34 @@ static void finish_variables(Lowering *lowering, const Variables *carried, int b
     }
 }
 
+// Lowers each turn of a loop by itself. The loop's statements lie before the node `after`.
+static void walk_unrolled(const Walk *walk, const SyntaxNode *head, int after) {
+    enum { MOST_UNROLLED_NODES = 1 << 20 };
+    Lowering *const lowering = walk->lowering;
+    Graph *const graph = lowering->graph;
+    Breaks breaks = {NEVER, {{{{0}}}}};
+    Walk turn = *walk;
+    turn.breaks = &breaks;
+    for (int i = 0; i < head->turns && turn.live != NEVER && !graph->is_full; i++) {
+        lowering->site->counters[head->index] = (int)head->number + i;
+        lowering->variables[head->index] = value_of_number(parts_real(graph_constant(graph, head->number + i)));
+        turn.at = walk->at;
+        walk_block(&turn);
+        lowering->site->unrolled_nodes += after - walk->at;
+        graph->is_full |= lowering->site->unrolled_nodes > MOST_UNROLLED_NODES;
+    }
+    select_variables(graph, turn.live == NEVER ? ALWAYS : breaks.mask, breaks.variables.of, lowering->variables,
+                     lowering->variables);
+}
+
 static void walk_loop(Walk *walk, const SyntaxNode *head) {
     Lowering *const lowering = walk->lowering;
     Graph *const graph = lowering->graph;
     bool changes[SYNTAX_MOST_VARIABLES] = {false};
     const int after = find_changed(walk->syntax, walk->at - 1, changes);
-    if (head->turns > 0 && walk->live != NEVER) {
+    if (lowering->site && loop_shifts_reads(walk->syntax, walk->at - 1, after)) {
+        walk_unrolled(walk, head, after);
+    } else if (head->turns > 0 && walk->live != NEVER) {
         Breaks breaks = {NEVER, {{{{0}}}}};
         Walk turn = *walk;
         turn.live = graph_open_loop(graph, walk->live == ALWAYS ? GRAPH_ADD(graph, EQUAL, ZERO, ZERO) : walk->live,

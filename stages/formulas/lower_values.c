@@ -274,6 +274,10 @@ Lowered lower_value(const Lowering *lowering, const Syntax *syntax, const Syntax
         of[i] = i < node->count ? values[node->operands[i]] : real(ZERO);
     }
     const ValueTerms a = of[0].terms;
+    int term = ZERO;
+    if (lowering->site && lower_site_node(lowering, syntax, node, a.number.re, &term)) {
+        return real(term);
+    }
     switch (node->kind) {
     case NODE_VARIABLE:
         return lowered_of(lowering->variables[node->index]);

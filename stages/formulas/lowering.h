@@ -1,6 +1,7 @@
 // What the parts of lower.h share: the state while one text is lowered, and the terms of a value.
 #pragma once
 
+#include "kernels/models/program.h"
 #include "stages/formulas/reals.h"
 
 enum { NONE = -1 };
@@ -30,6 +31,21 @@ typedef struct {
     bool have_grown;
 } Assumptions;
 
+// What is known while a text of a lattice is lowered.
+typedef struct {
+    SiteProgram *program;
+    const Complex *parameters; // Their present values. One with no imaginary part is lowered as a real.
+    // The term of each NODE_MEAN. If `finds_means`, the lowering sets it to the term whose mean is wanted.
+    int *means;
+    bool finds_means;
+    // An offset must be a constant, so a loop whose variable is part of one is unrolled.
+    int counters[SYNTAX_MOST_VARIABLES];
+    int unrolled_nodes;
+    // One draw gives several random fractions: the last draw's term, and how many of its fractions are used.
+    int draw, fractions_used;
+    uint32_t draws;
+} SiteLowering;
+
 typedef struct {
     Graph *graph;
     Assumptions *assumptions;
@@ -37,6 +53,7 @@ typedef struct {
     int steps; // The term for `n`.
     unsigned opaque_inputs;
     bool has_frame_columns;
+    SiteLowering *site; // NULL unless the text is a lattice's.
 } Lowering;
 
 static inline ValueTerms value_of_number(ComplexTerms number) {
@@ -56,6 +73,13 @@ ValueTerms lower_input(const Lowering *lowering, const SyntaxNode *node, int a, 
 ComplexTerms lower_parameter(Graph *graph, int first);
 // Returns the mask that is true where a value holds as a condition.
 int lowered_mask(Graph *graph, Lowered value);
+
+// lower_sites.c
+// Lowers a node that has a meaning of its own in a lattice's text, and returns whether it is such a node. `operand` is
+// the real part of its first operand.
+bool lower_site_node(const Lowering *lowering, const Syntax *syntax, const SyntaxNode *node, int operand, int *term);
+// Returns whether the variable of the loop from node `head` up to node `end` is part of an offset.
+bool loop_shifts_reads(const Syntax *syntax, int head, int end);
 
 // lower_blocks.c
 // Lowers a text for the pixels in the mask `wanted`, and returns its last value. Other pixels skip its loops.

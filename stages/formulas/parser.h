@@ -60,6 +60,16 @@ int add_node(Parser *parser, SyntaxNode node);
 int read_expression(Parser *parser);
 // Like read_expression, where a colour is an error.
 int read_condition(Parser *parser);
+// Like read_expression, for an expression within another.
+int read_inner(Parser *parser);
+void open_bracket(Parser *parser);
+bool close_bracket(Parser *parser, char bracket);
+
+// lattice_calls.c
+// Reads the arguments of `laplacian`, `convolve` or `mean`, whose name is at `name`.
+int read_lattice_call(Parser *parser, const char *name, const Symbol *symbol);
+// Fails if the text is of the whole lattice here, and so cannot have what is at `name`.
+bool check_may_be_local(Parser *parser, const char *name);
 
 // wholes.c: expressions whose values are whole numbers that are known before any pixel is computed. These functions
 // take an expression that has been read from `start` in the text into the nodes from `first` on.

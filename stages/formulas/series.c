@@ -24,7 +24,7 @@ bool series_read(Series *series, const char *text, size_t *offset, Error *error)
 bool series_compute(const Series *series, RunFacts run, int count, void *first, double *second) {
     const int width = series->uses.random ? 1 : count;
     FormulaJob job = {.view.rect = {0, 0, width, 1}};
-    formula_bind_run(&job, run);
+    environment_bind_run(&job.environment, run);
     Device host;
     device_open_cpu(&host, 1);
     FormulaCode code;

@@ -95,6 +95,9 @@ static int set_variable(Parser *parser, const char *name, bool is_color) {
         return parser_fail(parser, name, "`%s` counts the turns of a loop, and cannot be assigned within it",
                            symbol->name);
     }
+    if (symbol->plane && is_color) {
+        return parser_fail(parser, name, "`%s` is a field, which takes a number, not a colour", symbol->name);
+    }
     scope->flow.holds[symbol->meaning.index] = is_color ? HOLDS_COLOR : HOLDS_NUMBER;
     return symbol->meaning.index;
 }
@@ -113,8 +116,14 @@ static bool read_assignment(Parser *parser) {
     const int value = read_expression(parser);
     for (int i = 0; value != NO_NODE && i < count; i++) {
         const int variable = set_variable(parser, names[i], parser->syntax->nodes[value].is_color);
-        if (variable == NO_NODE ||
-            add_node(parser, (SyntaxNode){NODE_ASSIGN, {value}, 1, .index = variable}) == NO_NODE) {
+        if (variable == NO_NODE) {
+            return false;
+        }
+        // A field keeps the real part.
+        const int kept = find_symbol(parser->scope, names[i])->plane
+                             ? add_node(parser, (SyntaxNode){NODE_re, {value}, .count = 1})
+                             : value;
+        if (add_node(parser, (SyntaxNode){NODE_ASSIGN, {kept}, 1, .index = variable}) == NO_NODE) {
             return false;
         }
     }
@@ -184,6 +193,10 @@ static bool read_loop_head(Parser *parser, OpenLoop *loop) {
     *parser = after_name(parser);
     take(parser, "=");
     int last = 0;
+    const Symbol *const known = find_symbol(parser->scope, name);
+    if (known && known->plane) {
+        return FAIL_HERE(parser, name, "`%s` is a field, and cannot count the turns of a loop", known->name);
+    }
     if (!read_bound(parser, &loop->first) || !(take(parser, "to") || FAIL_UNEXPECTED(parser, "`to`")) ||
         !read_bound(parser, &last) || !end_expression(parser)) {
         return false;

@@ -1,8 +1,8 @@
-// Parses the language of `formula` and `calc` into a syntax tree whose names and types are resolved. docs/formulas.md
-// defines the language.
+// Parses the language of `formula`, `calc` and `simulate` into a syntax tree whose names and types are resolved.
+// docs/formulas.md defines the language.
 #pragma once
 
-#include "kernels/code/environment.h"
+#include "kernels/models/convolution.h"
 #include "stages/error.h"
 
 enum {
@@ -39,9 +39,18 @@ typedef enum {
     NODE_CENTERED,  // The `pixel` of `calc`.
     NODE_PARAMETER, // Parameter number `index`.
     NODE_VARIABLE,
-    NODE_INPUT,   // Input number `index`, of the Kind `number`, at the offset that any two operands give.
+    NODE_INPUT,   // Input number `index`, of the Kind `number`, at the offset that any operands give.
     NODE_SAMPLE,  // The same at a place.
     NODE_CHANNEL, // Channel number `index` of a colour, or its luma.
+    // These are for a lattice. There a field is an input too, whose `index` is that of its plane.
+    NODE_COLUMN,
+    NODE_ROW,
+    NODE_LAYER,
+    NODE_Z, // Of a lattice with `number` layers.
+    NODE_REPLICA,
+    NODE_LAPLACIAN, // Of plane number `index`.
+    NODE_CONVOLVE,  // The same, with kernel number `turns`.
+    NODE_MEAN,      // Mean number `index` of the stage, over the sites of its operand.
     NODE_NEGATE,
     NODE_NOT,
     NODE_POWER,
@@ -91,13 +100,14 @@ static inline bool syntax_gives_color(const Syntax *syntax) {
 // How the texts of a stage read one input.
 typedef struct {
     bool at_pixel, by_offset, by_sampling;
-    Size reach; // The greatest offset along each axis.
+    int reach[AXES]; // The greatest offset along each axis.
 } InputUse;
 
 // What the texts of a stage depend on.
 typedef struct {
     bool frame, time, random, noise;
-    InputUse inputs[MOST_INPUTS];
+    InputUse inputs[MOST_PLANES];
+    int means; // The number of NODE_MEANs.
     // A bit for each parameter that bounds a loop or is part of an offset. The trees hold for its present value alone.
     uint32_t fixed_parameters;
 } Uses;
@@ -108,7 +118,15 @@ typedef struct {
     bool is_fixed;     // The name cannot be assigned to.
     bool gives_way;    // A variable, a parameter or an input may take the name.
     bool is_step_only; // Only `step` sets this variable, and the text being parsed comes after `step`.
+    bool is_local;     // The name's value differs from site to site of a lattice.
+    int plane;         // For the variable that is a lattice's field: the field's plane. Otherwise zero.
 } Symbol;
+
+// What only the texts of a lattice have.
+typedef struct {
+    char kernels[MOST_KERNELS][SYNTAX_LONGEST_NAME + 1];
+    int kernel_count;
+} LatticeNames;
 
 // What a variable may hold, over all the paths to a place in the text. It can be read if just one bit is set.
 enum { HOLDS_NOTHING = 1, HOLDS_NUMBER = 2, HOLDS_COLOR = 4 };
@@ -124,6 +142,8 @@ typedef struct {
     Flow flow;
     const Complex *parameters; // The present value of each parameter.
     Uses *uses;
+    const LatticeNames *lattice; // NULL unless the texts are a lattice's.
+    bool needs_mean;             // What is local can be read only within `mean`.
 } Scope;
 
 typedef enum {
@@ -141,6 +161,9 @@ void scope_open(Scope *scope, const Complex *parameters, Uses *uses);
 // Adds a name that cannot be assigned to. A variable gets the next free index, and holds a number. Returns NULL if the
 // name is taken.
 Symbol *scope_add(Scope *scope, const char *name, NodeKind kind, int index);
+
+// Returns the value of an offset's node, given the parameters and, by variable, the values of the loops' variables.
+int syntax_offset(const Syntax *syntax, int node, const Complex *parameters, const int *counters);
 
 typedef struct {
     const char *text;

@@ -24,19 +24,14 @@ static double whole_power(double base, double exponent) {
     return power;
 }
 
-// Returns NaN for a node that has no real value, or that may not be part of such an expression.
-static double value_of_node(const Whole *whole, const SyntaxNode *node) {
-    const double a = node->count > 0 ? whole->values[node->operands[0] - whole->first] : 0;
-    const double b = node->count > 1 ? whole->values[node->operands[1] - whole->first] : 0;
+// `a` and `b` are the values of the operands, and for a variable `a` is its value. Returns NaN for a node that has no
+// real value, or that may not be part of such an expression.
+static double value_of_node(const SyntaxNode *node, double a, double b, const Complex *parameters) {
     switch (node->kind) {
     case NODE_REAL:
         return node->number;
-    case NODE_PARAMETER: {
-        const Complex parameter = whole->parser->scope->parameters[node->index];
-        return parameter.im == 0 ? parameter.re : (double)NAN;
-    }
-    case NODE_VARIABLE:
-        return whole->reads[node->index] ? whole->variables[node->index] : (double)NAN;
+    case NODE_PARAMETER:
+        return parameters[node->index].im == 0 ? parameters[node->index].re : (double)NAN;
     case NODE_NEGATE:
         return -a;
     case NODE_ADD:
@@ -49,6 +44,7 @@ static double value_of_node(const Whole *whole, const SyntaxNode *node) {
         return a / b;
     case NODE_POWER:
         return whole_power(a, b);
+    case NODE_VARIABLE:
     case NODE_re:
         return a;
     case NODE_abs:
@@ -76,9 +72,30 @@ static double value_of_node(const Whole *whole, const SyntaxNode *node) {
 static double evaluate(const Whole *whole) {
     double value = 0;
     for (int i = 0; i < whole->count && !isnan(value); i++) {
-        value = whole->values[i] = value_of_node(whole, &whole->nodes[i]);
+        const SyntaxNode *const node = &whole->nodes[i];
+        const double a = node->count > 0               ? whole->values[node->operands[0] - whole->first]
+                         : node->kind != NODE_VARIABLE ? 0
+                         : whole->reads[node->index]   ? whole->variables[node->index]
+                                                       : (double)NAN;
+        const double b = node->count > 1 ? whole->values[node->operands[1] - whole->first] : 0;
+        value = whole->values[i] = value_of_node(node, a, b, whole->parser->scope->parameters);
     }
     return value == floor(value) ? value : (double)NAN;
+}
+
+static double value_of_tree(const Syntax *syntax, int number, const Complex *parameters, const int *counters) {
+    const SyntaxNode *const node = &syntax->nodes[number];
+    double operands[2] = {node->kind == NODE_VARIABLE ? counters[node->index] : 0, 0};
+    for (int i = 0; i < MIN(node->count, COUNT(operands)); i++) {
+        operands[i] = value_of_tree(syntax, node->operands[i], parameters, counters);
+    }
+    return value_of_node(node, operands[0], operands[1], parameters);
+}
+
+// check_offset has passed the offset in every turn.
+int syntax_offset(const Syntax *syntax, int node, const Complex *parameters, const int *counters) {
+    return (int)real_clamp(value_of_tree(syntax, node, parameters, counters), -SYNTAX_FARTHEST_OFFSET,
+                           SYNTAX_FARTHEST_OFFSET);
 }
 
 // Returns the value of the greatest magnitude over the turns of `loop` and the loops around it, or NaN.
@@ -135,14 +152,15 @@ bool check_offset(Parser *parser, const char *start, int first, int *reach) {
     if (!find_farthest(parser, first, parser->loop, &value)) {
         return false;
     }
+    const char *const advice = parser->scope->lattice ? "" : "; a(p) reads at any place";
     if (isnan(value)) {
         return parser_fail(parser, start,
-                           "an offset is a whole number, made of constants, parameters and loop variables; a(p) reads "
-                           "at any other place") != NO_NODE;
+                           "an offset is a whole number, made of constants, parameters and loop variables%s",
+                           advice) != NO_NODE;
     }
     if (fabs(value) > SYNTAX_FARTHEST_OFFSET) {
-        return parser_fail(parser, start, "an offset is at most %d pixels, and this one reaches %g; a(p) reads farther",
-                           SYNTAX_FARTHEST_OFFSET, value) != NO_NODE;
+        return parser_fail(parser, start, "an offset is at most %d pixels, and this one reaches %g%s",
+                           SYNTAX_FARTHEST_OFFSET, value, advice) != NO_NODE;
     }
     *reach = MAX(*reach, (int)fabs(value));
     return true;

@@ -1,13 +1,12 @@
 // random: a source of random cells, which Life's users call a soup.
 #include "kernels/life/soup.h"
-#include "stages/stage.h"
-
-enum { DEPTH_CUBE = -1 };
+#include "stages/slices.h"
 
 typedef struct {
     SourceOptions source;
     double density;
-    int64_t states, depth, replicas, first_replica;
+    int64_t states;
+    SliceOptions slices;
     int symmetry;
 } Options;
 
@@ -31,13 +30,8 @@ static const Option table[] = {
     {OPTION(density, NUMBER), .fallback = "0.5", RANGE(0, 1), .help = "The chance that a cell of two states is live"},
     {OPTION(states, INTEGER), .fallback = "2", RANGE(2, MAX_STATES), .flags = OPTION_FIXED | OPTION_DERIVED,
      .help = "More than two are drawn evenly"},
-    {OPTION(depth, INTEGER), .fallback = "1", RANGE(1, MAX_SIDE), CHOICES("cube"),
-     .flags = OPTION_FIXED | OPTION_DERIVED,
-     .help = "The number of layers. cube is as many as a square canvas has columns"},
-    {OPTION(replicas, INTEGER), .fallback = "1", RANGE(1, 1e15), .flags = OPTION_FIXED | OPTION_DERIVED,
-     .help = "Independent lattices, which advance together. A `census` draws them as it needs them"},
-    {OPTION(first_replica, INTEGER), .fallback = "0", RANGE(0, 1e15), .flags = OPTION_FIXED,
-     .help = "The first one's number. A replica depends on its own number alone"},
+    SLICE_OPTIONS(offsetof(Options, slices),
+                  "Independent lattices, which advance together. A `census` draws them as it needs them"),
     {OPTION(symmetry, CHOICE), .fallback = "C1", .choices = SYMMETRY_NAMES, .flags = OPTION_FIXED | OPTION_DERIVED,
      .help = "About the middle, by [Catagolue's name](census.md#symmetries)"},
     SOURCE_OPTIONS,
@@ -52,7 +46,7 @@ static void draw(const Task *task, Device *device, View slices, uint64_t first, 
                        type->size,
                        SYMMETRIES[options->symmetry].orientations,
                        type->layers,
-                       (uint64_t)options->first_replica + first,
+                       (uint64_t)options->slices.first_replica + first,
                        task->run.random_key,
                        chance_of(options->density)};
     RUN_KERNEL(soup, device, &soup, soup_range(&soup));
@@ -77,18 +71,11 @@ static bool check_symmetry(const Task *task) {
                      SYMMETRY_NAMES[options->symmetry], words[width], words[height], size.width, size.height);
 }
 
-static bool refuse_rows(const Task *task) {
-    return TASK_FAIL(task, NULL, "the layers and the replicas have more than %g rows in all", MOST_SLICE_ROWS);
-}
-
 static bool describe(Task *task) {
     const Options *const options = task->options;
     BufferType *const cells = task->outputs;
     cells->on_grid = true;
     cells->states = (int)options->states;
-    cells->layers = options->depth == DEPTH_CUBE ? cells->size.width : (int)options->depth;
-    cells->batch = options->replicas;
-    cells->meaning.first_replica = (uint64_t)options->first_replica;
     cells->meaning.cells.has_stated_states = true;
     cells->meaning.cells.unstated_random = task_given(task, &options->states) ? NULL : task->name;
     // A reader may draw replicas later, when an animated option has another frame's value. So `replicas` is offered
@@ -96,22 +83,19 @@ static bool describe(Task *task) {
     *(Replicas *)task->state = (Replicas){task, draw};
     cells->replicas = task->runner->animated_option(task, NULL) ? NULL : task->state;
     task->derived = (uint64_t)options->symmetry;
-    if (options->depth == DEPTH_CUBE && cells->size.width != cells->size.height) {
-        return TASK_FAIL(task, &options->depth, "a cube needs a square size, not %dx%d", cells->size.width,
-                         cells->size.height);
+    if (!slices_describe(task, &options->slices, cells)) {
+        return false;
     }
     if (options->states > 2 && task_given(task, &options->density)) {
         return TASK_FAIL(task, &options->density,
                          "`density` is for two states; for an ordered start, write `states: 2` here and the larger "
                          "number in `potts`");
     }
-    return check_symmetry(task) && (options->replicas <= INT64_MAX / cells->layers || refuse_rows(task));
+    return check_symmetry(task);
 }
 
 static bool check(Task *task) {
-    const BufferType *const cells = task->outputs;
-    return !task->ports_read || (double)buffer_slices(cells) * (cells->size.height + 1) <= MOST_SLICE_ROWS ||
-           refuse_rows(task);
+    return !task->ports_read || slices_check_rows(task, task->outputs);
 }
 
 static Cost cost(const Task *task) {

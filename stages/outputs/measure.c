@@ -1,5 +1,7 @@
-// measure: writes a CSV row for each frame, with the population and other sums over the cells.
+// measure: writes a CSV row for each frame, with the population and other sums over the cells, or with the observables
+// of a user's model.
 #include "stages/formats/csv.h"
+#include "stages/models/observables.h"
 #include "stages/outputs/plots.h"
 #include "stages/outputs/summary.h"
 #include "stages/outputs/sums.h"
@@ -35,12 +37,43 @@ static bool write_value(void *sink, const char *key, const char *value) {
     return csv_write_field(sink, value, false);
 }
 
+static bool check(Task *task) {
+    const Observables *const observables = task->inputs->meaning.observables;
+    for (int i = 0; observables && i < observables->count; i++) {
+        const char *const name = observables->names[i];
+        if (strcmp(name, "frame") == 0 || strcmp(name, "step") == 0 || strcmp(name, REPLICA_COLUMN) == 0) {
+            return TASK_FAIL(task, NULL, "`%s` has a column `%s` of its own; choose another name in `observe`",
+                             task->name, name);
+        }
+    }
+    return true;
+}
+
+static bool write_names(const Task *task) {
+    const BufferType *const type = task->inputs;
+    const Observables *const observables = type->meaning.observables;
+    bool written =
+        observables || sink_print(task->sink, ",population,density%s%s", type->on_plane ? ",left,top,width,height" : "",
+                                  type->meaning.cells.spins.present ? ",magnetization,energy" : "");
+    for (int i = 0; written && observables && i < observables->count; i++) {
+        written = csv_write_field(task->sink, observables->names[i], false);
+    }
+    return written;
+}
+
 static bool start(Task *task) {
-    return sink_print(task->sink, "frame,step%s,population,density%s%s",
-                      task->inputs[0].batch > 1 ? "," REPLICA_COLUMN : "",
-                      task->inputs[0].on_plane ? ",left,top,width,height" : "",
-                      task->inputs[0].meaning.cells.spins.present ? ",magnetization,energy" : "") &&
-           task->runner->visit_animated(task, write_key, task->sink) && sink_print(task->sink, "\n");
+    return sink_print(task->sink, "frame,step%s", task->inputs[0].batch > 1 ? "," REPLICA_COLUMN : "") &&
+           write_names(task) && task->runner->visit_animated(task, write_key, task->sink) &&
+           sink_print(task->sink, "\n");
+}
+
+// A value that is not finite leaves its field empty.
+static bool write_observables(const Task *task, const double *values) {
+    bool written = true;
+    for (int i = 0; written && i < task->inputs->meaning.observables->count; i++) {
+        written = isfinite(values[i]) ? sink_print(task->sink, ",%.15g", values[i] + 0.0) : sink_print(task->sink, ",");
+    }
+    return written;
 }
 
 static bool write_spins(const Task *task, const Tally *tally) {
@@ -50,8 +83,7 @@ static bool write_spins(const Task *task, const Tally *tally) {
                       spins_energy(leading, tally->bonds, type));
 }
 
-// Writes the rest of a row, after the frame, the step and the replica.
-static bool write_row(const Task *task, const Tally *tally) {
+static bool write_sums(const Task *task, const Tally *tally) {
     const Meaning *const meaning = &task->inputs[0].meaning;
     const bool on_plane = task->inputs[0].on_plane;
     const PlaneSums sums = on_plane
@@ -65,8 +97,7 @@ static bool write_row(const Task *task, const Tally *tally) {
                       (uint64_t)(population % split), (double)tally->population / sums_sites(task->inputs)) &&
            (!on_plane || sink_print(task->sink, ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64, box.x, box.y,
                                     box.width, box.height)) &&
-           (!meaning->cells.spins.present || write_spins(task, tally)) &&
-           task->runner->visit_animated(task, write_value, task->sink) && sink_print(task->sink, "\n");
+           (!meaning->cells.spins.present || write_spins(task, tally));
 }
 
 static bool advance(Task *task, Steps steps) {
@@ -76,7 +107,9 @@ static bool advance(Task *task, Steps steps) {
         written =
             sink_print(task->sink, "%d,%" PRIu64, task->frame, steps.to) &&
             (type->batch == 1 || sink_print(task->sink, ",%" PRIu64, type->meaning.first_replica + (uint64_t)index)) &&
-            write_row(task, sums_of_replica(task, index));
+            (type->meaning.observables ? write_observables(task, observables_of_replica(task, index))
+                                       : write_sums(task, sums_of_replica(task, index))) &&
+            task->runner->visit_animated(task, write_value, task->sink) && sink_print(task->sink, "\n");
     }
     return written;
 }
@@ -90,13 +123,14 @@ const Stage measure_stage = {
              "`magnetization,energy`, each per spin; then one for each option that moves, such as `ising.temperature`. "
              "`population` counts the whole plane, exactly. `density` is the share of the canvas that is in state 1. "
              "With several replicas, each has a row, and `replica` follows `step`. A sweep's summary has their mean in "
-             "the last frame.",
+             "the last frame. After `simulate`, the columns of its `observe` take the place of the sums over cells.",
     .example = "- {type: random}\n"
                "- {type: life}\n"
                "- {type: measure, path: population.csv}\n",
     .inputs = {SUMS_INPUT},
     STAGE_OPTIONS(table),
     .describe = describe,
+    .check = check,
     .cost = sums_cost,
     .combination = COMBINE_SEQUENTIAL,
     .start = start,

@@ -4,7 +4,7 @@
 
 #include "stages/sink.h"
 
-enum { SERIES_MOST_MOMENTS = 13, SERIES_BINS = 1024, SERIES_MOST_GROUPS = 256 };
+enum { SERIES_MOST_MOMENTS = 32, SERIES_BINS = 1024, SERIES_MOST_GROUPS = 256 };
 
 // A compensated sum: `low` holds the rounding errors of `high`.
 typedef struct {

@@ -44,7 +44,7 @@ static bool check_sides(const Task *task) {
 // averages. Otherwise the user is taken to be studying the dynamics.
 static void choose(Task *task, Spins spins) {
     const ThermalOptions *const options = options_of(task);
-    const bool seeks_equilibrium = options->lattice.warmup > 0 && !task->runner->animated_option(task, NULL);
+    const bool seeks_equilibrium = options->lattice.clock.warmup > 0 && !task->runner->animated_option(task, NULL);
     Thermal *const thermal = task->state;
     const bool is_slow = spins.field != 0 || task->outputs->states > MOST_STATES_FOR_CLUSTERS_ALONE;
     const Update fitting = !seeks_equilibrium ? UPDATE_HEAT_BATH
@@ -94,7 +94,7 @@ bool thermal_describe(Task *task, Spins spins, Sweeper sweeper) {
     const CellModel model = {.edges = open ? EDGES_DEAD : EDGES_WRAP,
                              .spins = spins,
                              .animated_option = task->runner->animated_option(task, NULL),
-                             .lacks_warmup = !task_given(task, &options->lattice.warmup),
+                             .lacks_warmup = !task_given(task, &options->lattice.clock.warmup),
                              .has_stated_states = spins.is_potts};
     if (!(open || check_sides(task)) || !lattice_describe(task, model)) {
         return false;

@@ -1,0 +1,99 @@
+// Lowers what the texts of a lattice read: neighbours, convolutions, places, means and random numbers.
+#include "stages/formulas/lowering.h"
+
+static bool reads_variable(const Syntax *syntax, const SyntaxNode *node, int variable) {
+    bool reads = node->kind == NODE_VARIABLE && node->index == variable;
+    for (int i = 0; !reads && i < node->count; i++) {
+        reads = reads_variable(syntax, &syntax->nodes[node->operands[i]], variable);
+    }
+    return reads;
+}
+
+bool loop_shifts_reads(const Syntax *syntax, int head, int end) {
+    for (const SyntaxNode *node = syntax->nodes + head; node < syntax->nodes + end; node++) {
+        if (node->kind == NODE_INPUT && reads_variable(syntax, node, syntax->nodes[head].index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int lower_laplacian(SiteProgram *program, int plane) {
+    Graph *const graph = &program->graph;
+    const int axes = program->grid.sides[AXIS_Z] > 1 ? AXES : 2;
+    int sum = ZERO;
+    for (int axis = 0; axis < axes; axis++) {
+        Reading reading = {READ_PLANE, .plane = plane};
+        reading.offset[axis] = -1;
+        const int before = program_read(program, reading);
+        reading.offset[axis] = 1;
+        sum = terms_add(graph, sum, terms_add(graph, before, program_read(program, reading)));
+    }
+    const int own = program_read(program, (Reading){READ_PLANE, .plane = plane});
+    return terms_multiply_add(graph, graph_constant(graph, -2 * axes), own, sum);
+}
+
+// Returns a random fraction that nothing has used. A draw serves only the loop that it was made in.
+static int next_fraction(SiteLowering *site, const SyntaxNode *node) {
+    Graph *const graph = &site->program->graph;
+    const Operation operation = graph_is_single(graph) ? OP_FLOAT_RANDOM : OP_RANDOM;
+    if (site->draw == ZERO || site->fractions_used == OPERATIONS[operation].results ||
+        graph_term(graph, site->draw)->operands[0] != graph->open_loop) {
+        const uint32_t call = (uint32_t)node->index + site->draws++ * 0x9e3779b1U;
+        site->draw = graph_add(graph, (Term){operation, (int)(call & INT32_MAX), .operands = {graph->open_loop}});
+        site->fractions_used = 0;
+    }
+    return graph_result(site->draw, site->fractions_used++);
+}
+
+static int lower_reading(const SiteLowering *site, const Syntax *syntax, const SyntaxNode *node) {
+    Reading reading = {node->kind == NODE_CONVOLVE ? READ_CONVOLUTION : READ_PLANE, node->index, .kernel = node->turns};
+    for (int axis = 0; axis < node->count; axis++) {
+        reading.offset[axis] = syntax_offset(syntax, node->operands[axis], site->parameters, site->counters);
+    }
+    return program_read(site->program, reading);
+}
+
+bool lower_site_node(const Lowering *lowering, const Syntax *syntax, const SyntaxNode *node, int operand, int *term) {
+    SiteLowering *const site = lowering->site;
+    Graph *const graph = lowering->graph;
+    switch (node->kind) {
+    case NODE_INPUT:
+    case NODE_CONVOLVE:
+        *term = lower_reading(site, syntax, node);
+        return true;
+    case NODE_LAPLACIAN:
+        *term = lower_laplacian(site->program, node->index);
+        return true;
+    case NODE_COLUMN:
+    case NODE_ROW:
+        *term = graph_add(graph, (Term){node->kind == NODE_COLUMN ? OP_COLUMN : OP_ROW, .index = 0});
+        return true;
+    case NODE_LAYER:
+    case NODE_REPLICA:
+    case NODE_STEPS:
+        *term = program_read(site->program, (Reading){.kind = node->kind == NODE_LAYER     ? READ_LAYER
+                                                              : node->kind == NODE_REPLICA ? READ_REPLICA
+                                                                                           : READ_STEP});
+        return true;
+    case NODE_Z:
+        *term = program_read(site->program, (Reading){.kind = READ_LAYER});
+        *term = terms_add(graph, *term, graph_constant(graph, 0.5));
+        *term = terms_divide(graph, *term, graph_constant(graph, node->number));
+        return true;
+    case NODE_MEAN:
+        site->means[node->index] = site->finds_means ? operand : site->means[node->index];
+        *term = site->means[node->index];
+        return true;
+    case NODE_random:
+    case NODE_normal:
+        *term = next_fraction(site, node);
+        *term = node->kind == NODE_normal ? reals_normal(graph, *term, next_fraction(site, node)) : *term;
+        return true;
+    case NODE_PARAMETER:
+        *term = graph_add(graph, (Term){OP_PARAMETER, .index = 2 * node->index});
+        return site->parameters[node->index].im == 0;
+    default:
+        return false;
+    }
+}
