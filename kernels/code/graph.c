@@ -25,6 +25,7 @@ const OperationTraits OPERATIONS[] = {
     [OP_NORM] = {2, 1, .cost = 1},
     [OP_UNIT] = {2, 1, .cost = 1},
     [OP_SELECT] = {3, 1, .cost = 1},
+    [OP_STENCIL] = {6, 1, .cost = 4},
     [OP_SQUARE_ADD] = {4, 2, .cost = 4},
     [OP_MULTIPLY_ADD] = {6, 2, .cost = 4},
     [OP_CALL] = {3, 2, .cost = 0},

@@ -37,9 +37,10 @@ typedef enum {
     OP_ABS,
     OP_SQRT,
     OP_FLOOR,
-    OP_NORM,   // fma(a, a, b * b)
-    OP_UNIT,   // The normal power of two that brings the larger of |a| and |b| nearest to [1, 2).
-    OP_SELECT, // a ? b : c
+    OP_NORM,    // fma(a, a, b * b)
+    OP_UNIT,    // The normal power of two that brings the larger of |a| and |b| nearest to [1, 2).
+    OP_SELECT,  // a ? b : c
+    OP_STENCIL, // fma(e, f, (a + b) + (c + d))
     // These have two results.
     OP_SQUARE_ADD,   // (a + ib)^2 + (c + id), rounded as orbit_step does.
     OP_MULTIPLY_ADD, // (a + ib)(c + id) + (e + if), rounded as complex_multiply_add does.

@@ -143,6 +143,12 @@ void ON_UNIT(OF_REAL(interpret))(Machine *machine, const Routine *routine) {
             GIVE(MASK(a) | MASK(b));
         case OP_NOT:
             GIVE(~MASK(a));
+        case OP_STENCIL: {
+            char *const d = slots[instruction->operands[3]];
+            char *const e = slots[instruction->operands[4]];
+            char *const f = slots[instruction->operands[5]];
+            GIVE(OF_REAL(fma)(VECTOR(e), VECTOR(f), (VECTOR(a) + VECTOR(b)) + (VECTOR(c) + VECTOR(d))));
+        }
         case OP_SQUARE_ADD: {
             char *const d = slots[instruction->operands[3]];
             char *const second = slots[instruction->results[1]];

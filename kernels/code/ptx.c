@@ -25,6 +25,8 @@ static const char *const PATTERNS[] = {
     [OP_FLOOR] = "cvt.rmi.$t.$t $r, $a;",
     [OP_NORM] = "mul.rn.$t $r, $b, $b; fma.rn.$t $r, $a, $a, $r;",
     [OP_SELECT] = "selp.$t $r, $b, $c, $a;",
+    [OP_STENCIL] =
+        "add.rn.$t %real0, $a, $b; add.rn.$t $r, $c, $d; add.rn.$t $r, %real0, $r; fma.rn.$t $r, $e, $f, $r;",
     [OP_SQUARE_ADD] = ("fma.rn.$t $r, $a, $a, $c; neg.$t $s, $b; fma.rn.$t $r, $s, $b, $r; "
                        "add.rn.$t $s, $a, $a; fma.rn.$t $s, $s, $b, $d;"),
     [OP_MULTIPLY_ADD] = ("fma.rn.$t $r, $a, $c, $e; neg.$t $s, $b; fma.rn.$t $r, $s, $d, $r; "

@@ -8,7 +8,6 @@
 #define FLOAT_LN2_LOW (-0x1.05c61p-29F)
 #define FLOAT_HALF_PI_HIGH 0x1.921fb6p+0F
 #define FLOAT_HALF_PI_MIDDLE (-0x1.777a5cp-25F)
-#define FLOAT_HALF_PI_LOW (-0x1.ee59dap-50F)
 // Adding this number leaves the nearest integer in the lowest bits of a float.
 #define FLOAT_ROUNDER 0x1.8p23F
 
@@ -53,8 +52,7 @@ PORTABLE FloatPair float_cis(float a, float b, float c) {
     const float angle = __builtin_expect(fabsf(a) > 0x1p17F, 0) ? float_without_turns(a) : a;
     const float shifted = fmaf(angle, (float)(2 / REAL_PI), FLOAT_ROUNDER);
     const float back = FLOAT_ROUNDER - shifted;
-    const float rest =
-        fmaf(back, FLOAT_HALF_PI_LOW, fmaf(back, FLOAT_HALF_PI_MIDDLE, fmaf(back, FLOAT_HALF_PI_HIGH, angle)));
+    const float rest = fmaf(back, FLOAT_HALF_PI_MIDDLE, fmaf(back, FLOAT_HALF_PI_HIGH, angle));
     const float square = rest * rest;
     const float cosine = float_polynomial(square, cosine_terms, COUNT(cosine_terms));
     const float sine = fmaf(square * rest, float_polynomial(square, sine_terms, COUNT(sine_terms)), rest);

@@ -136,19 +136,13 @@ static void OF_REAL(read_stretch)(const Worker *worker, const Stretch *stretch, 
     }
 }
 
-// Returns the lanes of a reading, which lie either in its plane or in its slot.
-static Scalar *OF_REAL(read_lanes)(const Worker *worker, int number) {
+// Returns the lanes of the pass's reading number `index`, which lie either in its plane or in its slot.
+PORTABLE Scalar *OF_REAL(read_lanes)(const Worker *worker, int index, int number, bool is_direct) {
     const Reading *const reading = &worker->code->program->readings[number];
     const Stretch *const first = worker->stretches;
     const int x = first->x + reading->offset[AXIS_X];
-    Scalar *const row =
-        reading->kind == READ_PLANE && is_one_stretch(worker, sizeof(Scalar)) && x >= 0 &&
-                x + first->count <= worker->grid->sides[AXIS_X]
-            ? OF_REAL(row_at)(worker, first, reading->plane, reading->offset[AXIS_Y], reading->offset[AXIS_Z])
-            : NULL;
-    // A pass that stores into the fields themselves must not see its own results.
-    if (row && worker->code->program->targets != TARGETS_FIELDS) {
-        return row + x;
+    if (is_direct && worker->rows[index] && x >= 0 && x + first->count <= worker->grid->sides[AXIS_X]) {
+        return (Scalar *)worker->rows[index] + x;
     }
     Scalar *const slot = (Scalar *)(void *)(worker->machine.memory + (size_t)number * SLOT_STRIDE);
     for (const Stretch *stretch = first; stretch < first + worker->stretch_count; stretch++) {
@@ -182,7 +176,9 @@ static bool OF_REAL(are_finite)(const Scalar *lanes, int count) {
     return !others;
 }
 
-static void OF_REAL(run_batch)(Worker *worker) {
+// Runs the worker's stretches, and forgets them. If `is_direct`, they are one stretch of run_row's, which fills whole
+// groups of lanes.
+static void OF_REAL(run_batch)(Worker *worker, bool is_direct) {
     const SiteProgram *const program = worker->code->program;
     const PassFacts *const facts = &worker->code->facts[worker->pass];
     const int *const values = program->passes[worker->pass].values;
@@ -192,9 +188,8 @@ static void OF_REAL(run_batch)(Worker *worker) {
         set_places(worker);
     }
     for (int i = 0; i < facts->reading_count; i++) {
-        machine->slots[facts->readings[i]] = (char *)OF_REAL(read_lanes)(worker, facts->readings[i]);
+        machine->slots[facts->readings[i]] = (char *)OF_REAL(read_lanes)(worker, i, facts->readings[i], is_direct);
     }
-    const bool is_direct = is_one_stretch(worker, sizeof(Scalar));
     const int targets = worker->code->bytecode.own_slots - program->reading_count;
     for (int target = 0; target < targets; target++) {
         const int slot = program->reading_count + target;
@@ -212,6 +207,49 @@ static void OF_REAL(run_batch)(Worker *worker) {
             !OF_REAL(are_finite)(lanes, worker->lanes)) {
             shared_raise(&worker->job.failures[target], ~(worker->step + 1));
         }
+    }
+    worker->lanes = worker->stretch_count = 0;
+}
+
+// The interpreter reads and writes one array at a time, which leaves the processor's own prefetching little to go on.
+PORTABLE void OF_REAL(prefetch_next_batch)(const Worker *worker, const Stretch *stretch) {
+    const SiteProgram *const program = worker->code->program;
+    const PassFacts *const facts = &worker->code->facts[worker->pass];
+    const size_t start = stretch_start(worker, stretch) * sizeof(Scalar) + SLOT_BYTES;
+    const size_t ahead = (size_t)facts->reach[AXIS_Y] * (size_t)worker->grid->sides[AXIS_X] * sizeof(Scalar);
+    for (unsigned fields = program->targets == TARGETS_SPARE_FIELDS ? facts->fields : 0; fields; fields &= fields - 1) {
+        const uintptr_t from = (uintptr_t)worker->job.planes[FIRST_FIELD_PLANE + lowest_bit(fields)] + start + ahead;
+        const uintptr_t to = (uintptr_t)worker->job.targets[lowest_bit(fields)] + start;
+        UNROLL
+        for (size_t at = 0; at < SLOT_BYTES; at += 64) {
+            // NOLINTBEGIN(performance-no-int-to-ptr): the addresses may lie past the planes.
+            __builtin_prefetch((const void *)(from + at), 0);
+            __builtin_prefetch((const void *)(to + at), 1);
+            // NOLINTEND(performance-no-int-to-ptr)
+        }
+    }
+}
+
+// Runs consecutive sites of one row, in batches. A pass that stores into the fields themselves must not see its own
+// results, so its readings are copied.
+static void OF_REAL(run_row)(Worker *worker, Stretch stretch) {
+    const SiteProgram *const program = worker->code->program;
+    const PassFacts *const facts = &worker->code->facts[worker->pass];
+    for (int i = 0; stretch.count > 0 && i < facts->reading_count; i++) {
+        const Reading *const reading = &program->readings[facts->readings[i]];
+        worker->rows[i] =
+            reading->kind == READ_PLANE && program->targets != TARGETS_FIELDS
+                ? OF_REAL(row_at)(worker, &stretch, reading->plane, reading->offset[AXIS_Y], reading->offset[AXIS_Z])
+                : NULL;
+    }
+    for (const int end = stretch.x + stretch.count; stretch.x < end; stretch.x += stretch.count) {
+        stretch.count = MIN(end - stretch.x, (int)(SLOT_BYTES / sizeof(Scalar)));
+        worker->stretches[worker->stretch_count++] = stretch;
+        worker->lanes = stretch.count;
+        if (!worker->is_cached) {
+            OF_REAL(prefetch_next_batch)(worker, &stretch);
+        }
+        OF_REAL(run_batch)(worker, (size_t)stretch.count * sizeof(Scalar) % GROUP_BYTES == 0);
     }
 }
 

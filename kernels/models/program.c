@@ -102,6 +102,9 @@ static bool inherits_overflow(const SiteProgram *program, int value, int plane) 
         case OP_VARIABLE:
             inherits[number] = memcmp(&program->readings[term->index], &own, sizeof own) == 0;
             break;
+        case OP_STENCIL:
+            inherits[number] = inherits[of[5]];
+            break;
         case OP_FMA:
             inherits[number] = inherits[of[0]] || inherits[of[1]] || inherits[of[2]];
             break;

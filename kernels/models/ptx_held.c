@@ -1,6 +1,8 @@
 // Generates the code that brings a stream's values into registers: from memory, from other lanes and from other layers.
 #include "kernels/models/ptx_stream.h"
 
+enum { ROWS_AHEAD = 4 };
+
 static bool is_loaded(const Stream *stream, int index) {
     return !signal_is_computed(stream->held[index].signal) && stream->younger[index] == NOT_HELD;
 }
@@ -99,6 +101,13 @@ void ptx_take_prefetched(IterationWriter *writer) {
         }
     }
     put_prefetch(writer, 1);
+    for (unsigned planes = writer->stream->far_planes; planes; planes &= planes - 1) {
+        ptx_fold(writer->emitter, "%t1", "%down", ROWS_AHEAD, AXIS_Y);
+        ptx_row_address(writer->emitter, "plane", lowest_bit(planes), "%t1", "%layer");
+        PUT(writer->emitter,
+            "cvt.u64.u32 %%wide1, %%aligned%d; add.u64 %%wide0, %%wide0, %%wide1; prefetch.global.L2 [%%wide0];\n",
+            COLUMN_BIAS);
+    }
 }
 
 // Sets %test if the column just left of the lane's own, or just right of them, lies past an edge.

@@ -41,6 +41,22 @@ static void put_place(const Emitter *emitter, int pass) {
     PUT(emitter, "mad.lo.u32 %%slice, %%replica, %d, %%layer;\n", grid->sides[AXIS_Z]);
 }
 
+// Sets %wide0 to the address of a site of %replica. An index of 32 bits takes fewer instructions.
+static void put_address(const Emitter *emitter, const char *array, int number, const char *const *place) {
+    const SiteGrid *const grid = &emitter->program->grid;
+    if (grid_sites(grid) > UINT32_MAX) {
+        ptx_row_address(emitter, array, number, place[AXIS_Y], place[AXIS_Z]);
+        PUT(emitter, "mad.wide.u32 %%wide0, %s, %d, %%wide0;\n", place[AXIS_X], emitter->site_bytes);
+        return;
+    }
+    PUT(emitter, "mov.u32 %%t3, %%replica; ");
+    for (int axis = AXIS_Z; axis >= AXIS_X; axis--) {
+        PUT(emitter, "mad.lo.u32 %%t3, %%t3, %d, %s; ", grid->sides[axis], place[axis]);
+    }
+    PUT(emitter, "mul.wide.u32 %%wide0, %%t3, %d; add.u64 %%wide0, %%wide0, %%%s%d;\n", emitter->site_bytes, array,
+        number);
+}
+
 static void put_plane_reading(const Emitter *emitter, int number) {
     static const char *const folded[AXES] = {"%t0", "%t1", "%t2"};
     const Reading *const reading = &emitter->program->readings[number];
@@ -55,11 +71,9 @@ static void put_plane_reading(const Emitter *emitter, int number) {
             ptx_test_inside(emitter, COORDINATES[axis], reading->offset[axis], axis);
         }
     }
-    ptx_row_address(emitter, "plane", reading->plane, folded[AXIS_Y], folded[AXIS_Z]);
-    PUT(emitter,
-        "mad.wide.u32 %%wide0, %%t0, %d, %%wide0; ld.global.%s %%real0, [%%wide0]; "
-        "selp.%s %%variable%d, %%real0, %%zero, %%inside;\n",
-        emitter->site_bytes, emitter->type, emitter->type, number);
+    put_address(emitter, "plane", reading->plane, folded);
+    PUT(emitter, "ld.global.%s %%real0, [%%wide0]; selp.%s %%variable%d, %%real0, %%zero, %%inside;\n", emitter->type,
+        emitter->type, number);
 }
 
 static void put_convolution(const Emitter *emitter, int number) {
@@ -84,9 +98,8 @@ static void put_stores(const Emitter *emitter, int pass) {
         if (value == NO_TERM) {
             continue;
         }
-        ptx_row_address(emitter, is_in_place ? "plane" : "target", is_in_place ? FIRST_FIELD_PLANE + target : target,
-                        "%row", "%layer");
-        PUT(emitter, "mad.wide.u32 %%wide0, %%column, %d, %%wide0;\n", emitter->site_bytes);
+        put_address(emitter, is_in_place ? "plane" : "target", is_in_place ? FIRST_FIELD_PLANE + target : target,
+                    COORDINATES);
         if (program->targets == TARGETS_ARRAYS) {
             PUT(emitter, "mad.lo.s64 %%wide0, %%first, %d, %%wide0;\n", -emitter->site_bytes);
         } else {

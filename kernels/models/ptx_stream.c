@@ -85,9 +85,9 @@ static void put_product(const Emitter *emitter, int kernel, const Tap *tap, int 
     PUT(emitter, "fma.rn.%s %%part%d, %%real1, %%real0, %%part%d;\n", emitter->type, row, row);
 }
 
-// Sets %part<reach + dy> to the sum of the newest row under the kernel's row dy, for each dy from `least_dy` on. It
-// goes through the row once, and so needs few registers.
-static void put_row_sums(IterationWriter *writer, const Reading *reading, Held middle, int least_dy) {
+// Adds to %part<reach + dy> the sum of the newest row under the kernel's row dy, for each dy from `least_dy` to
+// `most_dy`. It goes through the row once, and so needs few registers.
+static void put_row_sums(IterationWriter *writer, const Reading *reading, Held middle, int least_dy, int most_dy) {
     const Convolution *const convolution = &writer->stream->program->convolutions[reading->kernel];
     const Tap *const end = convolution->taps + convolution->count;
     const int *const reach = convolution->reach;
@@ -95,14 +95,11 @@ static void put_row_sums(IterationWriter *writer, const Reading *reading, Held m
     for (const Tap *tap = end; tap-- > convolution->taps;) {
         next[reach[AXIS_Y] + tap->offset[AXIS_Y]] = tap;
     }
-    for (int row = reach[AXIS_Y] + least_dy; row <= 2 * reach[AXIS_Y]; row++) {
-        PUT(writer->emitter, "mov.%s %%part%d, %%zero;\n", writer->emitter->type, row);
-    }
     for (int place = 0; place < (2 * reach[AXIS_Z] + 1) * (2 * reach[AXIS_X] + 1); place++) {
         const int dz = place / (2 * reach[AXIS_X] + 1) - reach[AXIS_Z];
         const int dx = place % (2 * reach[AXIS_X] + 1) - reach[AXIS_X];
         bool is_folded = false;
-        for (int row = reach[AXIS_Y] + least_dy; row <= 2 * reach[AXIS_Y]; row++) {
+        for (int row = reach[AXIS_Y] + least_dy; row <= reach[AXIS_Y] + most_dy; row++) {
             const Tap *const tap = next[row];
             if (tap && tap->offset[AXIS_X] == dx && tap->offset[AXIS_Z] == dz) {
                 if (!is_folded) {
@@ -116,23 +113,45 @@ static void put_row_sums(IterationWriter *writer, const Reading *reading, Held m
     }
 }
 
-// %sum<first + row> is the running sum of the site that has had the kernel's rows up to `row`.
-static void put_convolution(IterationWriter *writer, const StreamStage *stage, int number, int column) {
+// A stream of one convolving stage spends much of a short band on the rows around it, so there it skips what the band
+// does not need. No load may be skipped.
+static bool skips_work(const Stream *stream) {
+    return stream->stage_count == 1 && stream->prefetches && stream->facts[stream->stages->pass].taps > 0;
+}
+
+// Begins a block that is skipped unless the row `behind` the newest lies within `margin` rows of the band.
+static void put_skip(const IterationWriter *writer, int behind, int margin) {
+    PUT(writer->emitter,
+        "{ add.s32 %%t0, %%down, %d; setp.lt.s32 %%test, %%t0, %%top; add.s32 %%t0, %%down, %d; "
+        "setp.ge.or.s32 %%test, %%t0, %%last, %%test; @%%test bra.uni SKIPPED;\n",
+        margin - behind, writer->stream->stages->lag - margin - behind);
+}
+
+// %sum<first + row> is the running sum of the site that has had the kernel's rows up to `row`. Returns the number of
+// the last, which is complete.
+static int put_convolution(IterationWriter *writer, const StreamStage *stage, const Reading *reading, int column) {
     const Emitter *const emitter = writer->emitter;
-    const Reading *const reading = &writer->stream->program->readings[number];
     const Convolution *const convolution = &writer->stream->program->convolutions[reading->kernel];
     const int reach = convolution->reach[AXIS_Y];
     const int first = writer->next_sum;
+    const Held middle = stream_held_at(writer->stream, stage, reading->plane, column, (const int[]){0, reach, 0});
+    const int inner = skips_work(writer->stream) && convolution->is_even[AXIS_Y] ? reach / 2 : 0;
     writer->next_sum += 2 * reach + 1;
-    put_row_sums(writer, reading,
-                 stream_held_at(writer->stream, stage, reading->plane, column, (const int[]){0, reach, 0}),
-                 convolution->is_even[AXIS_Y] ? 0 : -reach);
+    for (int row = 0; row <= 2 * reach; row++) {
+        PUT(emitter, "mov.%s %%part%d, %%zero; ", emitter->type, row);
+    }
+    put_row_sums(writer, reading, middle, convolution->is_even[AXIS_Y] ? inner : -reach, reach);
+    if (inner > 0) {
+        put_skip(writer, stage->lag - reach, inner - 1);
+        put_row_sums(writer, reading, middle, 0, inner - 1);
+        PUT(emitter, "SKIPPED: }\n");
+    }
     for (int row = 2 * reach; row >= 0; row--) {
         const int part = convolution->is_even[AXIS_Y] ? MAX(row, 2 * reach - row) : row;
         PUT(emitter, "add.rn.%s %%sum%d, %%part%d, ", emitter->type, first + row, part);
         row ? PUT(emitter, "%%sum%d;\n", first + row - 1) : PUT(emitter, "%%zero;\n");
     }
-    PUT(emitter, "mov.%s %%variable%d, %%sum%d;\n", emitter->type, number, first + 2 * reach);
+    return first + 2 * reach;
 }
 
 // A computed row past an edge that is repeated has no meaning, so the edge's own row is read in its place.
@@ -194,6 +213,19 @@ static void put_stores(const IterationWriter *writer, const StreamStage *stage) 
     }
 }
 
+// Writes all the stage's convolutions, and lists the numbers of their results in `sums`.
+static void put_convolutions(IterationWriter *writer, const StreamStage *stage, int *sums) {
+    const PassFacts *const facts = &writer->stream->facts[stage->pass];
+    for (int column = 0; column < writer->stream->form.columns; column++) {
+        for (int i = 0; i < facts->reading_count; i++) {
+            const Reading *const reading = &writer->stream->program->readings[facts->readings[i]];
+            if (reading->kind == READ_CONVOLUTION) {
+                *sums++ = put_convolution(writer, stage, reading, column);
+            }
+        }
+    }
+}
+
 // %counts is true where the stage's row is one that the lane stores.
 static void put_stage(IterationWriter *writer, int number, unsigned sticky_fields) {
     const Emitter *const emitter = writer->emitter;
@@ -204,6 +236,12 @@ static void put_stage(IterationWriter *writer, int number, unsigned sticky_field
     const int later = number / stream->form.passes;
     bool needed[GRAPH_MOST_TERMS] = {false};
     pass_mark_needed(program, &program->passes[stage->pass], needed);
+    int sums[4 * MOST_PLANES * MOST_KERNELS] = {0};
+    const int *sum = sums;
+    put_convolutions(writer, stage, sums);
+    if (skips_work(stream)) {
+        put_skip(writer, stage->lag, 0);
+    }
     PUT(emitter, "sub.s32 %%t0, %%down, %%top; add.s32 %%t0, %%t0, %d; setp.lt.u32 %%counts, %%t0, %%rows;\n",
         -stage->lag);
     PUT(emitter, "cvt.u32.u64 %%steps, %%step; add.u32 %%steps, %%steps, %d;\n", later);
@@ -212,16 +250,19 @@ static void put_stage(IterationWriter *writer, int number, unsigned sticky_field
         PUT(emitter, "mov.b32 %%column, %%x%d;\n", COLUMN_BIAS + column);
         for (int i = 0; i < facts->reading_count; i++) {
             const ReadingKind kind = program->readings[facts->readings[i]].kind;
-            if (kind > READ_CONVOLUTION) {
-                ptx_read_counter(emitter, facts->readings[i], later);
+            if (kind == READ_PLANE) {
+                put_plane_reading(writer, stage, facts->readings[i], column);
+            } else if (kind == READ_CONVOLUTION) {
+                PUT(emitter, "mov.%s %%variable%d, %%sum%d;\n", emitter->type, facts->readings[i], *sum++);
             } else {
-                (kind == READ_PLANE ? put_plane_reading : put_convolution)(writer, stage, facts->readings[i], column);
+                ptx_read_counter(emitter, facts->readings[i], later);
             }
         }
         ptx_compute(&program->graph, needed, false, emitter->code);
         put_results(writer, stage, column, ~sticky_fields | stored_fields(stream, stage));
     }
     put_stores(writer, stage);
+    PUT(emitter, skips_work(stream) ? "SKIPPED: }\n" : "\n");
 }
 
 static void put_kernel(const Emitter *emitter, const void *context) {

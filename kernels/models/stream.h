@@ -61,6 +61,8 @@ typedef struct {
     // These are set by stream_estimate.
     int registers, unrolled;
     bool prefetches; // A row is loaded an iteration before it is needed.
+    // A bit for each plane whose rows are also asked into the L2 cache several iterations ahead.
+    unsigned far_planes;
 } Stream;
 
 static inline bool signal_is_computed(int signal) {

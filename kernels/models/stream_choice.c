@@ -7,7 +7,7 @@
 enum { SCHEDULERS = 4, SCHEDULER_REGISTERS = 512, MOST_SHARED_BYTES = 48 << 10 };
 // Limits that keep compiling fast. Calls past ptx_calls.c's limit would not be inlined.
 enum { MOST_INSTRUCTIONS = 6000, MOST_FUSED_INSTRUCTIONS = 2400, MOST_CALLS = 64 };
-enum { MOST_PREFETCHED = 28, MEMORY_CYCLES = 700, CACHED_BYTES = 24 << 20 };
+enum { MOST_PREFETCHED = 32, MEMORY_CYCLES = 700, CACHED_BYTES = 24 << 20 };
 // For one multiprocessor: from the main memory, and from the L2 cache.
 static const double BYTES_PER_CYCLE[] = {14, 22};
 
@@ -86,6 +86,11 @@ static int round_registers(int needed) {
     return 0;
 }
 
+static bool is_cached(const Stream *stream, const Iteration *iteration) {
+    const int planes = count_bits(iteration->planes_read) + iteration->planes_written;
+    return (uint64_t)planes * grid_sites(&stream->program->grid) * program_site_bytes(stream->program) <= CACHED_BYTES;
+}
+
 // Returns the cycles of a launch, where a warp's iteration takes `busy` cycles of a scheduler and `least` in all.
 static double launch_cycles(const Stream *stream, const Device *device, const Iteration *iteration, double busy,
                             double least) {
@@ -106,8 +111,7 @@ static double launch_cycles(const Stream *stream, const Device *device, const It
     const int planes_read = count_bits(iteration->planes_read);
     // About half of what is loaded twice comes from the cache.
     const double traffic = planes_read * (plane_bytes + loaded_bytes) / 2 + iteration->planes_written * plane_bytes;
-    const bool is_cached = (planes_read + iteration->planes_written) * plane_bytes <= CACHED_BYTES;
-    const double memory = traffic / (BYTES_PER_CYCLE[is_cached] * device->multiprocessors);
+    const double memory = traffic / (BYTES_PER_CYCLE[is_cached(stream, iteration)] * device->multiprocessors);
     const double computing = round * (iterations + 1);
     return LAUNCH_CYCLES + MAX(memory, computing) + MIN(memory, computing) / 4;
 }
@@ -118,15 +122,18 @@ double stream_estimate(Stream *stream, const Device *device) {
     const int words = (int)program_site_bytes(stream->program) / 4;
     const int instructions =
         iteration.arithmetic + words * iteration.received + 4 * (iteration.loads + iteration.planes_written) + 16;
-    stream->prefetches = iteration.sums == 0 && iteration.loaded * words <= MOST_PREFETCHED;
-    // Three iterations in a row let the kept values stay in their registers.
-    stream->unrolled = 8 * iteration.kept > instructions && 3 * instructions <= MOST_FUSED_INSTRUCTIONS &&
-                               3 * iteration.calls <= MOST_CALLS
-                           ? 3
-                           : 1;
-    const int working = 3 * form.columns + MIN(iteration.loaded, MOST_PREFETCHED) * (iteration.sums == 0);
+    stream->prefetches = iteration.loaded * words <= MOST_PREFETCHED;
+    stream->far_planes = is_cached(stream, &iteration) ? 0 : iteration.planes_read;
+    // Three iterations in a row let the kept values stay in their registers, and two do so for the prefetched ones.
+    const int wanted = 12 * iteration.kept > instructions                           ? 3
+                       : stream->prefetches && 32 * iteration.loaded > instructions ? 2
+                                                                                    : 1;
+    stream->unrolled =
+        wanted * instructions <= MOST_FUSED_INSTRUCTIONS && wanted * iteration.calls <= MOST_CALLS ? wanted : 1;
+    const int working =
+        3 * form.columns + (stream->prefetches || !iteration.sums ? MIN(iteration.loaded, MOST_PREFETCHED) : 0);
     stream->registers = round_registers(words * (iteration.kept + iteration.sums + iteration.window + working + 8) +
-                                        24 + (iteration.calls ? 16 : 0) + (stream->unrolled > 1 ? 10 : 0));
+                                        24 + (iteration.calls ? 16 : 0) + (stream->unrolled > 2 ? 10 : 0));
     const bool is_least = form.columns == 1 && stream->stage_count == 1;
     if (!stream->registers ||
         instructions > (is_least || iteration.sums ? MOST_INSTRUCTIONS : MOST_FUSED_INSTRUCTIONS) ||
@@ -138,7 +145,9 @@ double stream_estimate(Stream *stream, const Device *device) {
     const double issued = instructions + (stream->unrolled == 1 ? words * iteration.kept : 0);
     const double slow = words > 1 ? (double)iteration.arithmetic * device->double_ratio : 0;
     const double busy = MAX(MAX(issued, slow), SCHEDULERS * iteration.transactions) / 0.88;
-    const double least = stream->prefetches ? MAX(1.4 * busy, MEMORY_CYCLES) : 1.4 * busy + MEMORY_CYCLES;
+    // A warp by itself cannot keep a scheduler busy, though a convolution's many sums let it come near.
+    const double alone = (iteration.sums ? 1.1 : 1.5) * busy;
+    const double least = stream->prefetches ? MAX(alone, MEMORY_CYCLES) : alone + MEMORY_CYCLES;
     const int height = stream->program->grid.sides[AXIS_Y];
     double best = (double)INFINITY;
     int best_rows = form.band_rows;

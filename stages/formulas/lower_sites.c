@@ -21,16 +21,16 @@ bool loop_shifts_reads(const Syntax *syntax, int head, int end) {
 static int lower_laplacian(SiteProgram *program, int plane) {
     Graph *const graph = &program->graph;
     const int axes = program->grid.sides[AXIS_Z] > 1 ? AXES : 2;
-    int sum = ZERO;
-    for (int axis = 0; axis < axes; axis++) {
+    int near[2 * AXES];
+    for (int i = 0; i < 2 * axes; i++) {
         Reading reading = {READ_PLANE, .plane = plane};
-        reading.offset[axis] = -1;
-        const int before = program_read(program, reading);
-        reading.offset[axis] = 1;
-        sum = terms_add(graph, sum, terms_add(graph, before, program_read(program, reading)));
+        reading.offset[i / 2] = i % 2 ? 1 : -1;
+        near[i] = program_read(program, reading);
     }
     const int own = program_read(program, (Reading){READ_PLANE, .plane = plane});
-    return terms_multiply_add(graph, graph_constant(graph, -2 * axes), own, sum);
+    const int flat =
+        GRAPH_ADD(graph, STENCIL, near[0], near[1], near[2], near[3], graph_constant(graph, -2 * axes), own);
+    return axes == AXES ? terms_add(graph, flat, terms_add(graph, near[4], near[5])) : flat;
 }
 
 // Returns a random fraction that nothing has used. A draw serves only the loop that it was made in.
