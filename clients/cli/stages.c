@@ -114,7 +114,7 @@ static void put_reference(Pool *pool) {
     for (const Stage *const *each = STAGES; *each; each++) {
         const Stage *const stage = *each;
         printf("\n## %s\n\n%s.", stage->name, stage->summary);
-        if (stage_has_ports(stage) && !has_named_ports(stage) && stage->ports[0].kinds != KIND_ANY) {
+        if (stage_has_ports(stage) && !has_named_ports(stage) && count_bits(stage->ports[0].kinds) == 1) {
             printf(" Gives %s.", kind_name((Kind)stage->ports[0].kinds));
         }
         printf("\n%s%s%s", stage->notes ? "\n" : "", stage->notes ? stage->notes : "", stage->notes ? "\n" : "");

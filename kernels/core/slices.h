@@ -28,6 +28,13 @@ PORTABLE View stack_output(View first, int64_t count) {
     return first;
 }
 
+PORTABLE double copy_field_slices_at(const SliceStack *stack, int x, int row) {
+    const View in = stack_input(stack, row);
+    return *field_at(&in, x, stack_y(stack, row));
+}
+
+EACH_VALUE(copy_field_slices, SliceStack)
+
 // The arguments of copy_slices, which copies all slices of cells, or one layer of each replica.
 typedef struct {
     View in, out;

@@ -183,7 +183,7 @@ static void release(const Task *task) {
 const Stage simulate_stage = {
     .name = "simulate",
     .summary = "A lattice model of your own, such as reaction-diffusion, Lenia or the XY model, compiled when it runs",
-    .notes = "[Your own models](models.md) is a tutorial, and [simulate](simulate.md) the reference.",
+    .notes = "[simulate](simulate.md) defines the texts, and [the tutorial](tutorial-models.md) has examples.",
     .example = "- type: simulate\n"
                "  params: {feed: 0.035, kill: 0.06}\n"
                "  fields: {u: 1, v: \"if(abs(pixel) < 0.2, 0.5*random(), 0)\"}\n"

@@ -196,25 +196,38 @@ static bool read_location(Error *error) {
     return good;
 }
 
-// Parses the input as the `step` of a `formula` stage, and runs it. The second frame is in double-doubles.
-static bool read_formula(Error *error) {
-    static const char config[] =
-        "size: 5x3\nframes: 2\nstages: [{type: fill}, {type: random}, {type: calc, value: x}, "
-        "{type: formula, inputs: {p: fill, c: random, f: calc}, edges: mirror, span: {from: 4, to: 1e-20}, "
-        "params: {k: 0.5, last: 3}, start: z = pixel, step: z = z, until: abs(z) > 9, iterations: 2, outputs: {a: z}}, "
-        "{type: save, in: formula.a, path: 'b{frame}.npy'}]";
+// Runs a config with the input as the text of the option `key`.
+static bool run_with_text(const char *config, const char *key, Error *error) {
     FileBytes file;
     Source source = {0};
     char *override = NULL;
-    scratch_write("formula.yaml", config, strlen(config));
+    scratch_write("text.yaml", config, strlen(config));
     const bool good = file_read("input", SMALL_BYTES, &file, error) &&
-                      asprintf(&override, "formula.step=%s", file.data) > 0 &&
-                      source_open(&source, "formula.yaml", "formula.yaml", (const char *const[]){override}, 1, error) &&
+                      asprintf(&override, "%s=%s", key, file.data) > 0 &&
+                      source_open(&source, "text.yaml", "text.yaml", (const char *const[]){override}, 1, error) &&
                       run_source(&source, true, error);
     source_free(&source);
     free(override);
     free(file.data);
     return good;
+}
+
+// The second frame is in double-doubles.
+static bool read_formula(Error *error) {
+    return run_with_text(
+        "size: 5x3\nframes: 2\nstages: [{type: fill}, {type: random}, {type: calc, value: x}, "
+        "{type: formula, inputs: {p: fill, c: random, f: calc}, edges: mirror, span: {from: 4, to: 1e-20}, "
+        "params: {k: 0.5, last: 3}, start: z = pixel, step: z = z, until: abs(z) > 9, iterations: 2, outputs: {a: z}}, "
+        "{type: save, in: formula.a, path: 'b{frame}.npy'}]",
+        "formula.step", error);
+}
+
+static bool read_model(Error *error) {
+    return run_with_text(
+        "size: 5x3\nframes: 2\nstages: [{type: random, depth: 2}, {type: simulate, inputs: {c: random}, "
+        "edges: mirror, order: sublattices, params: {k: {from: 1, to: 2}}, fields: {u: c, v: x}, "
+        "kernels: {ring: {radius: 2, weight: k}}, update: u = u}, {type: measure, path: m.csv}]",
+        "simulate.update", error);
 }
 
 static void replace_in_out(const char *path, bool sealed) {
@@ -276,5 +289,6 @@ const FuzzTarget FUZZ_TARGETS[] = {{"config", read_config},
                                    {"checkpoint", read_checkpoint},
                                    {"record", read_record},
                                    {"formula", read_formula},
+                                   {"model", read_model},
                                    {"census", read_census},
                                    {0}};

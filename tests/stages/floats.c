@@ -1,4 +1,4 @@
-// Buffer layouts, and fields of floats. No stage of the product makes floats yet, so a stage of the tests' own takes
+// Buffer layouts, and fields of floats. To give floats any size and scale, a stage of the tests' own takes
 // the place of `blur` and narrows its input.
 #include "pipeline/batch/job.h"
 #include "pipeline/record/stored.h"
