@@ -89,8 +89,8 @@ typedef struct {
     int width;
 } ExactMeans;
 
-// Returns the sum's magnitude, rounded to a double, over `terms`. The digits may be changed.
-PORTABLE double exact_quotient(uint64_t *digits, int count, double terms, int unit_exponent) {
+// Returns the sum's magnitude, rounded to a double, over `terms`.
+PORTABLE double exact_quotient(const uint64_t *digits, int count, double terms, int unit_exponent) {
     int top = count - 1;
     while (top > 0 && digits[top] == 0) {
         top--;

@@ -14,7 +14,7 @@ typedef struct {
     // If `sites` is not zero, a pass of one group visits only these sites, and the first goes to index 0 of a target.
     uint64_t first_site, sites;
     uint32_t steps; // The times to run the passes. The steps' numbers must agree in their upper 32 bits.
-    uint32_t group; // For a GPU's launch of one group.
+    uint32_t group; // For a GPU's launch of one group, and otherwise zero.
 } SiteJob;
 
 // Exchanges the planes of the fields whose bits are set with their spares.

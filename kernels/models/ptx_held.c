@@ -27,13 +27,13 @@ void ptx_own_columns(const IterationWriter *writer, int signal, int age) {
     }
 }
 
-// Loads a value, and any others of its vector, into the registers `name`<n>, for the iteration `later` from now.
-static void put_load(IterationWriter *writer, Held held, const char *name, int later) {
+// Loads a value, and any others of its vector, into the registers `name`<n>, for the iteration with this `newest` row.
+static void put_load(IterationWriter *writer, Held held, const char *name, const char *newest) {
     const Emitter *const emitter = writer->emitter;
     const Stream *const stream = writer->stream;
     const int count = stream_loads_vector(stream, held) ? stream->form.columns : 1;
     const int first = held.column - modulo(held.column, count);
-    ptx_fold(emitter, "%t1", "%down", later - held.age, AXIS_Y);
+    ptx_fold(emitter, "%t1", newest, -held.age, AXIS_Y);
     ptx_fold(emitter, "%t2", "%deep", held.dz, AXIS_Z);
     ptx_row_address(emitter, "plane", held.signal, "%t1", "%t2");
     PUT(emitter, "cvt.u64.u32 %%wide1, %%%s%d; add.u64 %%wide0, %%wide0, %%wide1; ld.global.nc%s.%s %s, [%%wide0];\n",
@@ -42,7 +42,7 @@ static void put_load(IterationWriter *writer, Held held, const char *name, int l
     PUT(emitter, "setp.eq.u32 %%inside, 0, 0;\n");
     if (stream->program->grid.edges == EDGE_ZERO) {
         ptx_test_inside(emitter, "%left", first, AXIS_X);
-        ptx_test_inside(emitter, "%down", later - held.age, AXIS_Y);
+        ptx_test_inside(emitter, newest, -held.age, AXIS_Y);
         ptx_test_inside(emitter, "%deep", held.dz, AXIS_Z);
     }
     for (held.column = first; held.column < first + count; held.column++) {
@@ -55,10 +55,10 @@ static void put_load(IterationWriter *writer, Held held, const char *name, int l
     }
 }
 
-static void put_prefetch(IterationWriter *writer, int later) {
+static void put_prefetch(IterationWriter *writer, const char *newest) {
     for (int i = 0; writer->stream->prefetches && i < writer->stream->held_count; i++) {
         if (is_loaded(writer->stream, i) && !writer->is_set[i]) {
-            put_load(writer, writer->stream->held[i], "next", later);
+            put_load(writer, writer->stream->held[i], "next", newest);
         }
     }
 }
@@ -72,7 +72,8 @@ void ptx_open_held(const Emitter *emitter, const Stream *stream) {
     const int columns = stream->form.columns;
     int least = 0;
     int most = columns - 1;
-    PUT(emitter, ".reg .%s %%held<%d>, %%next<%d>, %%got<4>;\n.reg .b32 %%x<%d>, %%bytes<%d>, %%aligned<%d>, %%bank;\n",
+    PUT(emitter,
+        ".reg .%s %%held<%d>, %%next<%d>, %%got<4>;\n.reg .b32 %%x<%d>, %%bytes<%d>, %%aligned<%d>, %%bank, %%ahead;\n",
         emitter->type, stream->held_count + 1, stream->held_count + 1, 2 * COLUMN_BIAS, 2 * COLUMN_BIAS,
         2 * COLUMN_BIAS);
     for (int i = 0; i < stream->held_count; i++) {
@@ -91,16 +92,36 @@ void ptx_open_held(const Emitter *emitter, const Stream *stream) {
         PUT(emitter, ".shared .align 16 .b8 exchange[%d];\nmov.u32 %%bank, 0;\n",
             2 * stream->exchange_count * exchange_bytes(emitter, stream));
     }
-    put_prefetch(&(IterationWriter){emitter, stream, .next_sum = 0}, 0);
+    put_prefetch(&(IterationWriter){emitter, stream, .next_sum = 0}, "%down");
+}
+
+// A GPU waits for loads in batches, so loads that are issued before the first use of the last ones can delay that use.
+// A convolution has few warps to hide such a delay. This makes the next row's number depend on the last loads, through
+// a zero that the compiler cannot know: the job's `group`.
+static void put_await(const IterationWriter *writer) {
+    int last = writer->stream->held_count - 1;
+    while (!is_loaded(writer->stream, last)) {
+        last--;
+    }
+    PUT(writer->emitter,
+        writer->emitter->site_bytes == sizeof(float) ? "mov.b32 %%t0, %%next%d; " : "mov.b64 {%%t0, %%t1}, %%next%d; ",
+        last);
+    PUT(writer->emitter,
+        "ld.param.u32 %%t1, [kernel_param_0+%zu]; and.b32 %%t0, %%t0, %%t1; add.s32 %%ahead, %%ahead, %%t0;\n",
+        offsetof(SiteJob, group));
 }
 
 void ptx_take_prefetched(IterationWriter *writer) {
+    PUT(writer->emitter, "add.s32 %%ahead, %%down, 1;\n");
+    if (stream_is_one_convolution(writer->stream)) {
+        put_await(writer);
+    }
     for (int i = 0; writer->stream->prefetches && i < writer->stream->held_count; i++) {
         if (is_loaded(writer->stream, i)) {
             PUT(writer->emitter, "mov.%s %%held%d, %%next%d;\n", writer->emitter->type, i, i);
         }
     }
-    put_prefetch(writer, 1);
+    put_prefetch(writer, "%ahead");
     for (unsigned planes = writer->stream->far_planes; planes; planes &= planes - 1) {
         ptx_fold(writer->emitter, "%t1", "%down", ROWS_AHEAD, AXIS_Y);
         ptx_row_address(writer->emitter, "plane", lowest_bit(planes), "%t1", "%layer");
@@ -184,7 +205,7 @@ int ptx_held(IterationWriter *writer, Held held) {
         return index;
     }
     if (!signal_is_computed(held.signal)) {
-        put_load(writer, held, "held", 0);
+        put_load(writer, held, "held", "%down");
     } else if (held.dz != 0) {
         put_receive(writer, held);
     } else if (!held_is_own(writer->stream, held)) {

@@ -113,13 +113,8 @@ static void put_row_sums(IterationWriter *writer, const Reading *reading, Held m
     }
 }
 
-// A stream of one convolving stage spends much of a short band on the rows around it, so there it skips what the band
-// does not need. No load may be skipped.
-static bool skips_work(const Stream *stream) {
-    return stream->stage_count == 1 && stream->prefetches && stream->facts[stream->stages->pass].taps > 0;
-}
-
-// Begins a block that is skipped unless the row `behind` the newest lies within `margin` rows of the band.
+// A convolution spends much of a short band on the rows around it, so there it skips what the band does not need. This
+// begins a block that is skipped unless the row `behind` the newest lies within `margin` rows of the band.
 static void put_skip(const IterationWriter *writer, int behind, int margin) {
     PUT(writer->emitter,
         "{ add.s32 %%t0, %%down, %d; setp.lt.s32 %%test, %%t0, %%top; add.s32 %%t0, %%down, %d; "
@@ -135,7 +130,7 @@ static int put_convolution(IterationWriter *writer, const StreamStage *stage, co
     const int reach = convolution->reach[AXIS_Y];
     const int first = writer->next_sum;
     const Held middle = stream_held_at(writer->stream, stage, reading->plane, column, (const int[]){0, reach, 0});
-    const int inner = skips_work(writer->stream) && convolution->is_even[AXIS_Y] ? reach / 2 : 0;
+    const int inner = stream_is_one_convolution(writer->stream) && convolution->is_even[AXIS_Y] ? reach / 2 : 0;
     writer->next_sum += 2 * reach + 1;
     for (int row = 0; row <= 2 * reach; row++) {
         PUT(emitter, "mov.%s %%part%d, %%zero; ", emitter->type, row);
@@ -239,7 +234,7 @@ static void put_stage(IterationWriter *writer, int number, unsigned sticky_field
     int sums[4 * MOST_PLANES * MOST_KERNELS] = {0};
     const int *sum = sums;
     put_convolutions(writer, stage, sums);
-    if (skips_work(stream)) {
+    if (stream_is_one_convolution(stream)) {
         put_skip(writer, stage->lag, 0);
     }
     PUT(emitter, "sub.s32 %%t0, %%down, %%top; add.s32 %%t0, %%t0, %d; setp.lt.u32 %%counts, %%t0, %%rows;\n",
@@ -262,7 +257,7 @@ static void put_stage(IterationWriter *writer, int number, unsigned sticky_field
         put_results(writer, stage, column, ~sticky_fields | stored_fields(stream, stage));
     }
     put_stores(writer, stage);
-    PUT(emitter, skips_work(stream) ? "SKIPPED: }\n" : "\n");
+    PUT(emitter, stream_is_one_convolution(stream) ? "SKIPPED: }\n" : "\n");
 }
 
 static void put_kernel(const Emitter *emitter, const void *context) {

@@ -25,7 +25,7 @@ static SiteKernel load(Device *device, char *text, int blocks, int threads) {
 
 // Returns the stream's estimate, and compiles the stream if `kernel` is not NULL and the stream is possible.
 static double make_stream(Device *device, const SiteCode *code, StreamForm form, SiteKernel *kernel) {
-    Stream stream;
+    Stream stream = {0};
     form.columns = code->wanted.columns;
     form.layers = form.steps * form.passes > 1 ? code->wanted.layers : 0;
     form.band_rows = code->wanted.band_rows;

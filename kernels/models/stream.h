@@ -78,6 +78,11 @@ static inline bool held_is_own(const Stream *stream, Held held) {
     return held.dz == 0 && held.column >= 0 && held.column < stream->form.columns;
 }
 
+// Whether the stream is one stage that convolves, and has loaded all that it reads before an iteration begins.
+static inline bool stream_is_one_convolution(const Stream *stream) {
+    return stream->stage_count == 1 && stream->prefetches && stream->facts[stream->stages->pass].taps > 0;
+}
+
 // Lays out a stream, all but its band_rows. Returns false if there can be none of this form.
 bool stream_plan(Stream *stream, const SiteProgram *program, const PassFacts *facts, StreamForm form);
 // Returns the value's index, or NOT_HELD.

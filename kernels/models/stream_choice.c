@@ -2,8 +2,6 @@
 // affects a result.
 #include "kernels/models/stream.h"
 
-#include <stdlib.h>
-
 enum { SCHEDULERS = 4, SCHEDULER_REGISTERS = 512, MOST_SHARED_BYTES = 48 << 10 };
 // Limits that keep compiling fast. Calls past ptx_calls.c's limit would not be inlined.
 enum { MOST_INSTRUCTIONS = 6000, MOST_FUSED_INSTRUCTIONS = 2400, MOST_CALLS = 64 };
@@ -99,9 +97,8 @@ static double launch_cycles(const Stream *stream, const Device *device, const It
     const int64_t blocks = stream->form.layers > 1 ? stream_units(stream) : (stream_units(stream) - 1) / SCHEDULERS + 1;
     const int64_t queue = (blocks - 1) / device->multiprocessors + 1;
     const int at_once = SCHEDULER_REGISTERS / stream->registers / block_warps;
-    const int iterations = (int)round_up(
-        (size_t)(stream->form.band_rows + stream->rows_above + stream->stages[stream->stage_count - 1].lag),
-        (size_t)stream->unrolled);
+    const int rows = stream->form.band_rows + stream->rows_above + stream->stages[stream->stage_count - 1].lag;
+    const int iterations = stream->unrolled * divide_up(rows, stream->unrolled);
     const int64_t waves = queue / at_once;
     const double round = (double)waves * MAX(at_once * block_warps * busy, least) +
                          (queue % at_once ? MAX((double)(queue % at_once * block_warps) * busy, least) : 0);
@@ -116,30 +113,40 @@ static double launch_cycles(const Stream *stream, const Device *device, const It
     return LAUNCH_CYCLES + MAX(memory, computing) + MIN(memory, computing) / 4;
 }
 
+// Sets the stream's last members. Returns false if the stream is too large.
+static bool settle(Stream *stream, const Iteration *iteration, int instructions) {
+    const StreamForm form = stream->form;
+    const int words = (int)program_site_bytes(stream->program) / 4;
+    stream->prefetches = iteration->loaded * words <= MOST_PREFETCHED;
+    stream->far_planes = is_cached(stream, iteration) ? 0 : iteration->planes_read;
+    // Three iterations in a row let the kept values stay in their registers, and two do so for the prefetched ones.
+    const int wanted = 12 * iteration->kept > instructions                           ? 3
+                       : stream->prefetches && 32 * iteration->loaded > instructions ? 2
+                                                                                     : 1;
+    stream->unrolled =
+        wanted * instructions <= MOST_FUSED_INSTRUCTIONS && wanted * iteration->calls <= MOST_CALLS ? wanted : 1;
+    const int working =
+        3 * form.columns + (stream->prefetches || !iteration->sums ? MIN(iteration->loaded, MOST_PREFETCHED) : 0);
+    stream->registers = round_registers(words * (iteration->kept + iteration->sums + iteration->window + working + 8) +
+                                        24 + (iteration->calls ? 16 : 0) + (stream->unrolled > 2 ? 10 : 0));
+    const bool is_least = form.columns == 1 && stream->stage_count == 1;
+    if (!stream->registers ||
+        instructions > (is_least || iteration->sums ? MOST_INSTRUCTIONS : MOST_FUSED_INSTRUCTIONS) ||
+        (iteration->calls > MOST_CALLS && !is_least) ||
+        stream->registers * form.layers > SCHEDULERS * SCHEDULER_REGISTERS ||
+        2 * stream->exchange_count * form.layers * STREAM_LANES * form.columns * 4 * words > MOST_SHARED_BYTES) {
+        return false;
+    }
+    return true;
+}
+
 double stream_estimate(Stream *stream, const Device *device) {
     const Iteration iteration = count_iteration(stream);
     const StreamForm form = stream->form;
     const int words = (int)program_site_bytes(stream->program) / 4;
     const int instructions =
         iteration.arithmetic + words * iteration.received + 4 * (iteration.loads + iteration.planes_written) + 16;
-    stream->prefetches = iteration.loaded * words <= MOST_PREFETCHED;
-    stream->far_planes = is_cached(stream, &iteration) ? 0 : iteration.planes_read;
-    // Three iterations in a row let the kept values stay in their registers, and two do so for the prefetched ones.
-    const int wanted = 12 * iteration.kept > instructions                           ? 3
-                       : stream->prefetches && 32 * iteration.loaded > instructions ? 2
-                                                                                    : 1;
-    stream->unrolled =
-        wanted * instructions <= MOST_FUSED_INSTRUCTIONS && wanted * iteration.calls <= MOST_CALLS ? wanted : 1;
-    const int working =
-        3 * form.columns + (stream->prefetches || !iteration.sums ? MIN(iteration.loaded, MOST_PREFETCHED) : 0);
-    stream->registers = round_registers(words * (iteration.kept + iteration.sums + iteration.window + working + 8) +
-                                        24 + (iteration.calls ? 16 : 0) + (stream->unrolled > 2 ? 10 : 0));
-    const bool is_least = form.columns == 1 && stream->stage_count == 1;
-    if (!stream->registers ||
-        instructions > (is_least || iteration.sums ? MOST_INSTRUCTIONS : MOST_FUSED_INSTRUCTIONS) ||
-        (iteration.calls > MOST_CALLS && !is_least) ||
-        stream->registers * form.layers > SCHEDULERS * SCHEDULER_REGISTERS ||
-        2 * stream->exchange_count * form.layers * STREAM_LANES * form.columns * 4 * words > MOST_SHARED_BYTES) {
+    if (!settle(stream, &iteration, instructions)) {
         return (double)INFINITY;
     }
     const double issued = instructions + (stream->unrolled == 1 ? words * iteration.kept : 0);

@@ -25,6 +25,7 @@ static const struct {
     {TWO_FIELDS KERNELS
      "update: 'u = fract(9*convolve(u, ring) + convolve(v, lean)); v = v[1, 1] - convolve(u, moving)'",
      false},
+    {TWO_FIELDS KERNELS "update: 'u = fract(9*convolve(u, ring) + u[0, 1])'", false},
     {TWO_FIELDS "update: 'u = u + 0.1*laplacian(u) + v; v = v - 0.1*u'", true},
     {TWO_FIELDS
      "update: 'u = fract(u[1, 0, 1] + u[0, -1, -1] + v[-1, 1, 1] + layer/7 + random()); v = u - v[0, 0, -1]'",

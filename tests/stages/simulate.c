@@ -251,7 +251,7 @@ TEST_UNITS(inputs_give_their_layers_and_replicas) {
                                   soup));
     assert_int_equal(got.height, 8);
     for (int i = 0; i < 56; i++) {
-        assert_true(got.values[i] == 10 * (i % 7) + cells.cells[i / 28 * 84 + 56 + i % 28]);
+        assert_int_equal((int)got.values[i], 10 * (i % 7) + cells.cells[i / 28 * 84 + 56 + i % 28]);
     }
 }
 
