@@ -241,10 +241,11 @@ PORTABLE Complex function_atan_imaginary(double a, double b, double c) {
 }
 
 // Lists each function with its approximate number of operations.
-#define FUNCTION_TABLE(DO)                                                                                             \
-    DO(cis, 30)                                                                                                        \
-    DO(exp, 30) DO(hyperbolic, 55) DO(tanh, 85) DO(log, 55) DO(arg, 45) DO(sqrt, 40) DO(asinh, 70)                     \
-        DO(atan_imaginary, 65)
+// clang-format off
+#define FUNCTION_TABLE(DO) \
+    DO(cis, 30) DO(exp, 30) DO(hyperbolic, 55) DO(tanh, 85) DO(log, 55) DO(arg, 45) DO(sqrt, 40) DO(asinh, 70) \
+    DO(atan_imaginary, 65)
+// clang-format on
 
 #define FUNCTION_CONSTANT(name, cost) FUNCTION_##name,
 typedef enum { FUNCTION_TABLE(FUNCTION_CONSTANT) } Function;
