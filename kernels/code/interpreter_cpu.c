@@ -97,7 +97,7 @@ PORTABLE Corners lane_corners(const LaneSamples *samples, size_t lane) {
 
 #define INTERPRET_FLOAT_FUNCTION(name, cost)                                                                           \
     case FUNCTION_##name:                                                                                              \
-        _Pragma("omp simd") for (size_t i = 0; i < lanes; i++) {                                                       \
+        for (size_t i = 0; i < lanes; i++) {                                                                           \
             const FloatPair both = float_##name(a[i], b[i], c[i]);                                                     \
             first[i] = both.re;                                                                                        \
             second[i] = both.im;                                                                                       \
@@ -108,16 +108,18 @@ static float *float_lanes(const Machine *machine, int slot) {
     return (float *)(void *)machine->slots[slot];
 }
 
+// The loops vectorize as they are. `omp simd` would make clang warn of each that it leaves scalar.
 // NOLINTNEXTLINE(readability-function-size): it is a loop for each function.
+static void call_in_floats(Function function, size_t lanes, const float *a, const float *b, const float *c,
+                           float *restrict first, float *restrict second) {
+    switch (function) { FUNCTION_TABLE(INTERPRET_FLOAT_FUNCTION) }
+}
+
 static void interpret_float_call(const Machine *machine, const Instruction *instruction) {
-    const size_t lanes = machine->bytes / sizeof(float);
-    const float *const a = float_lanes(machine, instruction->operands[0]);
-    const float *const b = float_lanes(machine, instruction->operands[1]);
-    const float *const c = float_lanes(machine, instruction->operands[2]);
-    float *const first = float_lanes(machine, instruction->results[0]);
-    float *const second = float_lanes(machine, instruction->results[1]);
-    // NOLINTNEXTLINE(bugprone-branch-clone): the check does not look into OpenMP's loops.
-    switch ((Function)instruction->index) { FUNCTION_TABLE(INTERPRET_FLOAT_FUNCTION) }
+    call_in_floats((Function)instruction->index, machine->bytes / sizeof(float),
+                   float_lanes(machine, instruction->operands[0]), float_lanes(machine, instruction->operands[1]),
+                   float_lanes(machine, instruction->operands[2]), float_lanes(machine, instruction->results[0]),
+                   float_lanes(machine, instruction->results[1]));
 }
 
 static void interpret_float_random(const Machine *machine, const Instruction *instruction) {
