@@ -109,8 +109,7 @@ bool lattice_fetch_tallies(const Task *task, const Lattice *lattice, Tally *tall
     summed.modes = 0;
     task->device->backend->set(task->device, summed.tallies, 0, bytes);
     RUN_KERNEL(tally, task->device, &summed);
-    return device_fetch(task->device, tallies, summed.tallies, bytes) ||
-           FAIL(task->error, STATUS_UNAVAILABLE, "%s failed: %s", task->device->name, task->device->failure);
+    return task_fetch(task, tallies, summed.tallies, bytes);
 }
 
 bool lattice_advance(Task *task, Steps steps, Stepper stepper, bool takes_tallies) {

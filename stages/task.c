@@ -36,6 +36,11 @@ void stage_needs_all(const Task *task, Rect rect, Demand *demand) {
     demand->inputs[0] = rect_of(task->inputs[0].size);
 }
 
+bool task_fetch(const Task *task, void *to, const void *from, size_t bytes) {
+    return device_fetch(task->device, to, from, bytes) ||
+           FAIL(task->error, STATUS_UNAVAILABLE, "%s failed: %s", task->device->name, task->device->failure);
+}
+
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink) {
     uint8_t *const piece = malloc(MIN(bytes, (size_t)PIECE_BYTES));
     bool good = piece || sink_fail(sink);

@@ -179,6 +179,8 @@ bool task_has_all_slices_of(const Task *task, const BufferType *input);
 static inline bool task_input_has_all_slices(const Task *task) {
     return task_has_all_slices_of(task, task->inputs);
 }
+// Like device_fetch on the task's device, but sets the task's error if the device has failed.
+bool task_fetch(const Task *task, void *to, const void *from, size_t bytes);
 // Device memory to a file, and back. Reading fails unless there are just so many bytes.
 bool task_save_memory(const Task *task, const void *memory, size_t bytes, Sink *sink);
 bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, uint64_t size);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INLINED_CALLS = 64, MOST_ARGUMENTS = 24, LONGEST_WORD = 32 };
+enum { MOST_ARGUMENTS = 24, LONGEST_WORD = 32 };
 static const char CALL[] = "CALL ", DEFINITION[] = "\n.func", PREFIX[] = "call_";
 
 typedef struct {

@@ -15,18 +15,6 @@ typedef struct {
     float re, im;
 } FloatPair;
 
-PORTABLE uint32_t float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-PORTABLE float float_from_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 // Evaluates a polynomial whose coefficients begin with that of the highest power.
 PORTABLE float float_polynomial(float x, const float *coefficients, const int count) {
     float sum = coefficients[0];

@@ -38,6 +38,18 @@ PORTABLE uint64_t real_bits(double value) {
     return bits;
 }
 
+PORTABLE uint32_t float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+PORTABLE float float_from_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 // Returns m and sets *exponent such that e^x = m * 2^*exponent.
 PORTABLE double real_exp_mantissa(double x, double *exponent) {
     *exponent = rint(x * (1 / REAL_LN2_HIGH));

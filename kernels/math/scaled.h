@@ -6,19 +6,12 @@
 #define SCALED_COMMON
 // Returns 2^exponent. Below the range of normal floats the result is zero, and above it the largest power of two.
 PORTABLE float two_to_float(int exponent) {
-    const uint32_t bits = (uint32_t)clamp_int(exponent + 127, 0, 254) << 23;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return float_from_bits((uint32_t)clamp_int(exponent + 127, 0, 254) << 23);
 }
 
 // These return the value's magnitude if `clears`, and its negative if `flips`. They only touch the sign bit.
 PORTABLE float change_sign_float(float value, bool clears, bool flips) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = (bits & ~((uint32_t)clears << 31)) ^ (uint32_t)flips << 31;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return float_from_bits((float_bits(value) & ~((uint32_t)clears << 31)) ^ (uint32_t)flips << 31);
 }
 
 PORTABLE double change_sign_double(double value, bool clears, bool flips) {
@@ -27,9 +20,7 @@ PORTABLE double change_sign_double(double value, bool clears, bool flips) {
 
 // Returns floor(log2 |value|), or LEAST_EXPONENT for zero and subnormal numbers.
 PORTABLE int exponent_float(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return (int)(bits >> 23 & 0xff) - 127;
+    return (int)(float_bits(value) >> 23 & 0xff) - 127;
 }
 #define two_to_double real_two_to
 #define exponent_double real_exponent

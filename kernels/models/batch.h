@@ -213,11 +213,10 @@ static void OF_REAL(run_batch)(Worker *worker, bool is_direct) {
 
 // The interpreter reads and writes one array at a time, which leaves the processor's own prefetching little to go on.
 PORTABLE void OF_REAL(prefetch_next_batch)(const Worker *worker, const Stretch *stretch) {
-    const SiteProgram *const program = worker->code->program;
     const PassFacts *const facts = &worker->code->facts[worker->pass];
     const size_t start = stretch_start(worker, stretch) * sizeof(Scalar) + SLOT_BYTES;
     const size_t ahead = (size_t)facts->reach[AXIS_Y] * (size_t)worker->grid->sides[AXIS_X] * sizeof(Scalar);
-    for (unsigned fields = program->targets == TARGETS_SPARE_FIELDS ? facts->fields : 0; fields; fields &= fields - 1) {
+    for (unsigned fields = facts->swaps; fields; fields &= fields - 1) {
         const uintptr_t from = (uintptr_t)worker->job.planes[FIRST_FIELD_PLANE + lowest_bit(fields)] + start + ahead;
         const uintptr_t to = (uintptr_t)worker->job.targets[lowest_bit(fields)] + start;
         UNROLL

@@ -4,7 +4,9 @@
 #pragma once
 
 #include "kernels/core/each.h"
-#include "kernels/math/elementary_floats.h"
+#include "kernels/math/wide.h"
+
+#include <float.h>
 
 enum { FLOAT_DIGITS = 10, DOUBLE_DIGITS = 67 };
 // The most terms that one thread of the CPU, or one warp, sums before it adds to the shared accumulator.

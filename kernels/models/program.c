@@ -67,6 +67,7 @@ void pass_find_facts(const SiteProgram *program, const SitePass *pass, PassFacts
     for (int field = 0; program->targets != TARGETS_ARRAYS && field < MOST_FIELDS; field++) {
         facts->fields |= (unsigned)(pass->values[field] != NO_TERM) << field;
     }
+    facts->swaps = program->targets == TARGETS_SPARE_FIELDS ? facts->fields : 0;
     for (int number = 0; number < program->graph.count; number++) {
         const Term *const term = graph_term(&program->graph, number);
         if (!needed[number]) {

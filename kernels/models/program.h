@@ -68,6 +68,7 @@ typedef struct {
     int reading_count;
     int reach[AXES];  // Of its readings of fields.
     unsigned fields;  // A bit for each field that it sets.
+    unsigned swaps;   // A bit for each field that changes places with its spare plane after the pass.
     bool reads_place; // The graph's operations need the column, the row and the slice.
     int cost;         // In operations at each site, without those of convolutions.
     int taps;         // Of its convolutions.

@@ -160,8 +160,7 @@ static void put_resident_pass(const Emitter *emitter, const SitesForm *form, int
     put_site_loop(emitter, pass);
     PUT(emitter, "bar.sync 0; add.u32 %%group, %%group, 1; setp.lt.u32 %%test, %%group, %d; @%%test bra GROUP%d;\n",
         groups->count, pass);
-    for (unsigned fields = program->targets == TARGETS_SPARE_FIELDS ? emitter->facts[pass].fields : 0; fields;
-         fields &= fields - 1) {
+    for (unsigned fields = emitter->facts[pass].swaps; fields; fields &= fields - 1) {
         const int field = lowest_bit(fields);
         PUT(emitter, "mov.b64 %%wide0, %%target%d; mov.b64 %%target%d, %%plane%d; mov.b64 %%plane%d, %%wide0;\n", field,
             field, FIRST_FIELD_PLANE + field, FIRST_FIELD_PLANE + field);

@@ -1,8 +1,6 @@
 // Generates a stream's kernel: its place in the lattice, its loop, and the stages within the loop.
 #include "kernels/models/ptx_stream.h"
 
-#include "kernels/math/elementary_floats.h"
-
 #include <inttypes.h>
 
 // The most rows of a convolution.

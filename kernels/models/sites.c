@@ -64,8 +64,8 @@ void site_code_clear(SiteCode *code) {
 
 unsigned site_code_swaps(const SiteCode *code, uint64_t steps) {
     unsigned swaps = 0;
-    for (int pass = 0; code->program->targets == TARGETS_SPARE_FIELDS && pass < code->program->pass_count; pass++) {
-        swaps ^= code->facts[pass].fields;
+    for (int pass = 0; pass < code->program->pass_count; pass++) {
+        swaps ^= code->facts[pass].swaps;
     }
     return steps % 2 ? swaps : 0;
 }

@@ -135,8 +135,8 @@ static void seek(Worker *worker, const SiteJob *job, uint64_t stage) {
     worker->machine.now = (uint32_t)worker->step;
     worker->checked_fields = code->facts[worker->pass].fields & ~(checks_all ? 0 : code->sticky_fields);
     unsigned swaps = site_code_swaps(code, taken);
-    for (int pass = 0; code->program->targets == TARGETS_SPARE_FIELDS && pass < worker->pass; pass++) {
-        swaps ^= code->facts[pass].fields;
+    for (int pass = 0; pass < worker->pass; pass++) {
+        swaps ^= code->facts[pass].swaps;
     }
     site_job_swap(&worker->job, swaps ^ worker->swaps);
     worker->swaps = swaps;

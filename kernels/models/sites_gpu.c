@@ -141,7 +141,7 @@ static void take_separate_step(Device *device, SiteCode *code, SiteJob *job) {
         } else {
             launch_groups(device, program, kernel, pass, *job);
         }
-        site_job_swap(job, program->targets == TARGETS_SPARE_FIELDS ? code->facts[pass].fields : 0);
+        site_job_swap(job, code->facts[pass].swaps);
     }
 }
 

@@ -1,10 +1,11 @@
 // Chooses the form of a stream by a model of a GPU's speed. The model is fitted to an H200, and the choice never
 // affects a result.
+#include "kernels/code/ptx_calls.h"
 #include "kernels/models/stream.h"
 
 enum { SCHEDULERS = 4, SCHEDULER_REGISTERS = 512, MOST_SHARED_BYTES = 48 << 10 };
-// Limits that keep compiling fast. Calls past ptx_calls.c's limit would not be inlined.
-enum { MOST_INSTRUCTIONS = 6000, MOST_FUSED_INSTRUCTIONS = 2400, MOST_CALLS = 64 };
+// Limits that keep compiling fast.
+enum { MOST_INSTRUCTIONS = 6000, MOST_FUSED_INSTRUCTIONS = 2400 };
 enum { MOST_PREFETCHED = 32, MEMORY_CYCLES = 700, CACHED_BYTES = 24 << 20 };
 // For one multiprocessor: from the main memory, and from the L2 cache.
 static const double BYTES_PER_CYCLE[] = {14, 22};
@@ -124,7 +125,8 @@ static bool settle(Stream *stream, const Iteration *iteration, int instructions)
                        : stream->prefetches && 32 * iteration->loaded > instructions ? 2
                                                                                      : 1;
     stream->unrolled =
-        wanted * instructions <= MOST_FUSED_INSTRUCTIONS && wanted * iteration->calls <= MOST_CALLS ? wanted : 1;
+        wanted * instructions <= MOST_FUSED_INSTRUCTIONS && wanted * iteration->calls <= MOST_INLINED_CALLS ? wanted
+                                                                                                            : 1;
     const int working =
         3 * form.columns + (stream->prefetches || !iteration->sums ? MIN(iteration->loaded, MOST_PREFETCHED) : 0);
     stream->registers = round_registers(words * (iteration->kept + iteration->sums + iteration->window + working + 8) +
@@ -132,7 +134,7 @@ static bool settle(Stream *stream, const Iteration *iteration, int instructions)
     const bool is_least = form.columns == 1 && stream->stage_count == 1;
     if (!stream->registers ||
         instructions > (is_least || iteration->sums ? MOST_INSTRUCTIONS : MOST_FUSED_INSTRUCTIONS) ||
-        (iteration->calls > MOST_CALLS && !is_least) ||
+        (iteration->calls > MOST_INLINED_CALLS && !is_least) ||
         stream->registers * form.layers > SCHEDULERS * SCHEDULER_REGISTERS ||
         2 * stream->exchange_count * form.layers * STREAM_LANES * form.columns * 4 * words > MOST_SHARED_BYTES) {
         return false;

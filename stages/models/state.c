@@ -137,8 +137,8 @@ static bool bind(Task *task, int frame) {
 // Waits for the device, so that nothing that comes of a field that is not finite is ever written or saved.
 static bool check_finite(const Task *task, bool is_start) {
     uint64_t failures[MOST_FIELDS];
-    if (!device_fetch(task->device, failures, ((const Simulation *)task->state)->job.failures, sizeof failures)) {
-        return FAIL(task->error, STATUS_UNAVAILABLE, "%s failed: %s", task->device->name, task->device->failure);
+    if (!task_fetch(task, failures, ((const Simulation *)task->state)->job.failures, sizeof failures)) {
+        return false;
     }
     int first = 0;
     for (int field = 1; field < MOST_FIELDS; field++) {

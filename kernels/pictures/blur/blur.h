@@ -103,9 +103,7 @@ PORTABLE double blur_channel(BlurContent content, bool down, BlurSample sample, 
         return (int)(sample.low >> 16 * channel & CHANNEL_MAX);
     }
     const uint32_t bits = (uint32_t)((channel < 2 ? sample.low : sample.high) >> 32 * (channel % 2));
-    float mean;
-    memcpy(&mean, &bits, sizeof mean);
-    return (double)mean;
+    return (double)float_from_bits(bits);
 }
 
 PORTABLE uint64_t blur_two_floats(double first, double second) {
