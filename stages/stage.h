@@ -188,7 +188,7 @@ struct Stage {
 // If a stage can do without an input, its options begin with a SourceOptions. An output's options begin with an
 // OutputOptions.
 #define COMMON(Type, member, kind) PART(0, Type, member, kind)
-// The same for a struct that lies `base` bytes into the options.
+// Like COMMON, for a struct that lies `base` bytes into the options.
 #define PART(base, Type, member, kind) .name = #member, .type = OPTION_##kind, .offset = (base) + offsetof(Type, member)
 
 typedef struct {

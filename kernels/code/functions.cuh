@@ -120,7 +120,7 @@ INPUT_FUNCTION(read_color, KIND_IMAGE)
 INPUT_FUNCTION(sample_number, whole(kind))
 INPUT_FUNCTION(sample_color, KIND_IMAGE)
 
-// The result is a struct, as those of the other functions are.
+// ptx_calls.c takes every result as a struct of 64-bit words.
 struct PixelBits {
     uint64_t bits;
 };

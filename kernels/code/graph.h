@@ -45,7 +45,7 @@ typedef enum {
     OP_SQUARE_ADD,   // (a + ib)^2 + (c + id), rounded as orbit_step does.
     OP_MULTIPLY_ADD, // (a + ib)(c + id) + (e + if), rounded as complex_multiply_add does.
     OP_CALL,         // Calls the Function `index`, which computes in doubles.
-    OP_FLOAT_CALL,   // The same in floats.
+    OP_FLOAT_CALL,   // Calls the Function `index`, which computes in floats.
     // These read the Environment. Except for OP_FLOAT_RANDOM, they compute in doubles.
     OP_RANDOM,       // Two fractions for the call `index`, in the loop a, at the completed steps plus `constant`.
     OP_FLOAT_RANDOM, // Four such fractions.
@@ -53,7 +53,7 @@ typedef enum {
     OP_SOLID_NOISE,
     OP_READ, // Input number `index`, of the Kind `constant`, at the offset (a, b), which all pixels share.
     OP_READ_COLOR,
-    OP_SAMPLE, // The same at the place a + ib.
+    OP_SAMPLE, // Input number `index`, of the Kind `constant`, at the place a + ib.
     OP_SAMPLE_COLOR,
     // These yield masks.
     OP_LESS,

@@ -1,6 +1,6 @@
 // The driver's compiler does not inline functions. Inlined, a function loses the work that its constant arguments
-// decide, and reads the kernel's arguments as constants. So the calls are inlined here, unless there are so many that
-// compiling would take too long. The definitions that nothing calls are left out, which spares parsing them.
+// decide, and reads the kernel's arguments as constants. So the calls are inlined here, up to a number that keeps
+// compiling fast. The definitions that nothing calls are left out, which spares parsing them.
 #include "kernels/code/ptx_calls.h"
 
 #include "kernels/core/portable.h"

@@ -15,7 +15,7 @@ typedef struct {
     float re, im;
 } FloatPair;
 
-// Evaluates a polynomial whose coefficients begin with that of the highest power.
+// Evaluates a polynomial whose coefficients go from the highest power to the lowest.
 PORTABLE float float_polynomial(float x, const float *coefficients, const int count) {
     float sum = coefficients[0];
     UNROLL

@@ -15,7 +15,7 @@ enum { MOST_KERNELS = 8 };
 
 typedef struct {
     double weight; // Rounded to the model's precision.
-    float single;  // The same number.
+    float single;  // The weight as a float.
     int8_t offset[AXES];
     bool ends_row;
 } Tap;

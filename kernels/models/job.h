@@ -6,7 +6,7 @@
 typedef struct {
     Environment environment; // Must come first, where ptx_compute reads it.
     void *planes[MOST_PLANES], *targets[MOST_TARGETS];
-    const Tap *taps[MOST_KERNELS]; // Those of each convolution, on the device.
+    const Tap *taps[MOST_KERNELS]; // Each convolution's taps, on the device.
     // For each field: zero, or the complement of the earliest step by which the field was found not to be finite.
     uint64_t *failures;
     uint64_t step; // The number of the first step to take, which is the texts' `n`.

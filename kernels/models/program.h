@@ -70,7 +70,7 @@ typedef struct {
     unsigned fields;  // A bit for each field that it sets.
     unsigned swaps;   // A bit for each field that changes places with its spare plane after the pass.
     bool reads_place; // The graph's operations need the column, the row and the slice.
-    int cost;         // In operations at each site, without those of convolutions.
+    int cost;         // In operations at each site, not counting convolutions.
     int taps;         // Of its convolutions.
     int calls;
 } PassFacts;

@@ -34,7 +34,7 @@ void ptx_divide(const Emitter *emitter, const char *number, int divisor, const c
 // Sets `to` to the coordinate that stands for `from` + `offset`, which is above -1024. Past an edge of zeros, that is
 // the nearest coordinate.
 void ptx_fold(const Emitter *emitter, const char *to, const char *from, int offset, int axis);
-// The same with less work, where `from` lies within the lattice.
+// Like ptx_fold with less work, where `from` lies within the lattice.
 void ptx_fold_from_inside(const Emitter *emitter, const char *to, const char *from, int offset, int axis);
 // Clears %inside if `from` + `offset` lies past an edge.
 void ptx_test_inside(const Emitter *emitter, const char *from, int offset, int axis);

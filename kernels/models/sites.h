@@ -36,7 +36,7 @@ typedef struct {
 
 // Takes job->steps steps, and leaves the job with the fields' new planes. A failure is left in device->failure.
 void sites_run(Device *device, SiteCode *code, SiteJob *job);
-// The same on one core of the host. Returns false if memory runs out.
+// Like sites_run, on one core of the host. Returns false if memory runs out.
 bool sites_run_on_host(SiteCode *code, SiteJob *job);
 // Frees the code and keeps its `program`, so that the next run compiles the program again.
 void site_code_clear(SiteCode *code);

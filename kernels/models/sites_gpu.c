@@ -9,7 +9,7 @@ extern const char models_template[];
 
 enum { SITE_THREADS = 256, THREAD_SITES = 4, MULTIPROCESSOR_THREADS = 2048 };
 enum { MOST_RESIDENT_THREADS = 512, MOST_RESIDENT_SITES = 1 << 16, MOST_RESIDENT_STEPS = 256 };
-// Steps that are left over get a kernel of their own once that many have been left over so often.
+// Steps that are left over get a kernel of their own once the same number has been left over this many times.
 enum { REQUESTS_TO_COMPILE = 16 };
 
 // Takes over `text`.
@@ -126,7 +126,8 @@ static void launch_groups(Device *device, const SiteProgram *program, const Site
     }
 }
 
-// This function and the next two take some of the `left` steps, and set job->steps to their number.
+// This function takes one step, and the next two take some of the `left` steps. Each sets job->steps to the steps
+// taken.
 static void take_separate_step(Device *device, SiteCode *code, SiteJob *job) {
     const SiteProgram *const program = code->program;
     job->steps = 1;

@@ -40,7 +40,7 @@ typedef enum {
     NODE_PARAMETER, // Parameter number `index`.
     NODE_VARIABLE,
     NODE_INPUT,   // Input number `index`, of the Kind `number`, at the offset that any operands give.
-    NODE_SAMPLE,  // The same at a place.
+    NODE_SAMPLE,  // Like NODE_INPUT, at the place that its operand gives.
     NODE_CHANNEL, // Channel number `index` of a colour, or its luma.
     // These are for a lattice. There a field is an input too, whose `index` is that of its plane.
     NODE_COLUMN,
@@ -49,7 +49,7 @@ typedef enum {
     NODE_Z, // Of a lattice with `number` layers.
     NODE_REPLICA,
     NODE_LAPLACIAN, // Of plane number `index`.
-    NODE_CONVOLVE,  // The same, with kernel number `turns`.
+    NODE_CONVOLVE,  // Of plane number `index`, with kernel number `turns`.
     NODE_MEAN,      // Mean number `index` of the stage, over the sites of its operand.
     NODE_NEGATE,
     NODE_NOT,

@@ -75,7 +75,7 @@ static bool take_input(const Task *task, int slot, BufferType *type) {
     return good;
 }
 
-// Sets *type to that of each field.
+// Sets *type to the type that every field has.
 static bool describe_lattice(Task *task, Model *model, BufferType *type) {
     const Options *const options = task->options;
     const bool takes_size = formula_input_name(task, 0) && !task_given(task, &options->source.size);
