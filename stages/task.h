@@ -36,6 +36,8 @@ typedef struct {
     // Reads the file that the option names in this frame. Fails if the content differs from what the run has recorded.
     // The caller frees file->data in either case.
     bool (*read_input)(const Task *task, const void *member, FileBytes *file);
+    // Opens that file to read only its header, which is not checked against the digest. NULL with errno set on failure.
+    FILE *(*open_input)(const Task *task, const void *member);
     // For `describe`: looks for a file called `name` in `folders`, where NULL stands for the config's folder, and reads
     // the file as this option's input.
     bool (*find_input)(const Task *task, const void *member, const char *name, const char *const *folders, int count,
@@ -82,7 +84,8 @@ typedef struct {
     // Unless the run is dry, `compute` makes the file's bytes, and `write` is not called. Several files may then be
     // open at once.
     bool is_compressed;
-    bool waits; // `compute` leaves data on the host for the writer, so the run waits until the rows are written.
+    bool is_picture; // The files show colours, and are not numbers or cells.
+    bool waits;      // `compute` leaves data on the host for the writer, so the run waits until the rows are written.
     bool loops; // The file has one lap of the cycle that a monitor ends the run with, in place of the run's frames.
 } FileLayout;
 

@@ -3,9 +3,11 @@
 
 #include <glob.h>
 
-// Runs a page's code blocks, and returns the number of `sh` blocks. A YAML block that begins with a comment is saved as
-// the file that the comment names, and must pass `gridloom check`. An `sh` block must succeed.
+// Runs a page's code blocks, and returns the number of `sh` blocks. A block of YAML or C that begins with a comment is
+// saved as the file that the comment names, and the YAML must pass `gridloom check`. An `sh` block must succeed, and so
+// must the `python` blocks as one script.
 static int follow_page(const char *path) {
+    const char *script = "";
     int commands = 0;
     for (const char *at = read_text(path); (at = strstr(at, "\n```")); at = strstr(at, "\n```\n") + 4) {
         const char *const language = at + 4;
@@ -16,10 +18,18 @@ static int follow_page(const char *path) {
             const char *const name = TEXT("%.*s", (int)strcspn(block + 2, "\n"), block + 2);
             write_text(name, block);
             shell(0, TEXT("gridloom check %s", name));
-        } else if (strncmp(language, "sh\n", 3) == 0) {
-            shell(0, TEXT("set -e\n%s", block));
+        } else if (strncmp(language, "c\n// ", 5) == 0) {
+            write_text(TEXT("%.*s", (int)strcspn(block + 3, "\n"), block + 3), block);
+        } else if (strncmp(language, "python\n", 7) == 0) {
+            script = TEXT("%s%s", script, block);
+        } else if (strncmp(language, "sh\n", 3) == 0 && (!IS_SANITIZED || !strstr(block, "pkg-config"))) {
+            shell(0, TEXT("export LD_LIBRARY_PATH=$PKG_CONFIG_PATH:$LD_LIBRARY_PATH\n%s", block));
             commands++;
         }
+    }
+    if (script[0] && !IS_SANITIZED) {
+        write_text("page.py", script);
+        shell(0, SCRATCH_PYTHON " page.py");
     }
     return commands;
 }

@@ -1,14 +1,15 @@
 #include "clients/cli/arguments.h"
 
-#include "pipeline/config/scalar.h"
 #include "stages/names.h"
 
-#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { MOST_THREADS = 1024, MOST_SHARDS = 1000000 };
+enum { MOST_TASKS = 1000000 };
+// The flags that go to the runtime: with their values, or as `true`.
+enum { RUNTIME_FLAG = 'r' };
 
 const char USAGE[] =
     "Usage:\n"
@@ -42,17 +43,17 @@ const char USAGE[] =
 
 static const struct option FLAGS[] = {
     {"out", required_argument, NULL, 'o'},
-    {"backend", required_argument, NULL, 'b'},
-    {"device", required_argument, NULL, 'd'},
-    {"threads", required_argument, NULL, 't'},
-    {"memory", required_argument, NULL, 'm'},
-    {"shard", required_argument, NULL, 's'},
-    {"checkpoint", required_argument, NULL, 'c'},
+    {"backend", required_argument, NULL, RUNTIME_FLAG},
+    {"device", required_argument, NULL, RUNTIME_FLAG},
+    {"threads", required_argument, NULL, RUNTIME_FLAG},
+    {"memory", required_argument, NULL, RUNTIME_FLAG},
+    {"shard", required_argument, NULL, RUNTIME_FLAG},
+    {"checkpoint", required_argument, NULL, RUNTIME_FLAG},
     {"tasks", required_argument, NULL, 'n'},
     {"port", required_argument, NULL, 'p'},
     {"as", required_argument, NULL, 'a'},
-    {"force", no_argument, NULL, 'f'},
-    {"timings", no_argument, NULL, 'T'},
+    {"force", no_argument, NULL, RUNTIME_FLAG},
+    {"timings", no_argument, NULL, RUNTIME_FLAG},
     {"quiet", no_argument, NULL, 'q'},
     {"verbose", no_argument, NULL, 'v'},
     {"help", no_argument, NULL, 'h'},
@@ -61,183 +62,141 @@ static const struct option FLAGS[] = {
     {0},
 };
 
-static bool read_count(const char *flag, const char *text, int least, int most, int *count, Error *error) {
-    uint64_t whole = 0;
-    if (!scalar_whole(text, &whole) || whole < (uint64_t)least || whole > (uint64_t)most) {
-        return FAIL(error, STATUS_USAGE, "%s takes a whole number from %d to %d, not `%s`", flag, least, most, text);
+static bool read_count(const char *flag, const char *text, int least, int most, int *count, GridloomError *error) {
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    if (end == text || *end || !(number >= least && number <= most) || number != (int)number) {
+        return client_fail(error, GRIDLOOM_USAGE, "%s takes a whole number from %d to %d, not `%s`", flag, least, most,
+                           text);
     }
-    *count = (int)whole;
+    *count = (int)number;
     return true;
 }
 
-// Parses a size such as 256M, 1.5G, 2GiB or 512mb. Every prefix is a power of 1024.
-static bool read_bytes(const char *text, size_t *bytes, Error *error) {
-    static const char PREFIXES[] = "KMGT";
-    char digits[64];
-    const size_t length = strspn(text, "0123456789._");
-    snprintf(digits, sizeof digits, "%.*s", (int)length, text);
-    const char *unit = text + length + strspn(text + length, " ");
-    const char *const prefix = *unit ? strchr(PREFIXES, toupper((unsigned char)*unit)) : NULL;
-    unit += prefix ? 1 + (unit[1] == 'i') : 0;
-    unit += *unit == 'B' || *unit == 'b';
-    double amount = 0;
-    const bool read = scalar_number(digits, &amount) && !*unit;
-    amount = ldexp(amount, prefix ? 10 * (int)(prefix - PREFIXES + 1) : 0);
-    if (!read || amount < 1 || amount > 0x1p60) {
-        return FAIL(error, STATUS_USAGE, "--memory takes a size such as 256M or 2G, not `%s`", text);
+static bool add_option(const Arguments *arguments, const char *name, const char *value, GridloomError *error) {
+    const char **end = arguments->options;
+    while (*end) {
+        end++;
     }
-    *bytes = (size_t)amount;
-    return true;
+    char *word = NULL;
+    *end = asprintf(&word, "%s=%s", name, value) < 0 ? NULL : word;
+    return *end || client_fail(error, GRIDLOOM_UNAVAILABLE, "gridloom: out of memory");
 }
 
-static bool read_shard(const char *text, Shard *shard, Error *error) {
-    char first[32];
-    const size_t length = strcspn(text, "/");
-    snprintf(first, sizeof first, "%.*s", (int)length, text);
-    uint64_t index = 0;
-    uint64_t count = 0;
-    if (!text[length] || !scalar_whole(first, &index) || !scalar_whole(text + length + 1, &count) || index >= count ||
-        count > MOST_SHARDS) {
-        return FAIL(error, STATUS_USAGE, "--shard takes K/N, with K from 0 to N - 1 and N up to %d, not `%s`",
-                    MOST_SHARDS, text);
-    }
-    *shard = (Shard){(int)index, (int)count};
-    return true;
-}
-
-static int find_word(const char *const *words, const char *what, const char *word, Error *error) {
-    Names names = {0};
-    names_add_all(&names, words);
-    const int index = names_find(&names, word);
-    if (index < 0) {
-        error_set(error, STATUS_USAGE, "there is no %s `%s`", what, word);
-        names_suggest(&names, word, error);
-    }
-    return index;
-}
-
-static bool read_flag(Arguments *arguments, int flag, const char *word, Error *error) {
+// `name` is the flag's long name, and `word` is the flag as it was typed.
+static bool read_flag(Arguments *arguments, int flag, const char *name, const char *word, GridloomError *error) {
     switch (flag) {
+    case RUNTIME_FLAG:
+        return add_option(arguments, name, optarg ? optarg : "true", error);
     case 'o':
         arguments->out = optarg;
-        return optarg[0] || FAIL(error, STATUS_USAGE, "--out needs a folder's name");
-    case 'b': {
-        const int index = find_word((const char *const[]){"auto", "cuda", "cpu", NULL}, "back end", optarg, error);
-        arguments->backend = (BackendChoice)MAX(index, 0);
-        return index >= 0;
-    }
-    case 'd':
-        return read_count("--device", optarg, 0, INT16_MAX, &arguments->device, error);
-    case 't':
-        return read_count("--threads", optarg, 1, MOST_THREADS, &arguments->threads, error);
-    case 'm':
-        return read_bytes(optarg, &arguments->memory, error);
-    case 's':
-        return read_shard(optarg, &arguments->shard, error);
-    case 'c':
-        return (scalar_number(optarg, &arguments->checkpoint_seconds) && arguments->checkpoint_seconds > 0) ||
-               FAIL(error, STATUS_USAGE, "--checkpoint takes a number of seconds above 0, not `%s`", optarg);
+        return optarg[0] || client_fail(error, GRIDLOOM_USAGE, "--out needs a folder's name");
     case 'n':
-        return read_count("--tasks", optarg, 1, MOST_SHARDS, &arguments->tasks, error);
+        return read_count("--tasks", optarg, 1, MOST_TASKS, &arguments->tasks, error);
     case 'p':
         return read_count("--port", optarg, 0, UINT16_MAX, &arguments->port, error);
     case 'a':
-        arguments->stands_for = optarg;
+        arguments->config.path = optarg;
         return true;
     case 'M':
         arguments->markdown = true;
-        return true;
-    case 'f':
-    case 'T':
-        arguments->force = true;
-        arguments->timings |= flag == 'T';
         return true;
     case 'q':
     case 'v':
         arguments->talk = flag == 'q' ? TALK_QUIET : TALK_VERBOSE;
         return true;
     case ':':
-        return FAIL(error, STATUS_USAGE, "%s needs a value", word);
+        return client_fail(error, GRIDLOOM_USAGE, "%s needs a value", word);
     default:
-        return FAIL(error, STATUS_USAGE,
-                    "there is no option %s; see gridloom --help. A config's values are set as KEY=VALUE, with no "
-                    "dashes or spaces",
-                    word);
+        return client_fail(
+            error, GRIDLOOM_USAGE,
+            "there is no option %s; see gridloom --help. A config's values are set as KEY=VALUE, with no "
+            "dashes or spaces",
+            word);
     }
 }
 
-static bool read_operands(Arguments *arguments, int count, const char *const *words, Error *error) {
-    if (count == 0) {
-        return FAIL(error, STATUS_USAGE, "a command is needed\n%s", USAGE);
+static bool read_command(Arguments *arguments, const char *word, GridloomError *error) {
+    Names names = {0};
+    names_add_all(&names, (const char *const[]){"run", "check", "preview", "verify", "submit", "report", "stages",
+                                                "schema", "help", NULL});
+    const int index = names_find(&names, word);
+    if (index < 0) {
+        Error advice = {0};
+        names_suggest(&names, word, &advice);
+        return client_fail(error, GRIDLOOM_USAGE, "there is no command `%s`%s", word, advice.message);
     }
-    const int command = find_word((const char *const[]){"run", "check", "preview", "verify", "submit", "report",
-                                                        "stages", "schema", "help", NULL},
-                                  "command", words[0], error);
-    if (command < 0) {
-        return false;
-    }
-    arguments->command = (Command)command;
-    arguments->subject = count > 1 ? words[1] : NULL;
-    arguments->stands_for = arguments->stands_for ? arguments->stands_for : arguments->subject;
-    if ((arguments->command == COMMAND_SUBMIT) != (arguments->tasks > 0)) {
-        return FAIL(error, STATUS_USAGE,
-                    arguments->tasks ? "--tasks is an option of `submit`" : "`submit` needs --tasks N");
-    }
-    if (arguments->port && arguments->command != COMMAND_PREVIEW) {
-        return FAIL(error, STATUS_USAGE, "--port is an option of `preview`");
-    }
-    if (count < 2 && arguments->command <= COMMAND_REPORT) {
-        static const char *const subjects[] = {
-            [COMMAND_VERIFY] = "a PNG or an output folder", [COMMAND_REPORT] = "an output folder"};
-        return FAIL(error, STATUS_USAGE, "`%s` needs %s; see gridloom --help", words[0],
-                    subjects[command] ? subjects[command] : "a config");
-    }
-    if (arguments->command == COMMAND_REPORT) {
-        arguments->folders = words + 1;
-        arguments->folder_count = count - 1;
-        return count == 2 || arguments->out ||
-               FAIL(error, STATUS_USAGE, "`report` adds up several folders only with --out, the folder for their sum");
-    }
-    if (arguments->command > COMMAND_REPORT) {
-        return count <= (arguments->command == COMMAND_SCHEMA ? 1 : 2) ||
-               FAIL(error, STATUS_USAGE, "`%s` has too many arguments", words[0]);
-    }
-    count -= arguments->command == COMMAND_SUBMIT ? MIN(arguments->passed_on_count, count - 2) : 0;
-    arguments->overrides = words + 2;
-    arguments->override_count = count - 2;
-    for (int i = 2; i < count; i++) {
-        if (!strchr(words[i], '=')) {
-            return FAIL(error, STATUS_USAGE, "`%s` is not KEY=VALUE; quote an override that holds spaces", words[i]);
-        }
-    }
+    arguments->command = (Command)index;
     return true;
 }
 
-bool arguments_parse(Arguments *arguments, int count, char **words, Error *error) {
-    *arguments = (Arguments){.checkpoint_seconds = 300};
-    // Count the words after `--` now. getopt moves all operands to the end, but keeps those words last.
-    for (int i = count - 1; i > 0; i--) {
-        arguments->passed_on_count = strcmp(words[i], "--") == 0 ? count - 1 - i : arguments->passed_on_count;
+// `words` ends with NULL. Its last `passed_on_count` words came after `--`.
+static bool read_operands(Arguments *arguments, int count, const char **words, int passed_on_count,
+                          GridloomError *error) {
+    if (count == 0) {
+        return client_fail(error, GRIDLOOM_USAGE, "a command is needed\n%s", USAGE);
     }
-    arguments->passed_on = (const char *const *)words + count - arguments->passed_on_count;
-    for (int flag = 0; (flag = getopt_long(count, words, ":hqv", FLAGS, NULL)) != -1;) {
+    if (!read_command(arguments, words[0], error)) {
+        return false;
+    }
+    const Command command = arguments->command;
+    if ((command == COMMAND_SUBMIT) != (arguments->tasks > 0)) {
+        return client_fail(error, GRIDLOOM_USAGE,
+                           arguments->tasks ? "--tasks is an option of `submit`" : "`submit` needs --tasks N");
+    }
+    if (arguments->port && command != COMMAND_PREVIEW) {
+        return client_fail(error, GRIDLOOM_USAGE, "--port is an option of `preview`");
+    }
+    if (count < 2 && command <= COMMAND_REPORT) {
+        static const char *const subjects[] = {
+            [COMMAND_VERIFY] = "a PNG or an output folder", [COMMAND_REPORT] = "an output folder"};
+        return client_fail(error, GRIDLOOM_USAGE, "`%s` needs %s; see gridloom --help", words[0],
+                           subjects[command] ? subjects[command] : "a config");
+    }
+    if (command > COMMAND_REPORT && count > (command == COMMAND_SCHEMA ? 1 : 2)) {
+        return client_fail(error, GRIDLOOM_USAGE, "`%s` has too many arguments", words[0]);
+    }
+    if (command == COMMAND_SUBMIT) {
+        const int first = count - passed_on_count < 2 ? 2 : count - passed_on_count;
+        memcpy(arguments->passed_on, words + first, (size_t)(count - first) * sizeof *words);
+        words[first] = NULL;
+    }
+    arguments->operands = words + 1;
+    arguments->config.file = words[1];
+    arguments->config.overrides = count > 1 ? words + 2 : NULL;
+    return true;
+}
+
+bool arguments_parse(Arguments *arguments, int count, char **words, GridloomError *error) {
+    *arguments = (Arguments){.options = calloc((size_t)count + 2, sizeof(char *)),
+                             .passed_on = calloc((size_t)count + 1, sizeof(char *))};
+    if (!arguments->options || !arguments->passed_on) {
+        return client_fail(error, GRIDLOOM_UNAVAILABLE, "gridloom: out of memory");
+    }
+    // Count the words after `--` now. getopt moves all operands to the end, but keeps those words last.
+    int passed_on_count = 0;
+    for (int i = count - 1; i > 0; i--) {
+        passed_on_count = strcmp(words[i], "--") == 0 ? count - 1 - i : passed_on_count;
+    }
+    for (int flag = 0, row = 0; (flag = getopt_long(count, words, ":hqv", FLAGS, &row)) != -1;) {
         if (flag == 'h' || flag == 'V') {
             arguments->command = flag == 'h' ? COMMAND_HELP : COMMAND_VERSION;
             return true;
         }
         const char short_flag[] = {'-', (char)optopt, '\0'};
         const bool is_short = flag == '?' && strncmp(words[optind - 1], "--", 2) != 0;
-        if (!read_flag(arguments, flag, is_short ? short_flag : words[optind - 1], error)) {
+        if (!read_flag(arguments, flag, FLAGS[row].name, is_short ? short_flag : words[optind - 1], error)) {
             return false;
         }
     }
-    return read_operands(arguments, count - optind, (const char *const *)words + optind, error);
+    return (arguments->talk != TALK_VERBOSE || add_option(arguments, "verbose", "true", error)) &&
+           read_operands(arguments, count - optind, (const char **)words + optind, passed_on_count, error);
 }
 
-bool arguments_are_watched(const Arguments *arguments) {
-    return arguments->talk != TALK_QUIET && isatty(STDERR_FILENO);
-}
-
-bool arguments_are_chatty(const Arguments *arguments) {
-    return arguments->talk == TALK_VERBOSE || arguments_are_watched(arguments);
+void arguments_free(Arguments *arguments) {
+    for (const char **word = arguments->options; word && *word; word++) {
+        free((char *)*word);
+    }
+    free(arguments->options);
+    free(arguments->passed_on);
 }

@@ -1,31 +1,25 @@
-#include "clients/cli/commands.h"
+// The `gridloom` command, which is a client of libgridloom.
+#include "clients/cli/preview.h"
+#include "clients/cli/signals.h"
 #include "clients/cli/terminal.h"
-#include "pipeline/folder/folder.h"
-#include "pipeline/record/stored.h"
-#include "pipeline/report/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gmp.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#ifdef HAVE_CUDA
-#define BACK_ENDS "CUDA and CPU"
-#else
-#define BACK_ENDS "CPU only"
-#endif
-
-static Cancel cancel;
 static bool main_has_returned;
 
 // GMP cannot recover from a failed allocation, and may be running on any of OpenMP's threads.
 static void *gmp_require(void *memory) {
     if (!memory) {
         fputs("gridloom: out of memory\n", stderr);
-        _Exit(STATUS_UNAVAILABLE);
+        _Exit(GRIDLOOM_UNAVAILABLE);
     }
     return memory;
 }
@@ -39,102 +33,82 @@ static void *gmp_reallocate(void *memory, size_t old_bytes, size_t bytes) {
     return gmp_require(realloc(memory, bytes));
 }
 
-// Jansson's calls would otherwise leave members out of a record in silence.
-static void *json_allocate(size_t bytes) {
-    return pool_require(malloc(bytes));
-}
-
 // gridloom never calls `exit`. OpenMP's runtime does, with status 1, when it cannot start a thread or get memory.
 static void on_exit_called(void) {
     if (!main_has_returned) {
         fputs("gridloom: the system's limits leave no room for the threads; try fewer with --threads\n", stderr);
-        _Exit(STATUS_UNAVAILABLE);
+        _Exit(GRIDLOOM_UNAVAILABLE);
     }
 }
 
-// A second Ctrl-C ends the program at once. Other repeats are ignored, because schedulers repeat their signal and
-// `timeout` sends its signal twice in a row.
-static void on_signal(int number) {
-    static _Atomic double first_at;
-    if (!first_at) {
-        first_at = clock_seconds();
-    } else if (number == SIGINT && clock_seconds() - first_at > 0.2) {
-        signal(SIGINT, SIG_DFL);
-        raise(SIGINT);
-    }
-    cancel_raise(&cancel, number);
-}
+typedef struct {
+    Arguments arguments;
+    Terminal terminal;
+    GridloomRuntime *runtime;
+    _Atomic bool is_serving; // The preview has begun to take requests.
+} Program;
 
-// From now on a signal asks the run to stop.
-static void catch_signals(void) {
-    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int i = 0; i < COUNT(stops); i++) {
-        const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-        struct sigaction before;
-        // nohup asks that its signal stay ignored.
-        if (sigaction(stops[i], NULL, &before) == 0 && (stops[i] != SIGHUP || before.sa_handler != SIG_IGN)) {
-            sigaction(stops[i], &action, NULL);
+// Until a job starts there is nothing to save, so a signal just ends the process. The preview catches signals itself,
+// and tells only of its start, since its page shows the rest.
+static void on_event(void *context, GridloomEvent event, const char *text, double share) {
+    Program *const program = context;
+    if (program->arguments.command == COMMAND_PREVIEW) {
+        if (event == GRIDLOOM_EVENT_WARNING && !program->is_serving) {
+            terminal_tell(&program->terminal, event, text, share);
         }
+        return;
     }
-    // A closed pipe becomes a failed write, which is reported.
-    signal(SIGPIPE, SIG_IGN);
+    if (event == GRIDLOOM_EVENT_START) {
+        signals_catch(program->runtime);
+    }
+    terminal_tell(&program->terminal, event, text, share);
 }
 
-static bool with_config(const Arguments *arguments, Error *error) {
-    Source source;
-    bool good = source_open(&source, arguments->subject, arguments->stands_for, arguments->overrides,
-                            arguments->override_count, error);
-    if (good) {
-        const Command command = arguments->command;
-        good = (command == COMMAND_CHECK ? command_check
-                : command == COMMAND_SUBMIT
-                    ? command_submit
-
-                    : command_run)(arguments, &source, folder_of(&source.pool, &source, arguments->out), error);
+static bool submit(const Arguments *arguments, GridloomRuntime *runtime, GridloomError *error) {
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0) {
+        return client_fail(error, GRIDLOOM_UNAVAILABLE, "cannot find this program's path: %s", strerror(errno));
     }
-    source_free(&source);
-    return good;
+    return gridloom_submit(runtime, &arguments->config, arguments->out,
+                           &(GridloomSubmission){arguments->tasks, self, arguments->passed_on}, error);
 }
 
-static bool with_folder(const Arguments *arguments, Error *error) {
-    Warnings warnings = {0};
-    const char *const folder = arguments->out ? arguments->out : arguments->subject;
-    const bool written = arguments->out
-                             ? report_add(arguments->folders, arguments->folder_count, folder, &warnings, error)
-                             : report_write(folder, &warnings, error);
-    print_warnings(arguments, &warnings, folder);
-    warnings_free(&warnings);
-    if (written && arguments_are_chatty(arguments)) {
-        fprintf(stderr, "Wrote %s\n", path_join(folder, REPORT_FILE).text);
-    }
-    return written;
-}
-
-static bool dispatch(const Arguments *arguments, Error *error) {
+// Leaves in *printed what is to go to standard output.
+static bool dispatch(Program *program, GridloomBytes *printed, GridloomError *error) {
+    const Arguments *const arguments = &program->arguments;
+    const GridloomConfig *const config = &arguments->config;
+    GridloomRuntime *const runtime = program->runtime;
+    GridloomBytes unused = {0};
+    bool good = true;
     switch (arguments->command) {
     case COMMAND_RUN:
-    case COMMAND_CHECK:
-    case COMMAND_SUBMIT:
-        return with_config(arguments, error);
-    case COMMAND_PREVIEW:
-        return command_preview(arguments, error);
-    case COMMAND_VERIFY:
-        return command_verify(arguments, error);
-    case COMMAND_REPORT:
-        return with_folder(arguments, error);
-    case COMMAND_STAGES:
-        return command_stages(arguments, error);
-    case COMMAND_SCHEMA:
-        print_schema();
+        good = gridloom_run(runtime, config, arguments->out, &unused, error);
         break;
+    case COMMAND_CHECK:
+        good =
+            gridloom_check(runtime, config, arguments->out, arguments->talk == TALK_QUIET ? &unused : printed, error);
+        break;
+    case COMMAND_SUBMIT:
+        return submit(arguments, runtime, error);
+    case COMMAND_PREVIEW:
+        return preview_serve(runtime, config, arguments->port, &program->is_serving, error);
+    case COMMAND_VERIFY:
+        return gridloom_verify(runtime, config, error);
+    case COMMAND_REPORT:
+        return gridloom_report(runtime, arguments->operands, arguments->out, error);
+    case COMMAND_STAGES:
+        return gridloom_stages(config->file, arguments->markdown, printed, error);
+    case COMMAND_SCHEMA:
+        return gridloom_schema(printed, error);
     case COMMAND_HELP:
         fputs(USAGE, stdout);
         break;
     case COMMAND_VERSION:
-        puts("gridloom " GRIDLOOM_VERSION " (" BACK_ENDS ")");
+        printf("gridloom %s (%s)\n", gridloom_version(), gridloom_has_cuda() ? "CUDA and CPU" : "CPU only");
         break;
     }
-    return true;
+    gridloom_bytes_free(&unused);
+    return good;
 }
 
 // If a standard stream is closed, the next file to be opened would take its descriptor. So /dev/null takes the
@@ -148,24 +122,26 @@ static void reserve_standard_streams(void) {
 }
 
 // A line-buffered stream keeps only the fact that an earlier write failed, and not the cause.
-static bool flush_standard_output(Error *error) {
-    const char *const cause = fflush(stdout) != 0 ? strerror(errno) : ferror(stdout) ? "a write failed" : NULL;
-    return !cause || FAIL(error, STATUS_WRITE, "cannot write to standard output: %s", cause);
+static bool print(const GridloomBytes *text, GridloomError *error) {
+    if ((text->size > 0 && fwrite(text->data, text->size, 1, stdout) != 1) || fflush(stdout) != 0) {
+        return client_fail_to_print(error, NULL);
+    }
+    return !ferror(stdout) || client_fail_to_print(error, "a write failed");
 }
 
-typedef struct {
-    int count;
-    char **words;
-    Error error;
-} CommandLine;
-
-static bool run_command(void *context) {
-    CommandLine *const line = context;
-    Arguments arguments;
-    const bool parsed = arguments_parse(&arguments, line->count, line->words, &line->error);
-    arguments.cancel = &cancel;
-    arguments.before_work = catch_signals;
-    return parsed && dispatch(&arguments, &line->error) && flush_standard_output(&line->error);
+static bool run_program(int count, char **words, GridloomError *error) {
+    Program program = {0};
+    GridloomBytes printed = {0};
+    bool good = arguments_parse(&program.arguments, count, words, error);
+    program.terminal = terminal_open(program.arguments.talk);
+    program.runtime = good ? gridloom_runtime_open(program.arguments.options, on_event, &program, error) : NULL;
+    good = program.runtime && dispatch(&program, &printed, error) && print(&printed, error);
+    terminal_clear_progress(&program.terminal);
+    signals_forget_runtime();
+    gridloom_runtime_close(program.runtime);
+    gridloom_bytes_free(&printed);
+    arguments_free(&program.arguments);
+    return good;
 }
 
 int main(int count, char **words) {
@@ -177,13 +153,12 @@ int main(int count, char **words) {
     // one queue.
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     mp_set_memory_functions(gmp_allocate, gmp_reallocate, NULL);
-    json_set_alloc_funcs(json_allocate, free);
-    CommandLine line = {.count = count, .words = words};
-    const bool good = unwind_guard(run_command, &line, &line.error);
+    GridloomError error;
+    const bool good = run_program(count, words, &error);
     main_has_returned = true;
     if (good) {
-        return STATUS_OK;
+        return GRIDLOOM_OK;
     }
-    fprintf(stderr, "%s\n", line.error.message);
-    return (int)line.error.status;
+    fprintf(stderr, "%s\n", error.message);
+    return error.status;
 }

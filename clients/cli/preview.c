@@ -1,43 +1,49 @@
-// `gridloom preview`: serves the interactive preview on the loopback address until a signal arrives.
-#include "clients/cli/commands.h"
-#include "clients/cli/terminal.h"
+#include "clients/cli/preview.h"
+
+#include "clients/cli/signals.h"
+#include "clients/fail.h"
 #include "clients/preview/server.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // The config is read again for each request, so it must be a regular file and not a pipe.
-static bool check_file(const char *path, Error *error) {
-    const int file = file_open_regular(path, &(size_t){0});
-    return file >= 0 ? close(file) == 0 : file_fail(path, error);
+static bool check_file(const char *path, GridloomError *error) {
+    struct stat status;
+    const bool is_readable = stat(path, &status) == 0 && access(path, R_OK) == 0;
+    return (is_readable && S_ISREG(status.st_mode)) ||
+           client_fail(error, GRIDLOOM_MISSING, "cannot read %s: %s", path,
+                       is_readable ? "a preview's config must be a regular file" : strerror(errno));
 }
 
-// An invalid config gets only a warning, because the user can fix it while the server runs.
-static void warn_of_mistake(const Subject *subject) {
-    Error error = {0};
-    Scene scene;
-    if (!scene_open(&scene, &(Request){.subject = *subject}, &error)) {
-        fprintf(stderr, "%s\n", error.message);
+// An invalid config gets only a warning, because the user can mend it while the server runs. The command line cannot be
+// mended.
+static bool check_config(const GridloomConfig *config, GridloomError *error) {
+    GridloomBytes scene;
+    const bool is_valid = gridloom_preview(NULL, config, "/scene.json", NULL, &scene, error);
+    gridloom_bytes_free(&scene);
+    if (!is_valid && error->status != GRIDLOOM_USAGE) {
+        fprintf(stderr, "%s\n", error->message);
     }
-    scene_close(&scene);
+    return is_valid || error->status != GRIDLOOM_USAGE;
 }
 
-bool command_preview(const Arguments *arguments, Error *error) {
-    const Subject subject = {arguments->subject, arguments->overrides, arguments->override_count};
-    Terminal terminal;
-    RuntimeOptions options = terminal_open(&terminal, arguments);
-    options.listener = (Listener){.on_warning = options.listener.on_warning, .context = &terminal};
+bool preview_serve(GridloomRuntime *runtime, const GridloomConfig *config, int port, _Atomic bool *is_serving,
+                   GridloomError *error) {
     Server server;
-    if (!check_file(subject.path, error) || !server_open(&server, &subject, &options, arguments->port, error)) {
+    if (!check_file(config->file, error) || !check_config(config, error) ||
+        !server_open(&server, runtime, config, port, error)) {
         return false;
     }
-    warn_of_mistake(&subject);
-    arguments->before_work();
+    *is_serving = true;
+    signals_catch(NULL);
     printf("http://127.0.0.1:%d/?token=%s\n", server.port, server.token);
-    const bool good = fflush(stdout) == 0 || FAIL(error, status_of_errno(STATUS_WRITE),
-                                                  "cannot write to standard output: %s", strerror(errno));
-    // Poll the cancel flag, because the signal may be delivered to any thread.
-    while (good && !cancel_signal(arguments->cancel)) {
+    const bool good = fflush(stdout) == 0 || client_fail_to_print(error, NULL);
+    // The signal may be delivered to any thread, so this one polls.
+    while (good && !signals_have_arrived()) {
         usleep(100000);
     }
     server_close(&server);

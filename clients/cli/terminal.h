@@ -1,16 +1,14 @@
-// Prints a run's progress, warnings, timings and outcome on standard error.
+// Prints a runtime's events on standard error.
 #pragma once
 
 #include "clients/cli/arguments.h"
-#include "clients/cli/progress.h"
 
 typedef struct {
-    const Arguments *arguments;
-    ProgressLine line;
+    Talk talk;
+    bool is_watched;     // Standard error is a terminal, and --quiet is not given.
+    bool shows_progress; // The progress line is on the screen.
 } Terminal;
 
-// Returns the runtime options that the command line asks for. `terminal` is their listener, and must outlive the run.
-RuntimeOptions terminal_open(Terminal *terminal, const Arguments *arguments);
-// These print nothing under --quiet.
-void print_warnings(const Arguments *arguments, Warnings *warnings, const char *subject);
-void print_unread(const Arguments *arguments, const Plan *plan);
+Terminal terminal_open(Talk talk);
+void terminal_tell(Terminal *terminal, GridloomEvent event, const char *text, double share);
+void terminal_clear_progress(Terminal *terminal);

@@ -1,18 +1,38 @@
 #include "clients/preview/server.h"
 
-#include "pipeline/base/text.h"
+#include "clients/fail.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <microhttpd.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 // The memory for a request's URL and headers. It is large because a number may have 200,000 digits.
 static const size_t REQUEST_BYTES = 4 << 20;
-enum { MOST_SETS = 4096 };
+enum { MOST_PARAMETERS = 4096 };
+
+// The build generates this from the files in page/.
+extern const char PREVIEW_PAGE[];
+
+// An address at which the library answers.
+typedef struct {
+    const char *path, *type;
+    bool computes; // The answer comes from the worker's thread.
+} Route;
+
+static const Route ROUTES[] = {{"/stamp", "text/plain", false},
+                               {"/scene.json", "application/json", false},
+                               {"/frame.png", "image/png", true},
+                               {"/frame.raw", "application/octet-stream", true},
+                               {"/measure.csv", "text/plain; charset=utf-8", true},
+                               {"/minibrot.json", "application/json", true},
+                               {"/iterations.json", "application/json", true},
+                               {0}};
 
 // `host` is a name or an IP address, with or without a port.
 static bool is_loopback(const char *host) {
@@ -32,7 +52,8 @@ static bool is_loopback(const char *host) {
 static enum MHD_Result check_header(void *is_foreign, enum MHD_ValueKind kind, const char *name, const char *value) {
     (void)kind;
     if (strcasecmp(name, MHD_HTTP_HEADER_ORIGIN) == 0) {
-        const bool is_web = starts_with(value, "http://") || starts_with(value, "https://");
+        const bool is_web =
+            strncmp(value, "http://", strlen("http://")) == 0 || strncmp(value, "https://", strlen("https://")) == 0;
         *(bool *)is_foreign |= !is_web || !is_loopback(strchr(value, '/') + 2);
     }
     *(bool *)is_foreign |= strcasecmp(name, MHD_HTTP_HEADER_HOST) == 0 && !is_loopback(value);
@@ -58,18 +79,20 @@ static bool is_allowed(const Server *server, struct MHD_Connection *connection) 
     return differences == 0;
 }
 
+// A request's parameters, as NAME=VALUE. The list ends with NULL.
 typedef struct {
-    const char *words[MOST_SETS];
+    char *words[MOST_PARAMETERS + 1];
     int count;
-} Sets;
+    bool is_whole;
+} Query;
 
-static enum MHD_Result add_set(void *context, enum MHD_ValueKind kind, const char *name, const char *value) {
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name, const char *value) {
     (void)kind;
-    Sets *const sets = context;
-    if (strcmp(name, "set") == 0 && sets->count++ < MOST_SETS) {
-        sets->words[sets->count - 1] = value ? value : "";
-    }
-    return MHD_YES;
+    Query *const query = context;
+    query->is_whole =
+        query->count < MOST_PARAMETERS && asprintf(&query->words[query->count], "%s=%s", name, value ? value : "") >= 0;
+    query->count += query->is_whole;
+    return query->is_whole ? MHD_YES : MHD_NO;
 }
 
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *type,
@@ -84,7 +107,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
     if (!response) {
         return MHD_NO;
     }
-    for (int i = 0; i < COUNT(headers); i++) {
+    for (size_t i = 0; i < sizeof headers / sizeof *headers; i++) {
         MHD_add_response_header(response, headers[i][0], headers[i][1]);
     }
     const enum MHD_Result result = MHD_queue_response(connection, status, response);
@@ -97,68 +120,28 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
                    MHD_create_response_from_buffer(strlen(message), (void *)message, MHD_RESPMEM_MUST_COPY));
 }
 
-static ssize_t append(void *context, const char *bytes, size_t count) {
-    FileBytes *const body = context;
-    void *const data = realloc(body->data, body->size + count);
-    if (!data) {
-        return 0;
-    }
-    body->data = data;
-    memcpy(body->data + body->size, bytes, count);
-    body->size += count;
-    return (ssize_t)count;
-}
-
-typedef struct {
-    const Route *route;
-    Exchange *exchange;
-    Error *error;
-} Question;
-
-// For a route that computes nothing, and so runs in the connection's own thread.
-static bool answer_here(void *argument) {
-    const Question *const question = argument;
-    return question->route->answer(NULL, question->exchange, question->error);
-}
-
-// Collects the route's answer in `body`, which the caller frees even after a failure. We avoid open_memstream, which
-// would clear and copy a picture's bytes several times.
-static bool answer(Server *server, const Route *route, Exchange *exchange, int socket, FileBytes *body, Error *error) {
-    exchange->body = fopencookie(body, "w", (cookie_io_functions_t){.write = append});
-    if (!exchange->body) {
-        return FAIL(error, STATUS_UNAVAILABLE, "out of memory");
-    }
-    // A probe can be long, so it runs only where a newer request can cancel it.
-    exchange->request.prober = route->computes ? &server->worker.prober : NULL;
-    const bool good = route->computes ? worker_call(&server->worker, route->answer, exchange, socket, error)
-                                      : unwind_guard(answer_here, &(Question){route, exchange, error}, error);
-    const bool has_failed = ferror(exchange->body);
-    const bool is_whole = fclose(exchange->body) == 0 && !has_failed;
-    return good && (is_whole || FAIL(error, STATUS_UNAVAILABLE, "out of memory"));
-}
-
-static enum MHD_Result serve(Server *server, struct MHD_Connection *connection, const Route *route, const char *path) {
-    Sets sets = {.count = 0};
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_set, &sets);
-    Exchange exchange = {.request = {server->subject, sets.words, sets.count, argument(connection, "frame"),
-                                     argument(connection, "port"), argument(connection, "builtin"),
-                                     argument(connection, "coarse") != NULL, argument(connection, "draft"),
-                                     .prober = NULL},
-                         .path = path};
+static enum MHD_Result serve(Server *server, struct MHD_Connection *connection, const Route *route) {
+    Query query = {.is_whole = true};
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &query);
+    Exchange exchange = {&server->config, route->path, .query = (GridloomSettings)query.words};
     const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    FileBytes body = {0};
-    Error error = {0};
-    if ((sets.count <= MOST_SETS || FAIL(&error, STATUS_USAGE, "a request has at most %d of `set`", MOST_SETS)) &&
-        answer(server, route, &exchange, socket, &body, &error)) {
-        return respond(connection, MHD_HTTP_OK, route->type,
-                       MHD_create_response_from_buffer(body.size, body.data, MHD_RESPMEM_MUST_FREE));
+    const bool good = (query.is_whole || client_fail(&exchange.error, GRIDLOOM_USAGE,
+                                                     "a request has at most %d parameters", MOST_PARAMETERS)) &&
+                      (route->computes ? worker_answer(&server->worker, &exchange, socket)
+                                       : gridloom_preview(NULL, exchange.config, exchange.address, exchange.query,
+                                                          &exchange.body, &exchange.error));
+    for (int i = 0; i < query.count; i++) {
+        free(query.words[i]);
     }
-    free(body.data);
+    if (good) {
+        return respond(connection, MHD_HTTP_OK, route->type,
+                       MHD_create_response_from_buffer(exchange.body.size, exchange.body.data, MHD_RESPMEM_MUST_FREE));
+    }
     return refuse(connection,
-                  error.status >= STATUS_SIGNAL ? MHD_HTTP_CONFLICT
-                  : exchange.device_has_failed  ? MHD_HTTP_INTERNAL_SERVER_ERROR
-                                                : MHD_HTTP_BAD_REQUEST,
-                  error.message);
+                  exchange.error.status >= GRIDLOOM_CANCELLED ? MHD_HTTP_CONFLICT
+                  : exchange.gpu_has_failed                   ? MHD_HTTP_INTERNAL_SERVER_ERROR
+                                                              : MHD_HTTP_BAD_REQUEST,
+                  exchange.error.message);
 }
 
 // libmicrohttpd first calls this before the request has ended. An answer at that point would close the connection, so a
@@ -178,15 +161,23 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         *upload_bytes = 0;
         return MHD_YES;
     }
-    const Route *const route = route_find(path);
-    return route ? serve(server, connection, route, path)
-                 : refuse(connection, MHD_HTTP_NOT_FOUND, "there is no such page");
+    if (strcmp(path, "/") == 0) {
+        return respond(
+            connection, MHD_HTTP_OK, "text/html; charset=utf-8",
+            MHD_create_response_from_buffer(strlen(PREVIEW_PAGE), (void *)PREVIEW_PAGE, MHD_RESPMEM_PERSISTENT));
+    }
+    const Route *route = ROUTES;
+    while (route->path && strcmp(route->path, path) != 0) {
+        route++;
+    }
+    return route->path ? serve(server, connection, route)
+                       : refuse(connection, MHD_HTTP_NOT_FOUND, "there is no such page");
 }
 
-static bool make_token(Server *server, Error *error) {
+static bool make_token(Server *server, GridloomError *error) {
     uint8_t bytes[TOKEN_BYTES];
     if (getrandom(bytes, sizeof bytes, 0) != (ssize_t)sizeof bytes) {
-        return FAIL(error, STATUS_UNAVAILABLE, "cannot get random bytes: %s", strerror(errno));
+        return client_fail(error, GRIDLOOM_UNAVAILABLE, "cannot get random bytes: %s", strerror(errno));
     }
     for (size_t i = 0; i < sizeof bytes; i++) {
         snprintf(server->token + 2 * i, 3, "%02x", bytes[i]);
@@ -195,30 +186,30 @@ static bool make_token(Server *server, Error *error) {
 }
 
 // Renders one small picture, to open the device and load the commonest kernels.
-static bool warm_up(Server *server, Error *error) {
-    FileBytes body = {0};
-    const bool good =
-        answer(server, route_find("/frame.png"), &(Exchange){.request.builtin = FIRST_BUILTIN}, -1, &body, error);
-    free(body.data);
-    server->worker.runtime.options.listener = (Listener){0};
+static bool warm_up(Server *server, GridloomError *error) {
+    Exchange exchange = {&server->config, "/frame.png", .query = (const char *const[]){"builtin=mandelbrot", NULL}};
+    const bool good = worker_answer(&server->worker, &exchange, -1);
+    gridloom_bytes_free(&exchange.body);
+    *error = exchange.error;
     return good;
 }
 
-static bool listen_at(Server *server, int port, Error *error) {
+static bool listen_at(Server *server, int port, GridloomError *error) {
     const struct sockaddr_in address = {AF_INET, htons((uint16_t)port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     server->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, (uint16_t)port,
                                       NULL, NULL, on_request, server, MHD_OPTION_SOCK_ADDR, &address,
                                       MHD_OPTION_CONNECTION_MEMORY_LIMIT, REQUEST_BYTES, MHD_OPTION_END);
     if (!server->daemon) {
-        return FAIL(error, STATUS_UNAVAILABLE, "cannot listen at port %d: %s", port, strerror(errno));
+        return client_fail(error, GRIDLOOM_UNAVAILABLE, "cannot listen at port %d: %s", port, strerror(errno));
     }
     server->port = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
     return true;
 }
 
-bool server_open(Server *server, const Subject *subject, const RuntimeOptions *options, int port, Error *error) {
-    *server = (Server){.subject = *subject};
-    if (!make_token(server, error) || !worker_open(&server->worker, options, error)) {
+bool server_open(Server *server, GridloomRuntime *runtime, const GridloomConfig *config, int port,
+                 GridloomError *error) {
+    *server = (Server){.config = *config};
+    if (!make_token(server, error) || !worker_open(&server->worker, runtime, error)) {
         return false;
     }
     const bool good = warm_up(server, error) && listen_at(server, port, error);

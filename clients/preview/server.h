@@ -1,12 +1,12 @@
 // The preview's HTTP server, on 127.0.0.1. It answers on threads of its own.
 #pragma once
 
-#include "clients/preview/routes.h"
+#include "clients/preview/worker.h"
 
 enum { TOKEN_BYTES = 16 };
 
 typedef struct {
-    Subject subject;
+    GridloomConfig config;
     Worker worker;
     struct MHD_Daemon *daemon;
     int port;
@@ -14,5 +14,6 @@ typedef struct {
 } Server;
 
 // Opens the device and starts to listen. Port zero stands for any free port. After a failure there is nothing to close.
-bool server_open(Server *server, const Subject *subject, const RuntimeOptions *options, int port, Error *error);
+bool server_open(Server *server, GridloomRuntime *runtime, const GridloomConfig *config, int port,
+                 GridloomError *error);
 void server_close(Server *server);

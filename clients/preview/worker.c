@@ -1,69 +1,53 @@
 #include "clients/preview/worker.h"
 
+#include "clients/fail.h"
+
 #include <poll.h>
 #include <signal.h>
-
-static const size_t MOST_CACHE_BYTES = (size_t)2 << 30;
-// The preview starts a GPU only once, so this workload makes `--backend auto` always choose one.
-static const Workload ENDLESS = {.cpu_seconds = 1e9};
-
-struct Call {
-    WorkerTask task;
-    Runtime *runtime;
-    void *context;
-    Error *error;
-    Cancel cancel;
-    bool is_done, is_good;
-};
-
-static bool run_call(void *argument) {
-    const Call *const call = argument;
-    return call->task(call->runtime, call->context, call->error);
-}
 
 static void *work(void *argument) {
     Worker *const worker = argument;
     pthread_mutex_lock(&worker->mutex);
     while (worker->in_hand || !worker->is_closing) {
-        Call *const call = worker->in_hand;
-        if (!call) {
+        Exchange *const exchange = worker->in_hand;
+        if (!exchange) {
             pthread_cond_wait(&worker->changed, &worker->mutex);
             continue;
         }
         pthread_mutex_unlock(&worker->mutex);
-        worker->runtime.options.run.cancel = worker->prober.cancel = &call->cancel;
-        const bool good = unwind_guard(run_call, call, call->error);
+        const bool good = gridloom_preview(worker->runtime, exchange->config, exchange->address, exchange->query,
+                                           &exchange->body, &exchange->error);
         pthread_mutex_lock(&worker->mutex);
-        call->is_good = good;
-        call->is_done = true;
+        exchange->gpu_has_failed = gridloom_gpu_has_failed(worker->runtime);
+        exchange->is_good = good;
+        exchange->is_done = true;
         worker->in_hand = NULL;
         pthread_cond_broadcast(&worker->changed);
     }
     pthread_mutex_unlock(&worker->mutex);
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     return NULL;
 }
 
-bool worker_open(Worker *worker, const RuntimeOptions *options, Error *error) {
-    const size_t memory = options->run.memory;
-    const size_t budget = MIN((memory ? memory : host_free_bytes()) / 4, MOST_CACHE_BYTES);
-    *worker = (Worker){.prober.threads = options->threads,
-                       .cache = {{budget, budget}, CACHE_INITIALIZER},
-                       .mutex = PTHREAD_MUTEX_INITIALIZER,
-                       .changed = PTHREAD_COND_INITIALIZER};
-    runtime_open(&worker->runtime, options);
-    worker->runtime.workload = &ENDLESS;
-    worker->runtime.options.run = (RunOptions){.memory = memory ? memory - 2 * budget : 0, .cache = &worker->cache};
+bool worker_open(Worker *worker, GridloomRuntime *runtime, GridloomError *error) {
+    *worker = (Worker){runtime, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     return pthread_create(&worker->thread, NULL, work, worker) == 0 ||
-           FAIL(error, STATUS_UNAVAILABLE, "cannot start a thread");
+           client_fail(error, GRIDLOOM_UNAVAILABLE, "cannot start a thread");
 }
 
-// Cancels the newest call, and puts `call` in its place. The caller holds the mutex.
-static void replace_newest(Worker *worker, Call *call) {
-    if (worker->newest) {
-        cancel_raise(&worker->newest->cancel, SIGINT);
+// The caller of this function and of the next holds the mutex.
+static void cancel(const Worker *worker, Exchange *exchange) {
+    exchange->is_cancelled = true;
+    if (exchange == worker->in_hand) {
+        gridloom_cancel(worker->runtime, SIGINT);
     }
-    worker->newest = call;
+}
+
+// Cancels the newest request, and puts `exchange` in its place.
+static void replace_newest(Worker *worker, Exchange *exchange) {
+    if (worker->newest) {
+        cancel(worker, worker->newest);
+    }
+    worker->newest = exchange;
     pthread_cond_broadcast(&worker->changed);
 }
 
@@ -76,12 +60,9 @@ void worker_stop(Worker *worker) {
 
 void worker_close(Worker *worker) {
     pthread_join(worker->thread, NULL);
-    cache_free(&worker->cache);
-    prober_free(&worker->prober);
-    runtime_close(&worker->runtime);
 }
 
-static void await_change(Worker *worker, Call *call, int socket) {
+static void await_change(Worker *worker, Exchange *exchange, int socket) {
     enum { PATIENCE_NS = 200000000, SECOND_NS = 1000000000 };
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
@@ -89,27 +70,28 @@ static void await_change(Worker *worker, Call *call, int socket) {
     until.tv_nsec = (until.tv_nsec + PATIENCE_NS) % SECOND_NS;
     if (pthread_cond_timedwait(&worker->changed, &worker->mutex, &until) != 0 &&
         poll(&(struct pollfd){socket, POLLRDHUP, 0}, 1, 0) > 0) {
-        cancel_raise(&call->cancel, SIGINT);
+        cancel(worker, exchange);
     }
 }
 
-bool worker_call(Worker *worker, WorkerTask task, void *context, int socket, Error *error) {
-    Call call = {task, &worker->runtime, context, error, .cancel = {0}};
+bool worker_answer(Worker *worker, Exchange *exchange, int socket) {
     pthread_mutex_lock(&worker->mutex);
-    replace_newest(worker, &call);
-    while (worker->in_hand && !cancel_signal(&call.cancel)) {
-        await_change(worker, &call, socket);
+    replace_newest(worker, exchange);
+    while (worker->in_hand && !exchange->is_cancelled) {
+        await_change(worker, exchange, socket);
     }
-    const bool begins = !cancel_signal(&call.cancel) && !worker->is_closing;
+    const bool begins = !exchange->is_cancelled && !worker->is_closing;
     if (begins) {
-        worker->in_hand = &call;
+        gridloom_cancel(worker->runtime, 0);
+        worker->in_hand = exchange;
         pthread_cond_broadcast(&worker->changed);
     }
-    while (begins && !call.is_done) {
-        await_change(worker, &call, socket);
+    while (begins && !exchange->is_done) {
+        await_change(worker, exchange, socket);
     }
-    worker->newest = worker->newest == &call ? NULL : worker->newest;
+    worker->newest = worker->newest == exchange ? NULL : worker->newest;
     pthread_mutex_unlock(&worker->mutex);
-    return call.is_good || ((!begins || cancel_signal(&call.cancel)) &&
-                            FAIL(error, STATUS_SIGNAL, "a newer request has cancelled this one"));
+    return exchange->is_good ||
+           ((!begins || exchange->is_cancelled) &&
+            client_fail(&exchange->error, GRIDLOOM_CANCELLED, "a newer request has cancelled this one"));
 }

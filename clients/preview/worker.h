@@ -1,32 +1,36 @@
-// The preview's one computing thread, which owns the devices and the cache. Each call cancels the call before it.
+// The preview's one computing thread, which makes all the calls on the runtime. Each request cancels the one before it.
 #pragma once
 
-#include "pipeline/plan/probes.h"
-#include "pipeline/runtime/runtime.h"
+#include "library/gridloom.h"
 
 #include <pthread.h>
 
-typedef struct Call Call;
+// A call of gridloom_preview.
+typedef struct {
+    const GridloomConfig *config;
+    const char *address;
+    GridloomSettings query;
+    GridloomBytes body;
+    GridloomError error;
+    bool gpu_has_failed;
+    bool is_cancelled, is_done, is_good; // The worker's own.
+} Exchange;
 
 typedef struct {
-    Runtime runtime; // Its options and the prober point to the Cancel of the running call.
-    Prober prober;
-    Cache cache;
+    GridloomRuntime *runtime;
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    Call *newest, *in_hand;
+    Exchange *newest, *in_hand;
     bool is_closing;
 } Worker;
 
-typedef bool (*WorkerTask)(Runtime *runtime, void *context, Error *error);
-
-bool worker_open(Worker *worker, const RuntimeOptions *options, Error *error);
-// Cancels every call, and any that comes later.
+bool worker_open(Worker *worker, GridloomRuntime *runtime, GridloomError *error);
+// Cancels every request, and any that comes later.
 void worker_stop(Worker *worker);
-// To be called after worker_stop, once every worker_call has returned.
+// To be called after worker_stop, once every worker_answer has returned.
 void worker_close(Worker *worker);
 
-// Runs `task` on the worker's thread, and waits for it. The task is also cancelled if the peer closes `socket`, which
-// may be -1 for none.
-bool worker_call(Worker *worker, WorkerTask task, void *context, int socket, Error *error);
+// Has the worker's thread answer the request, and waits for that. The request is also cancelled if the peer closes
+// `socket`, which may be -1 for none.
+bool worker_answer(Worker *worker, Exchange *exchange, int socket);

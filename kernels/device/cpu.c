@@ -69,6 +69,11 @@ static void release(Device *device, void *memory) {
     free(memory);
 }
 
+static void release_exported(int index, void *memory) {
+    (void)index;
+    free(memory);
+}
+
 static void set(Device *device, void *memory, int byte, size_t bytes) {
     (void)device;
     memset(memory, byte, bytes);
@@ -126,6 +131,9 @@ void device_open_cpu(Device *device, int threads) {
         .allocate_staging = allocate,
         .release = release,
         .release_staging = release,
+        .allocate_pooled = allocate,
+        .release_pooled = release,
+        .release_exported = release_exported,
         .set = set,
         .copy = copy,
         .set_fence = set_fence,

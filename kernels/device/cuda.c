@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { TIMERS = 512, OLDEST_CAPABILITY = 75 };
+// The pool keeps freed memory for reuse, until its size passes the GPU's free memory divided by this.
+enum { KEPT_POOL_DIVISOR = 8 };
 // GPU memory that is left free for kernels' code and stacks, which CUDA allocates at a kernel's first launch.
 static const size_t RESERVE_BYTES = (size_t)256 << 20;
 
@@ -25,8 +27,8 @@ typedef struct {
 } Spare;
 
 typedef struct {
-    int index;
     Spare buffers, staging;
+    cudaMemPool_t pool; // Made at its first use.
     cudaEvent_t fences[DEVICE_FENCES];
     Timer timers[TIMERS];
     int running_timers;
@@ -42,9 +44,8 @@ bool device_cuda_ok(Device *device, int result) {
 // Makes the device's GPU current. CUDA's current GPU is per thread, and the caller may not be the thread that opened
 // the device.
 static Context *enter(const Device *device) {
-    Context *const context = device->context;
-    cudaSetDevice(context->index);
-    return context;
+    cudaSetDevice(device->index);
+    return device->context;
 }
 
 static void drop_spare(Spare *spare, cudaError_t (*free_memory)(void *)) {
@@ -64,6 +65,13 @@ static void close_cuda(Device *device) {
     for (int i = 0; i < TIMERS && context->timers[i].start; i++) {
         cudaEventDestroy(context->timers[i].start);
         cudaEventDestroy(context->timers[i].stop);
+    }
+    // CUDA keeps the pool until its exported memory has been freed.
+    if (context->pool) {
+        cudaStreamSynchronize(device->stream);
+        cudaMemPoolTrimTo(context->pool, 0);
+        cudaMemPoolSetAttribute(context->pool, cudaMemPoolAttrReleaseThreshold, &(uint64_t){0});
+        cudaMemPoolDestroy(context->pool);
     }
     if (device->stream) {
         cudaStreamDestroy(device->stream);
@@ -121,6 +129,38 @@ static void release_staging(Device *device, void *memory) {
     give_back(device, &enter(device)->staging, memory, cudaFreeHost);
 }
 
+static void *allocate_pooled(Device *device, size_t bytes) {
+    Context *const context = enter(device);
+    const struct cudaMemPoolProps properties = {cudaMemAllocationTypePinned,
+                                                .location = {cudaMemLocationTypeDevice, device->index}};
+    if (!context->pool && cudaMemPoolCreate(&context->pool, &properties) == cudaSuccess) {
+        uint64_t kept_bytes = free_bytes(device) / KEPT_POOL_DIVISOR;
+        cudaMemPoolSetAttribute(context->pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes);
+    }
+    void *memory = NULL;
+    if (!context->pool || cudaMallocFromPoolAsync(&memory, bytes, context->pool, device->stream) != cudaSuccess) {
+        cudaGetLastError();
+        return NULL;
+    }
+    return memory;
+}
+
+static void release_pooled(Device *device, void *memory) {
+    enter(device);
+    device_cuda_ok(device, cudaFreeAsync(memory, device->stream));
+}
+
+// The calling thread may be another library's, so its current GPU is put back.
+static void release_exported(int index, void *memory) {
+    int current = index;
+    cudaGetDevice(&current);
+    cudaSetDevice(index);
+    cudaDeviceSynchronize();
+    cudaFree(memory);
+    cudaSetDevice(current);
+    cudaGetLastError();
+}
+
 static void set(Device *device, void *memory, int byte, size_t bytes) {
     device_cuda_ok(device, cudaMemsetAsync(memory, byte, bytes, device->stream));
 }
@@ -139,11 +179,12 @@ static bool await_fence(const Device *device, int fence) {
 }
 
 static void *load_kernel(Device *device, const char *code) {
-    return modules_load_kernel(device, enter(device)->index, code);
+    enter(device);
+    return modules_load_kernel(device, device->index, code);
 }
 
 static bool wait_for_work(Device *device) {
-    Context *const context = device->context;
+    Context *const context = enter(device);
     device_cuda_ok(device, cudaGetLastError());
     device_cuda_ok(device, cudaStreamSynchronize(device->stream));
     for (int i = 0; i < context->running_timers; i++) {
@@ -237,6 +278,9 @@ DeviceState device_open_cuda(Device *device, int index, int threads) {
         .allocate_staging = allocate_staging,
         .release = release,
         .release_staging = release_staging,
+        .allocate_pooled = allocate_pooled,
+        .release_pooled = release_pooled,
+        .release_exported = release_exported,
         .set = set,
         .copy = copy,
         .set_fence = set_fence,
@@ -247,7 +291,7 @@ DeviceState device_open_cuda(Device *device, int index, int threads) {
         .launch = modules_launch,
         .wait = wait_for_work,
     };
-    *device = (Device){.backend = &backend, .unit = UNIT_CUDA, .threads = host_threads(threads)};
+    *device = (Device){.backend = &backend, .unit = UNIT_CUDA, .index = index, .threads = host_threads(threads)};
     const DeviceState state = find_gpu(device, index);
     if (state != DEVICE_READY) {
         return state;
@@ -257,7 +301,6 @@ DeviceState device_open_cuda(Device *device, int index, int threads) {
         device_cuda_ok(device, cudaErrorMemoryAllocation);
         return DEVICE_UNUSABLE;
     }
-    context->index = index;
     cudaStream_t stream = NULL;
     bool ready = device_cuda_ok(device, cudaSetDevice(index)) && has_code(device) &&
                  device_cuda_ok(device, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

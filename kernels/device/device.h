@@ -41,6 +41,12 @@ typedef struct {
     void *(*allocate_staging)(Device *device, size_t bytes);
     void (*release)(Device *device, void *memory);
     void (*release_staging)(Device *device, void *memory);
+    // For results that come and go between launches. These two take their turn in the queue and do not wait for it.
+    void *(*allocate_pooled)(Device *device, size_t bytes);
+    void (*release_pooled)(Device *device, void *memory);
+    // Frees pooled memory that other libraries may have used, once all their work has ended. Any thread may call it,
+    // even after the device is closed. `index` is the Device's.
+    void (*release_exported)(int index, void *memory);
     void (*set)(Device *device, void *memory, int byte, size_t bytes);
     // Queues a copy. `to` and `from` may each be host, staging or device memory.
     void (*copy)(Device *device, void *to, const void *from, size_t bytes);
@@ -64,6 +70,7 @@ struct Device {
     const Backend *backend;
     Unit unit;
     char name[256];
+    int index;            // Which GPU.
     int threads;          // The number of host threads to use.
     int multiprocessors;  // The GPU's number of streaming multiprocessors.
     int capability;       // The GPU's compute capability, such as 90.
@@ -99,6 +106,8 @@ C_LINKAGE void device_upload(Device *device, void *to, const void *from, size_t 
 C_LINKAGE void device_download(Device *device, void *to, const void *from, size_t bytes);
 // Downloads to ordinary host memory and waits for the data. Returns false if any work has failed.
 C_LINKAGE bool device_fetch(Device *device, void *to, const void *from, size_t bytes);
+// Like device_fetch, but several times faster for megabytes of host memory that has never been touched.
+C_LINKAGE bool device_fetch_large(Device *device, void *to, const void *from, size_t bytes);
 
 // Tries to load this build's code on the current GPU, and sets device->architecture. Returns a cudaError_t.
 C_LINKAGE int device_cuda_probe(Device *device);

@@ -1,5 +1,6 @@
 #include "pipeline/base/unwind.h"
 
+#include <locale.h>
 #include <setjmp.h>
 
 // This thread's innermost cleanup. A guard is a cleanup whose `run` jumps out.
@@ -28,7 +29,7 @@ static void jump(void *target) {
     longjmp(*(jmp_buf *)target, 1);
 }
 
-bool unwind_guard(bool (*body)(void *context), void *context, Error *error) {
+static bool run_guarded(bool (*body)(void *context), void *context, Error *error) {
     jmp_buf target;
     Cleanup guard;
     if (setjmp(target) != 0) {
@@ -38,6 +39,20 @@ bool unwind_guard(bool (*body)(void *context), void *context, Error *error) {
     const bool good = body(context);
     innermost_cleanup = guard.outer;
     return good;
+}
+
+// glibc allocates nothing for the C locale, so newlocale cannot fail here.
+bool unwind_guard(bool (*body)(void *context), void *context, Error *error) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    const locale_t callers = uselocale(plain);
+    const bool good = run_guarded(body, context, error);
+    uselocale(callers);
+    freelocale(plain);
+    return good;
+}
+
+bool unwind_is_guarded(void) {
+    return innermost_cleanup;
 }
 
 void out_of_memory(void) {

@@ -15,8 +15,10 @@ typedef struct Cleanup {
 } Cleanup;
 
 // Returns body(context), or false with STATUS_UNAVAILABLE if memory runs out within. Every thread that may reach
-// out_of_memory() starts with a guard.
+// out_of_memory() starts with a guard. The body runs in the C locale, whatever locale the library's caller has set.
 bool unwind_guard(bool (*body)(void *context), void *context, Error *error);
+// Whether this thread is within a guard.
+bool unwind_is_guarded(void);
 _Noreturn void out_of_memory(void);
 
 // Has run(subject) called if memory runs out before the cleanup is popped. Cleanups are popped in reverse order.

@@ -20,6 +20,9 @@ bool job_open(Job *job, const Source *source, const Override *overrides, int ove
 }
 
 void job_close(Job *job) {
+    if (job->on_demand) {
+        on_demand_end(job->on_demand);
+    }
     lock_release(&job->lock);
     json_decref(job->record);
     store_close(&job->store);
@@ -275,10 +278,13 @@ static bool on_start(void *context) {
 }
 
 bool job_run(Job *job, Device *device) {
-    const RunOwner owner = {&job->provenance, &job->store, job->needs, on_start, on_checkpoint, job};
+    job->owner = (RunOwner){&job->provenance, &job->store, job->needs, on_start, on_checkpoint, job};
     job->device = device;
     device->bytes_up = device->bytes_down = 0;
-    if (!run_plan(&job->plan, device, &job->options, &owner, &job->report)) {
+    if (job->config.source->selection.is_on_demand) {
+        return on_demand_begin(&job->on_demand, &job->plan, device, &job->options, &job->owner, &job->report);
+    }
+    if (!run_plan(&job->plan, device, &job->options, &job->owner, &job->report)) {
         if (job->started) {
             save_record(job, status_after(job->plan.error), &(Error){0});
         }

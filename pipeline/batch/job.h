@@ -19,10 +19,12 @@ typedef struct {
     json_t *record;     // run.json as it was found, without its lists of files.
     Need *needs;        // By node.
     const char *reason; // Why the job has to run. NULL once the job is found to be up to date.
-    const Device *device;
+    Device *device;
     const char *remedy; // Optional: an option that would make the job much faster on this machine's GPU, whose doubles
                         // are slow.
     bool started;       // The job has begun to write to the folder.
+    RunOwner owner;
+    Run *on_demand; // For a source that is run on demand: the open run, once job_run has begun it.
     RunReport report;
     double began;
 } Job;
@@ -35,7 +37,7 @@ void job_close(Job *job);
 
 // Locks the folder if it exists, and finds what work is left. A job that is up to date is then done, with no device.
 bool job_assess(Job *job, const RunOptions *options);
-// After job_assess and run_prepare. The device must outlast the job.
+// After job_assess and run_prepare. The device must outlast the job. A run on demand is only begun.
 bool job_run(Job *job, Device *device);
 
 // Returns the table whose last row becomes this job's row in a sweep's summary.csv, or NULL.

@@ -21,20 +21,27 @@ Origin *source_origin(Source *source) {
     return origin;
 }
 
-bool source_read_yaml(Source *source, const char *file, Error *error) {
-    char *text = NULL;
-    size_t bytes = 0;
-    if (text_file_read(file, TREE_MAX_BYTES, &text, &bytes, error) &&
-        (bytes <= TREE_MAX_BYTES ||
-         FAIL(error, STATUS_CONFIG, "%s: a config is at most %d MiB", file, TREE_MAX_BYTES >> 20))) {
-        Origin *const origin = source_origin(source);
+bool source_parse_yaml(Source *source, const char *text, size_t bytes, bool is_file, Error *error) {
+    if (bytes > TREE_MAX_BYTES) {
+        return FAIL(error, STATUS_CONFIG, "%s: a config is at most %d MiB", source->path, TREE_MAX_BYTES >> 20);
+    }
+    Origin *const origin = source_origin(source);
+    if (is_file) {
         origin->is_file = true;
         origin->text = memcpy(pool_take(&source->pool, bytes + 1), text, bytes);
         origin->bytes = bytes;
-        source->root = tree_parse(&source->pool, origin, text, bytes, error);
     }
-    free(text);
+    source->root = tree_parse(&source->pool, origin, text, bytes, error);
     return source->root;
+}
+
+bool source_read_yaml(Source *source, const char *file, Error *error) {
+    char *text = NULL;
+    size_t bytes = 0;
+    const bool good = text_file_read(file, TREE_MAX_BYTES, &text, &bytes, error) &&
+                      source_parse_yaml(source, text, bytes, true, error);
+    free(text);
+    return good;
 }
 
 bool source_overrides(const Source *source, const char *key) {
@@ -55,10 +62,14 @@ const char *source_extract(const Source *source, const char *key, const Option *
 bool source_take_overrides(Source *source, const char *const *words, int count, Error *error) {
     static const Origin sweep_override = {.name = "override `sweep`", .folder = ""};
     Pool *const pool = &source->pool;
-    source->opened = time(NULL);
+    source->opened = source->opened ? source->opened : time(NULL);
     source->sweep = map_value(source->root, "sweep");
     source->overrides = pool_take(pool, (size_t)(count + 1) * sizeof(Override));
     for (int i = 0; i < count; i++) {
+        if (!strchr(words[i], '=')) {
+            return FAIL(error, STATUS_USAGE, "`%.200s` is not KEY=VALUE; quote an override that holds spaces",
+                        words[i]);
+        }
         const char *const text = strchr(words[i], '=') + 1;
         const char *const key = pool_print(pool, "%.*s", (int)(text - 1 - words[i]), words[i]);
         const bool dated = strcmp(key, "seed") == 0 && strcasecmp(text, "date") == 0;

@@ -1,6 +1,7 @@
 // A source is what a command is given to run: a config's YAML tree, and the overrides that apply to all its jobs.
 #pragma once
 
+#include "pipeline/base/digest.h"
 #include "pipeline/config/tree.h"
 #include "stages/option.h"
 
@@ -25,6 +26,23 @@ typedef struct {
     int frame;
 } Excerpt;
 
+// Some of the outputs, in all frames.
+typedef struct {
+    const char *const *outputs; // The output stages' names.
+    int count;                  // Zero selects every output.
+    // The caller asks for one output and one frame at a time, beginning with `first_frame`. No monitor ends such a run.
+    bool is_on_demand;
+    int first_frame;
+} Selection;
+
+// Bytes in memory that take the place of an input file.
+typedef struct {
+    const char *name; // The file's path, as the config writes it.
+    const void *data;
+    size_t size;
+    Digest digest;
+} StandIn;
+
 typedef struct Prober Prober;
 
 typedef struct {
@@ -44,6 +62,9 @@ typedef struct {
     Located *located;
     int located_count;
     Excerpt excerpt;
+    Selection selection;
+    const StandIn *stand_ins;
+    int stand_in_count;
 
     Prober *prober;    // Optional: lets the source's plans share the results of their probes.
     bool skips_probes; // The plans will not be run, so options such as `iterations: auto` may stay undecided.
@@ -51,6 +72,8 @@ typedef struct {
 
 // Parses the YAML in `file` into source->root. Messages and relative paths use source->path in place of `file`.
 bool source_read_yaml(Source *source, const char *file, Error *error);
+// Parses YAML text into source->root. Unless the text `is_file`, messages have no line and no column.
+bool source_parse_yaml(Source *source, const char *text, size_t bytes, bool is_file, Error *error);
 // Adds the command line's KEY=VALUE words. Read the root first, because its `seed: date` also becomes an override.
 bool source_take_overrides(Source *source, const char *const *words, int count, Error *error);
 bool source_overrides(const Source *source, const char *key);

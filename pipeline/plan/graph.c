@@ -227,18 +227,25 @@ static void schedule(Plan *plan, Link link, bool is_buffered) {
     plan->order[plan->count++] = node;
 }
 
-// A run from a PNG makes one frame, so it needs no monitor.
+// Neither a run from a PNG nor a run on demand has an end to find, so they need no monitor.
 static const Stage *monitor_of(const Plan *plan, int index) {
-    return plan->config->source->excerpt.output ? NULL : plan->stages[index]->task.schedule.monitor;
+    const Source *const source = plan->config->source;
+    return source->excerpt.output || source->selection.is_on_demand ? NULL : plan->stages[index]->task.schedule.monitor;
 }
 
 // The roots are the output stages. A config with no outputs is run only to be timed, and its last stage is then the
 // root.
 static bool is_root(const Plan *plan, int index) {
     const Node *const node = plan->stages[index];
-    const char *const only = plan->config->source->excerpt.output;
-    if (only) {
-        return node_is_output(node) && strcmp(node->task.name, only) == 0;
+    const Source *const source = plan->config->source;
+    const Selection selection =
+        source->excerpt.output ? (Selection){&source->excerpt.output, .count = 1} : source->selection;
+    if (selection.count > 0) {
+        bool is_selected = false;
+        for (int i = 0; i < selection.count; i++) {
+            is_selected |= strcmp(node->task.name, selection.outputs[i]) == 0;
+        }
+        return node_is_output(node) && is_selected;
     }
     return node_is_output(node) || (index == plan->config->stage_count - 1 && !plan->has_outputs);
 }
@@ -270,8 +277,9 @@ static bool schedule_roots(Plan *plan) {
             return false;
         }
     }
-    return plan->count > 0 || FAIL_AT(config->source->root, plan->error, "its config has no output named `%.80s`",
-                                      config->source->excerpt.output);
+    return !config->source->excerpt.output || plan->count > 0 ||
+           FAIL_AT(config->source->root, plan->error, "its config has no output named `%.80s`",
+                   config->source->excerpt.output);
 }
 
 // A node computes optional slices only for a reader that uses more than the first, which a picture does not.

@@ -25,6 +25,7 @@ static InputFile describe(Pool *pool, const Config *config, const StageConfig *s
                        .value = value,
                        .own = pool_take(pool, (size_t)count * sizeof(Digest)),
                        .joined = pool_take(pool, (size_t)count * sizeof(Digest)),
+                       .source = source,
                        .count = count};
     input.extract = source_extract(source, input.key, option, value);
     const Value *const stored = input.extract ? map_value(source->digests, input.key) : NULL;
@@ -116,6 +117,7 @@ const InputFile *inputs_search(Inputs *inputs, Pool *pool, const Config *config,
                        .value = stage->values[search->row] ? stage->values[search->row] : stage->place,
                        .own = pool_take(pool, sizeof(Digest)),
                        .joined = pool_take(pool, sizeof(Digest)),
+                       .source = source,
                        .count = 1,
                        .was_searched = true};
     input.extract = extract_of(source, &input);
@@ -143,10 +145,41 @@ const char *input_path(Pool *pool, const InputFile *input, int frame) {
     return option_path(pool, input->typed, frame);
 }
 
+static const char *without_dot(const char *path) {
+    return starts_with(path, "./") ? path + 2 : path;
+}
+
+// Returns the bytes that take the place of the input's file in this frame, or NULL.
+static const StandIn *stand_in_for(const InputFile *input, int frame) {
+    const Source *const source = input->source;
+    for (int i = 0; i < source->stand_in_count; i++) {
+        const char *const written = input->value->text;
+        if (strcmp(without_dot(source->stand_ins[i].name),
+                   without_dot(input->typed->is_sequence ? path_expand(written, frame, NULL).text : written)) == 0) {
+            return &source->stand_ins[i];
+        }
+    }
+    return NULL;
+}
+
+static bool read_stand_in(const InputFile *input, const StandIn *stand_in, FileBytes *file, Error *error) {
+    *file = (FileBytes){.path = input->path};
+    if (!file_check_size(input->path, stand_in->size, input->option->format->most_bytes, error)) {
+        return false;
+    }
+    *file = (FileBytes){input->path, pool_require(malloc(stand_in->size + 1)), stand_in->size};
+    *(char *)mempcpy(file->data, stand_in->data, stand_in->size) = '\0';
+    return true;
+}
+
 bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error) {
     if (input->extract) {
         *file = (FileBytes){input->path, pool_require(strdup(input->extract)), strlen(input->extract)};
         return true;
+    }
+    const StandIn *const stand_in = stand_in_for(input, frame);
+    if (stand_in) {
+        return read_stand_in(input, stand_in, file, error);
     }
     Pool pool = {0};
     Digest *const own = &input->own[MIN(frame, input->count - 1)];
@@ -163,9 +196,22 @@ bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error
     return good;
 }
 
+FILE *input_open(const InputFile *input, int frame) {
+    const StandIn *const stand_in = stand_in_for(input, frame);
+    if (stand_in) {
+        return fmemopen((void *)stand_in->data, stand_in->size, "rb");
+    }
+    Pool pool = {0};
+    FILE *const file = file_open_stream(input_path(&pool, input, frame));
+    pool_free(&pool);
+    return file;
+}
+
 bool inputs_digest(const Inputs *inputs, Error *error) {
     for (const InputFile *input = inputs->files; input < inputs->files + inputs->count; input++) {
         for (int frame = 0; frame < input->count; frame++) {
+            const StandIn *const stand_in = stand_in_for(input, frame);
+            input->own[frame] = stand_in ? stand_in->digest : input->own[frame];
             Pool pool = {0};
             const char *const path = input_path(&pool, input, frame);
             const bool read = is_known(input->own[frame]) || input->extract ||

@@ -15,6 +15,7 @@ typedef struct {
     const char *extract; // The text that a stored config embeds in place of the file, or NULL.
     Digest *own;         // The digest of each frame's file. Zero until the file has been read.
     Digest *joined;      // joined[N] is the digest of the files of frames 0 to N together.
+    const Source *source;
     int count;
     bool was_searched; // A stage found the file by searching for a name, such as a rule's, and not by a path.
 } InputFile;
@@ -43,4 +44,6 @@ const InputFile *inputs_find(const Inputs *inputs, const OptionValue *typed);
 const char *input_path(Pool *pool, const InputFile *input, int frame);
 // Reads a frame's file, and fails if its digest has changed. The caller frees file->data even after a failure.
 bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error);
+// Opens a frame's file with no check of its digest. Otherwise returns NULL and sets errno.
+FILE *input_open(const InputFile *input, int frame);
 Digest input_digest(const InputFile *input, int frames);

@@ -8,12 +8,13 @@ enum { ALIGNMENT = 256 };
 // A cap on a block's size. No machine has this much memory, and thousands of such blocks still add up within 64 bits.
 static const size_t LARGEST_BLOCK = (size_t)1 << 48;
 
-// Whether the node's inputs are read in more than one frame.
+// Whether the node's inputs are read more than once. A run on demand may be asked for the same frame again.
 static bool reads_again(const Plan *plan, const Node *node) {
-    if ((node_has_schedule(node)) || node_reads_rows(node) || plan->frames == 1) {
+    const bool is_on_demand = plan->config->source->selection.is_on_demand;
+    if (node_has_schedule(node) || node_reads_rows(node) || (plan->frames == 1 && !is_on_demand)) {
         return false;
     }
-    return node_is_output(node) ? every_next(node->every, 1) < plan->frames : !node->kept;
+    return node_is_output(node) ? is_on_demand || every_next(node->every, 1) < plan->frames : !node->kept;
 }
 
 // Chooses the nodes that are computed once and kept. That depends on their readers, so later nodes go first. If there

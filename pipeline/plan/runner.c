@@ -69,6 +69,10 @@ static bool read_input(const Task *task, const void *member, FileBytes *file) {
            task_blame(task, member);
 }
 
+static FILE *open_input(const Task *task, const void *member) {
+    return input_open(inputs_find(&node_of(task)->plan->inputs, typed_value(task, member)), task->frame);
+}
+
 static bool find_input(const Task *task, const void *member, const char *name, const char *const *folders, int count,
                        FileBytes *file) {
     const Node *const node = node_of(task);
@@ -132,5 +136,5 @@ static int strips(const Task *task) {
     return node_of(task)->plan->strips;
 }
 
-const Runner PLAN_RUNNER = {given,      blame,  exact,          least, bind_word, animated_option, read_input,
-                            find_input, choose, visit_animated, warn,  progress,  strips};
+const Runner PLAN_RUNNER = {given,      blame,      exact,  least,          bind_word, animated_option, read_input,
+                            open_input, find_input, choose, visit_animated, warn,      progress,        strips};

@@ -139,7 +139,8 @@ static bool is_png(const char *path) {
 
 bool source_open(Source *source, const char *file, const char *path, const char *const *words, int count,
                  Error *error) {
-    *source = (Source){.path = path};
+    *source = (Source){0};
+    source->path = pool_print(&source->pool, "%s", path);
     if (!is_png(file)) {
         return source_read_yaml(source, file, error) && source_take_overrides(source, words, count, error);
     }

@@ -17,7 +17,7 @@ bool root_is_due(const Run *run, const Node *node, int frame) {
                                           : shard_holds(run->store->shard, frame));
 }
 
-static bool is_due(void *context, const Node *node, PassKind kind, int frame) {
+bool run_is_due(void *context, const Node *node, PassKind kind, int frame) {
     const Run *const run = context;
     const NodeState *const state = &run->states[node->index];
     if (kind == PASS_SIMULATION_INPUTS) {
@@ -79,7 +79,7 @@ static bool run_frame(Run *run, int frame) {
     for (int i = 0; good && i < plan->count; i++) {
         good = replay_raw_frame(run, plan->order[i], frame);
     }
-    good = good && passes_of_frame(plan, &(FramePasses){frame, 1, is_due, run_pass, run});
+    good = good && passes_of_frame(plan, &(FramePasses){frame, 1, run_is_due, run_pass, run});
     for (int i = 0; good && i < plan->count; i++) {
         good = finish_simulation(run, plan->order[i], frame);
         saves |= ends_segment(run, plan->order[i], frame);
@@ -109,7 +109,7 @@ static int next_frame(const Run *run, int frame) {
 bool run_frames(Run *run) {
     Plan *const plan = run->plan;
     bool good = additive_pictures_share(run, run->frames - 1) &&
-                passes_of_simulation_inputs(plan, &(FramePasses){0, 1, is_due, run_pass, run});
+                passes_of_simulation_inputs(plan, &(FramePasses){0, 1, run_is_due, run_pass, run});
     for (int frame = -1; good && frame < run->frames - 1;) {
         const int next = next_frame(run, frame);
         good = monitors_watch(run, next);

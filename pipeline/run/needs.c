@@ -61,7 +61,8 @@ static Need plan_root(const Planner *planner, const Node *node) {
     Holding *const holding = &store->holdings[node->index];
     Need *const need = &planner->needs[node->index];
     const int end = store->frames - 1;
-    const int first_due = node->every == EVERY_LAST ? planner->earliest_end : 0;
+    const int first_due =
+        node->every == EVERY_LAST ? planner->earliest_end : store->plan->config->source->selection.first_frame;
     if (!store_keeps(store, node)) {
         widen(need, planner->dry ? NO_NEED : (Need){first_due, end, 0});
         return *need;

@@ -54,6 +54,12 @@ static bool compute(Run *run, Node *node, int frame) {
 }
 
 static bool send_rows(Run *run, Node *node, int frame) {
+    uint8_t *const rows = run->states[node->index].rows;
+    if (rows) {
+        node->task.out[0].data = rows + (size_t)node->rect.y * node->task.layout.row_bytes;
+        launch(run, node);
+        return true;
+    }
     launch(run, node);
     if (!writer_send(&run->writer, node, frame)) {
         return false;

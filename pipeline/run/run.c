@@ -113,7 +113,7 @@ static bool on_stage_progress(void *context, const Progress *progress) {
 }
 
 // The memory that the buffers leave goes to the unbounded stages, in equal shares.
-static void open_node(Run *run, Node *node, size_t budget) {
+static void open_node(Run *run, Node *node) {
     Plan *const plan = run->plan;
     const RunOptions *const options = run->options;
     Task *const task = &node->task;
@@ -126,7 +126,7 @@ static void open_node(Run *run, Node *node, size_t budget) {
     task->resident = node->blocks[BLOCK_RESIDENT].data;
     if (plan->unbounded_count > 0) {
         const size_t shares = (size_t)plan->unbounded_count;
-        task->device_budget = (budget - plan->bytes) / shares;
+        task->device_budget = (run->budget - plan->bytes) / shares;
         task->host_budget =
             run->device->unit == UNIT_CUDA && !options->memory ? host_free_bytes() / shares : task->device_budget;
     }
@@ -141,11 +141,11 @@ static void open_node(Run *run, Node *node, size_t budget) {
     }
 }
 
-static bool begin(Run *run, size_t budget) {
+static bool open_nodes(Run *run) {
     Plan *const plan = run->plan;
     bool captioned = false;
     for (int i = 0; i < plan->count; i++) {
-        open_node(run, plan->order[i], budget);
+        open_node(run, plan->order[i]);
         captioned |= plan->order[i]->task.layout.captioned;
     }
     for (int i = 0; i < plan->count; i++) {
@@ -182,30 +182,36 @@ static bool finish(Run *run) {
            checkpoint_save(run, false) && finish_files(run, true);
 }
 
-static bool run_nodes(Run *run, size_t budget) {
-    Plan *const plan = run->plan;
+static bool check_device(const Run *run) {
     Device *const device = run->device;
-    const bool begun = writer_open(&run->writer, plan, device, &run->files, budget) && begin(run, budget);
-    bool good = begun && run_frames(run);
-    good &= writer_close(&run->writer);
-    good &= device->backend->wait(device) ||
-            FAIL(plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
-    if (begun && !good && (plan->error->status > STATUS_SIGNAL || run->is_out_of_memory)) {
+    return device->backend->wait(device) ||
+           FAIL(run->plan->error, STATUS_UNAVAILABLE, "%s failed: %s", device->name, device->failure);
+}
+
+bool run_settle(Run *run, bool is_work_good) {
+    const bool is_device_good = check_device(run);
+    if (!is_work_good && (run->plan->error->status > STATUS_SIGNAL || run->is_out_of_memory)) {
         save_progress(run);
     }
+    return is_work_good && is_device_good;
+}
+
+static bool run_nodes(Run *run) {
+    bool good = writer_open(&run->writer, run->plan, run->device, &run->files, run->budget) && run_frames(run);
+    good &= writer_close(&run->writer);
+    good = run_settle(run, good);
     run->report->write_seconds = run->writer.seconds;
     run->report->has_ended = good;
-    run->report->frames = good ? run->frames : begun ? run_frames_done(run) : 0;
+    run->report->frames = good ? run->frames : run_frames_done(run);
     return good && finish(run);
 }
 
-static void close_run(void *context) {
-    Run *const run = context;
+void run_close(Run *run) {
     Plan *const plan = run->plan;
     if (run->writer.staging) {
         writer_close(&run->writer);
     }
-    for (int i = 0; i < plan->count; i++) {
+    for (int i = 0; run->files.open && i < plan->count; i++) {
         const Node *const node = plan->order[i];
         output_file_drop(&run->files, node);
         if (node->task.device && node->stage->end) {
@@ -217,18 +223,35 @@ static void close_run(void *context) {
     memory_release(&run->memory, run->device);
 }
 
+bool run_begin(Run *run) {
+    Plan *const plan = run->plan;
+    Device *const device = run->device;
+    const RunOptions *const options = run->options;
+    run->store = run->owner->store;
+    run->progress.frames = plan->frames;
+    run->budget = options->memory ? options->memory : device->backend->free_bytes(device);
+    run->files = (OutputFiles){run->store, &run->captions, options->dry,
+                               pool_take(&plan->pool, (size_t)plan->count * sizeof(OpenFile *))};
+    run->states = pool_take(&plan->pool, (size_t)plan->count * sizeof(NodeState));
+    plan->hooks = (PlanHooks){on_stage_progress, run};
+    const bool good = plan_layout(plan, device->unit == UNIT_CUDA, run->budget, options->least_strips) &&
+                      memory_allocate(&run->memory, plan, device, options->separate_buffers) &&
+                      run->owner->on_start(run->owner->context) && open_nodes(run);
+    if (!good) {
+        check_device(run);
+    }
+    return good;
+}
+
+static void close_run(void *run) {
+    run_close(run);
+}
+
 bool run_plan(Plan *plan, Device *device, const RunOptions *options, const RunOwner *owner, RunReport *report) {
-    Run run = {plan, device, owner->store, options, report, owner, .progress.frames = plan->frames};
-    const size_t budget = options->memory ? options->memory : device->backend->free_bytes(device);
-    run.files = (OutputFiles){run.store, &run.captions, options->dry,
-                              pool_take(&plan->pool, (size_t)plan->count * sizeof(OpenFile *))};
-    run.states = pool_take(&plan->pool, (size_t)plan->count * sizeof(NodeState));
-    plan->hooks = (PlanHooks){on_stage_progress, &run};
+    Run run = {plan, device, .options = options, .report = report, .owner = owner};
     Cleanup cleanup;
     unwind_push(&cleanup, close_run, &run);
-    const bool good = plan_layout(plan, device->unit == UNIT_CUDA, budget, options->least_strips) &&
-                      memory_allocate(&run.memory, plan, device, options->separate_buffers) &&
-                      owner->on_start(owner->context) && run_nodes(&run, budget);
+    const bool good = run_begin(&run) && run_nodes(&run);
     unwind_finish(&cleanup);
     return good;
 }

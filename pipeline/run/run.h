@@ -52,3 +52,19 @@ bool run_prepare(Plan *plan, int threads, const Cache *cache);
 
 // After run_prepare. Errors go to plan->error.
 bool run_plan(Plan *plan, Device *device, const RunOptions *options, const RunOwner *owner, RunReport *report);
+
+// on_demand.c: in place of run_plan, for a source whose selection `is_on_demand`. The run stays open between calls, so
+// its simulations stay on the device.
+typedef struct Run Run;
+// Sets *run, which lives in the plan's pool and must be ended even after a failure.
+bool on_demand_begin(Run **run, Plan *plan, Device *device, const RunOptions *options, const RunOwner *owner,
+                     RunReport *report);
+// Whether this run is the shortest way to the frame: no simulation is past that frame, or has a later state in the
+// cache.
+bool on_demand_reaches(const Run *run, int frame);
+// Packs all the rows of an output's frame into `rows`, on the device, and waits for them. After a failure the run can
+// only be ended.
+bool on_demand_fill(Run *run, const Node *output, int frame, void *rows);
+// Leaves the simulations' states in the cache, for a later run to go on from.
+void on_demand_save(Run *run);
+void on_demand_end(Run *run);

@@ -29,16 +29,18 @@ typedef struct {
     uint64_t step;  // For a simulation. It may be part of the way to the next frame.
     json_t *ending; // For a monitor that has ended the run: its facts.
     bool is_in_lap; // An output that loops, and is now being written.
+    uint8_t *rows;  // If not NULL, an output packs its frame into this device memory, and sends nothing to the writers.
     Gathering gathering;
 } NodeState;
 
-typedef struct {
+struct Run {
     Plan *plan;
     Device *device;
     Store *store;
     const RunOptions *options;
     RunReport *report;
     const RunOwner *owner;
+    size_t budget; // For the buffers, in bytes.
     Memory memory;
     Captions captions;
     OutputFiles files;
@@ -56,9 +58,15 @@ typedef struct {
     // These keep the device's queue short. Work is counted in nanoseconds, by the stages' own estimates.
     double quantum, queued, paced_at;
     int pace_fence;
-} Run;
+};
 
 // run.c
+// Lays out and allocates the memory, and gives the nodes their first states. Call run_close even after a failure.
+bool run_begin(Run *run);
+void run_close(Run *run);
+// Waits for the device, and sets the error if the device has failed. If the work was stopped by a signal or for lack of
+// memory, the states are sound and are saved. Returns whether both the work and the device are good.
+bool run_settle(Run *run, bool is_work_good);
 // A point at which the run may stop, or save its state. False, with the error set, once the run is cancelled or the
 // device has failed.
 bool run_may_go_on(Run *run);
@@ -73,7 +81,8 @@ void run_stop_timer(const Run *run, Node *node);
 bool run_frames(Run *run);
 // Whether an output, or a picture that is a root, has yet to be computed in this frame.
 bool root_is_due(const Run *run, const Node *node, int frame);
-// Implements FramePasses.run, with the Run as `context`.
+// These two implement FramePasses, with the Run as `context`.
+bool run_is_due(void *context, const Node *node, PassKind kind, int frame);
 bool run_pass(void *context, PassKind kind, int frame, int strip);
 // The number of frames, from the first, that every simulation and every output has been through. The writers must be
 // idle.

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 // Every entry counts against the host's budget, even one with no data.
-enum { ALIGNMENT = 256, ENTRY_BYTES = sizeof(Cached) + 64 };
+enum { ENTRY_BYTES = sizeof(Cached) + 64 };
 // A result that is computed in less time than this is not worth copying on the host.
 static const double LEAST_SECONDS = 1e-4;
 static const double SECONDS_A_BYTE = 2e-10;
@@ -30,7 +30,11 @@ static void sweep(Cache *cache) {
         if (entry->chunk.file) {
             fclose(entry->chunk.file);
         }
-        free(entry->tier == TIER_HOST ? entry->data : NULL);
+        if (entry->tier == TIER_HOST) {
+            free(entry->data);
+        } else if (entry->data) {
+            cache->device->backend->release_pooled(cache->device, entry->data);
+        }
         free(entry);
     }
 }
@@ -41,9 +45,6 @@ void cache_free(Cache *cache) {
         entry->users = 0;
     }
     sweep(cache);
-    if (cache->arena) {
-        cache->device->backend->release(cache->device, cache->arena);
-    }
     map_free(&cache->expected);
     free(cache->jobs_left);
 }
@@ -122,13 +123,35 @@ static bool make_space(Cache *cache, MemoryTier tier, size_t size) {
     return cache->used[tier] + size <= budget;
 }
 
+// If the stage has as many entries as it may, drops the one that is least worth keeping.
+static void make_space_for_stage(Cache *cache, Digest stage) {
+    int count = 0;
+    Cached *least = NULL;
+    for (Cached *entry = cache->entries; entry; entry = entry->next) {
+        if (digest_equal(entry->stage, stage) && entry->users == 0) {
+            count++;
+            least = !least || entry->priority <= least->priority ? entry : least;
+        }
+    }
+    if (least && count >= cache->most_of_stage) {
+        cache->age[least->tier] = MAX(cache->age[least->tier], least->priority);
+        least->priority = -1;
+        sweep(cache);
+    }
+}
+
 static Cached *add_entry(Cache *cache, const Node *node, Digest key) {
+    Digest stage = {0};
+    if (cache->most_of_stage > 0) {
+        stage = digest_join(digest_of_text(node->task.name), digest_of_text(node->stage->name));
+        make_space_for_stage(cache, stage);
+    }
     Cached *const entry = make_space(cache, TIER_HOST, ENTRY_BYTES) ? malloc(sizeof *entry) : NULL;
     if (!entry) {
         return NULL;
     }
     const bool on_device = cache->budget[TIER_DEVICE] > 0 && !node_is_simulation(node);
-    *entry = (Cached){key, node->key, on_device ? TIER_DEVICE : TIER_HOST, .users = 1, .next = cache->entries};
+    *entry = (Cached){key, node->key, stage, on_device ? TIER_DEVICE : TIER_HOST, .users = 1, .next = cache->entries};
     if (!tsearch(entry, &cache->index, compare_entries)) {
         free(entry);
         return NULL;
@@ -158,49 +181,6 @@ Cached *cache_acquire(Cache *cache, const Node *node, Digest part) {
     return entry;
 }
 
-// Finds the first gap in the arena that fits, and moves the entry to its place in the list.
-static bool place_in_arena(Cache *cache, Cached *entry, size_t size) {
-    char *start = cache->arena;
-    Cached *before = NULL;
-    for (Cached *other = cache->entries; other; other = other->next) {
-        if (other->tier == TIER_DEVICE && other->data) {
-            if (start + size <= other->data) {
-                break;
-            }
-            start = other->data + other->size;
-            before = other;
-        }
-    }
-    if ((size_t)(start - cache->arena) + size > cache->budget[TIER_DEVICE]) {
-        return false;
-    }
-    Cached **link = &cache->entries;
-    while (*link && *link != entry) {
-        link = &(*link)->next;
-    }
-    *link = entry->next;
-    link = before ? &before->next : &cache->entries;
-    entry->next = *link;
-    *link = entry;
-    entry->data = start;
-    return true;
-}
-
-static bool allocate_on_device(Cache *cache, Cached *entry, Device *device, size_t size) {
-    if (!cache->arena) {
-        cache->device = device;
-        cache->arena = device->backend->allocate(device, cache->budget[TIER_DEVICE]);
-    }
-    for (size_t used = SIZE_MAX; cache->arena && cache->used[TIER_DEVICE] < used;) {
-        if (place_in_arena(cache, entry, size)) {
-            return true;
-        }
-        used = cache->used[TIER_DEVICE];
-        shrink(cache, TIER_DEVICE, used - MIN(used, (size_t)1));
-    }
-    return false;
-}
-
 bool cache_is_worth_copying(size_t size, double seconds) {
     return seconds > LEAST_SECONDS + SECONDS_A_BYTE * (double)size;
 }
@@ -210,11 +190,12 @@ bool cache_allocate(Cache *cache, Cached *entry, Device *device, size_t size, do
     if (!copy_is_cheap && !cache_is_worth_copying(size, seconds)) {
         return false;
     }
-    size = entry->tier == TIER_DEVICE ? round_up(size, ALIGNMENT) : size;
     pthread_mutex_lock(&cache->mutex);
-    const bool allocated = make_space(cache, entry->tier, size) &&
-                           (entry->tier == TIER_DEVICE ? allocate_on_device(cache, entry, device, size)
-                                                       : (entry->data = malloc(size)) != NULL);
+    cache->device = entry->tier == TIER_DEVICE ? device : cache->device;
+    if (make_space(cache, entry->tier, size)) {
+        entry->data = entry->tier == TIER_DEVICE ? device->backend->allocate_pooled(device, size) : malloc(size);
+    }
+    const bool allocated = entry->data;
     entry->size = allocated ? size : 0;
     entry->seconds = allocated ? seconds : 0;
     cache->used[entry->tier] += entry->size;

@@ -1,6 +1,6 @@
 // The store's tiers in memory: pictures and states that one job leaves for others, on the host or on the device. The
-// jobs of a sweep share a cache, and so do the requests of a preview. When a tier is full, GreedyDual (Young 1994)
-// drops what was quickest to compute and has gone unused for longest. Any thread may use a cache.
+// jobs of a sweep share a cache, and so do the calls of a preview or a pipeline. When a tier is full, GreedyDual (Young
+// 1994) drops what was quickest to compute and has gone unused for longest. Any thread may use a cache.
 #pragma once
 
 #include "kernels/plane/map.h"
@@ -14,6 +14,7 @@ typedef enum { TIER_HOST, TIER_DEVICE, MEMORY_TIERS } MemoryTier;
 typedef struct Cached {
     Digest key; // Of the node's key and the range together.
     Digest node_key;
+    Digest stage; // Of the stage's name and type, which stay when its options change.
     MemoryTier tier;
     char *data; // NULL if the result was not worth keeping, so that each job computes it.
     size_t size;
@@ -28,16 +29,16 @@ typedef struct Cached {
 typedef struct {
     size_t budget[MEMORY_TIERS]; // In bytes. With no budget on the device, pictures are kept on the host.
     int threads;                 // If not zero, a job that computes a result for the others may use this many.
+    int most_of_stage;           // If not zero, each stage keeps at most this many results.
 
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    Cached *entries; // Those on the device are in the order of their addresses.
-    void *index;     // A tsearch tree of the entries.
+    Cached *entries;
+    void *index; // A tsearch tree of the entries.
     size_t used[MEMORY_TIERS];
     double age[MEMORY_TIERS]; // The priority of the entry that was dropped last.
-    Device *device;           // It owns `arena`, from which the device's tier is carved.
-    char *arena;
-    Map expected; // From a node's key to its place in `jobs_left`. Empty unless jobs are announced.
+    Device *device;           // The one device that holds the entries of its tier.
+    Map expected;             // From a node's key to its place in `jobs_left`. Empty unless jobs are announced.
     int *jobs_left;
 } Cache;
 

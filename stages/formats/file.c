@@ -25,6 +25,15 @@ int file_open_regular(const char *path, size_t *size) {
     return file;
 }
 
+FILE *file_open_stream(const char *path) {
+    const int file = file_open_regular(path, &(size_t){0});
+    FILE *const stream = file < 0 ? NULL : fdopen(file, "rb");
+    if (file >= 0 && !stream) {
+        close(file);
+    }
+    return stream;
+}
+
 static bool read_open_file(int descriptor, size_t size, FileBytes *file) {
     if (!(file->data = malloc(size + 1))) {
         return false;
@@ -37,6 +46,11 @@ static bool read_open_file(int descriptor, size_t size, FileBytes *file) {
     return count >= 0;
 }
 
+bool file_check_size(const char *path, size_t size, size_t most_bytes, Error *error) {
+    return size <= most_bytes ||
+           FAIL(error, STATUS_MALFORMED, "cannot read %s: it is larger than %zu MiB", path, most_bytes >> 20);
+}
+
 bool file_read(const char *path, size_t most_bytes, FileBytes *file, Error *error) {
     *file = (FileBytes){.path = path};
     size_t size = 0;
@@ -44,9 +58,8 @@ bool file_read(const char *path, size_t most_bytes, FileBytes *file, Error *erro
     if (descriptor < 0) {
         return file_fail(path, error);
     }
-    const bool good = size > most_bytes ? FAIL(error, STATUS_MALFORMED, "cannot read %s: it is larger than %zu MiB",
-                                               path, most_bytes >> 20)
-                                        : read_open_file(descriptor, size, file) || file_fail(path, error);
+    const bool good = file_check_size(path, size, most_bytes, error) &&
+                      (read_open_file(descriptor, size, file) || file_fail(path, error));
     close(descriptor);
     return good;
 }

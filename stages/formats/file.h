@@ -30,10 +30,14 @@ typedef struct {
 // Reads a regular file. A file larger than `most_bytes` is refused unread. The caller frees file->data even after a
 // failure.
 bool file_read(const char *path, size_t most_bytes, FileBytes *file, Error *error);
+// Refuses a file of `size` bytes if that is more than `most_bytes`.
+bool file_check_size(const char *path, size_t size, size_t most_bytes, Error *error);
 // Sets the error, from errno, for an input that cannot be opened or read. ESPIPE means that the input is not a regular
 // file. Returns false.
 bool file_fail(const char *path, Error *error);
 // Opens a regular file for reading and returns its descriptor. Otherwise returns -1 and sets errno.
 int file_open_regular(const char *path, size_t *size);
+// Like file_open_regular, but returns a stream or NULL.
+FILE *file_open_stream(const char *path);
 // Sets the error for an input whose content has changed since the run first read it. Returns false.
 bool input_has_changed(const char *path, Error *error);

@@ -1,4 +1,6 @@
 // Writes NumPy's .npy format, version 1.0: cells as uint8, a field as float64 or float32, and an image as uint16 RGBA.
+#include "stages/formats/npy_write.h"
+
 #include "stages/formats/encoder.h"
 
 #include <inttypes.h>
@@ -18,24 +20,33 @@ static Packing packing(const BufferType *type, int depth) {
     return (Packing){.channels = type->channels, .depth = DTYPES[type->element].bits, .raw = true};
 }
 
-// The axes are frames, replicas, components, layers, rows and columns. Only a stack has the first, and the next three
-// are omitted if they have a length of one.
+NpyForm npy_form(const BufferType *type) {
+    const int components = MAX(type->components, 1);
+    const int64_t outer[] = {type->batch, components, type->layers / components};
+    NpyForm form = {DTYPES[type->element].name, .axes = 0};
+    for (int i = 0; i < COUNT(outer); i++) {
+        form.shape[form.axes] = outer[i];
+        form.axes += outer[i] > 1;
+    }
+    form.shape[form.axes++] = type->size.height;
+    form.shape[form.axes++] = type->size.width;
+    if (buffer_kind(type) == KIND_IMAGE) {
+        form.shape[form.axes++] = type->channels;
+    }
+    return form;
+}
+
+// A stack has the frames as its first axis.
 static bool write_header(const Encoding *encoding, Sink *sink, uint64_t frames) {
     static const uint8_t start[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, DESCRIPTION_BYTES, 0};
-    const BufferType *const type = &encoding->type;
-    const int components = MAX(type->components, 1);
-    const uint64_t sides[] = {frames, (uint64_t)type->batch, (uint64_t)components,
-                              (uint64_t)(type->layers / components)};
+    const NpyForm form = npy_form(&encoding->type);
     char description[DESCRIPTION_BYTES];
-    int length = snprintf(description, sizeof description, "{'descr': '%s', 'fortran_order': False, 'shape': (",
-                          DTYPES[type->element].name);
-    for (int axis = 0; axis < COUNT(sides); axis++) {
-        if (axis == 0 ? encoding->stacks : sides[axis] > 1) {
-            length += snprintf(description + length, sizeof description - (size_t)length, "%" PRIu64 ", ", sides[axis]);
-        }
+    int length =
+        snprintf(description, sizeof description, "{'descr': '%s', 'fortran_order': False, 'shape': (", form.dtype);
+    for (int axis = encoding->stacks ? -1 : 0; axis < form.axes; axis++) {
+        length += snprintf(description + length, sizeof description - (size_t)length, "%" PRIu64 "%s",
+                           axis < 0 ? frames : (uint64_t)form.shape[axis], axis + 1 < form.axes ? ", " : "), }");
     }
-    snprintf(description + length, sizeof description - (size_t)length, "%d, %d%s), }", type->size.height,
-             type->size.width, buffer_kind(type) == KIND_IMAGE ? ", 4" : "");
     return sink_write(sink, start, sizeof start) && sink_print(sink, "%-*s\n", DESCRIPTION_BYTES - 1, description);
 }
 

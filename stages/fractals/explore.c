@@ -152,8 +152,6 @@ Explorer explorer_at(const char *path) {
                                                  : NULL;
 }
 
-const char FIRST_BUILTIN[] = "mandelbrot";
-
 #define BUILTIN(type)                                                                                                  \
     "{size: [280, 210], antialias: 2, stages: [{type: " type ", value: smooth}, {type: colorize}, {type: save, "       \
     "path: map.png}]}"

@@ -32,7 +32,5 @@ json_t *explore_views(const Exploration *exploration);
 // Returns the Explorer that answers at an address such as `/minibrot.json`, or NULL. These may take long.
 Explorer explorer_at(const char *path);
 
-// The name of a config that is quick to draw, for `explore_builtin`.
-extern const char FIRST_BUILTIN[];
 // Returns the YAML of a small picture that the page shows beside the user's, or NULL with the error set.
 const char *explore_builtin(const char *name, Error *error);

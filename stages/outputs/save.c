@@ -172,6 +172,7 @@ static bool describe(Task *task) {
                                 state->encoder->captioned,
                                 state->encoder->proof != NULL,
                                 state->encoder->compressor != NULL,
+                                !packing.raw,
                                 takes_plane_cells(task),
                                 options->loop};
     return true;

@@ -60,6 +60,20 @@ static void pass_on_notice(const Task *task, const PictureRemarks *remarks, bool
     state->has_warned |= remarks->notice[0] != '\0';
 }
 
+static bool read_header(const Task *task, SampleLayout *layout, PictureRemarks *remarks) {
+    const Options *const options = task->options;
+    FILE *const file = task->runner->open_input(task, &options->path);
+    if (!file) {
+        return file_fail(options->path, task->error);
+    }
+    const bool good = field_measure(file, options->path, layout, task->error);
+    if (good && !is_field(layout)) {
+        return picture_measure(file, options->path, options->profile == PROFILE_CONVERT, layout, remarks, task->error);
+    }
+    fclose(file);
+    return good;
+}
+
 // Reads the header of this frame's file, unless it is already known. It relies on the plan first describing the frames
 // in order.
 static bool measure(Task *task) {
@@ -78,9 +92,7 @@ static bool measure(Task *task) {
     SampleLayout *const layout = &state->layouts[state->measured];
     *layout = (SampleLayout){0};
     PictureRemarks remarks = {0};
-    if (!field_measure(options->path, layout, task->error) ||
-        (!is_field(layout) &&
-         !picture_measure(options->path, options->profile == PROFILE_CONVERT, layout, &remarks, task->error))) {
+    if (!read_header(task, layout, &remarks)) {
         return task_blame(task, &options->path);
     }
     if (is_field(layout) != is_field(state->layouts)) {

@@ -34,9 +34,11 @@ static void time_changes(const char *work, const char *fractal, const char *key,
         fractal);
     scratch_write("preview.yaml", config, strlen(config));
     Server server;
-    Error error = {0};
-    if (!server_open(&server, &(Subject){.path = "preview.yaml"},
-                     &(RuntimeOptions){on_gpu ? BACKEND_CUDA : BACKEND_CPU, .threads = on_gpu ? 0 : 2}, 0, &error)) {
+    GridloomError error;
+    GridloomRuntime *const runtime = gridloom_runtime_open(
+        (const char *const[]){on_gpu ? "backend=cuda" : "backend=cpu", on_gpu ? NULL : "threads=2", NULL}, NULL, NULL,
+        &error);
+    if (!runtime || !server_open(&server, runtime, &(GridloomConfig){.file = "preview.yaml"}, 0, &error)) {
         fprintf(stderr, "%s\n", error.message);
         exit(EXIT_FAILURE);
     }
@@ -53,6 +55,7 @@ static void time_changes(const char *work, const char *fractal, const char *key,
                1e3 * median(seconds, REQUESTS), "ms", 0, AT_MOST, 0);
     }
     server_close(&server);
+    gridloom_runtime_close(runtime);
 }
 
 BENCH(preview) {

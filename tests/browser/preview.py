@@ -4,9 +4,8 @@ import pathlib
 import subprocess
 import unittest
 
-from PIL import Image
-
 from page import open_browser, preview, wait_for
+from PIL import Image
 
 HERE = pathlib.Path.cwd()
 JULIA = """size: [320, 200]
@@ -76,7 +75,7 @@ class Preview(unittest.TestCase):
                 page.drag(80, -40)
                 page.settle()
                 old, new = before.crop((0, 20, 280, 200)).tobytes(), page.picture().crop((40, 0, 320, 180)).tobytes()
-                self.assertLess(sum(abs(a - b) > 8 for a, b in zip(old, new)), len(old) / 200)
+                self.assertLess(sum(abs(a - b) > 8 for a, b in zip(old, new, strict=True)), len(old) / 200)
                 self.assertNotEqual(before.tobytes(), page.picture().tobytes())
                 self.assertEqual(page["file"].text, "it's <b>.yaml")
                 self.expect_exports(page)
@@ -175,13 +174,13 @@ class Preview(unittest.TestCase):
         with preview(self.browser, write(both), "--quiet") as page:
             page.click("map", 0, 0)
             page.settle()
-            for got, wanted in zip(parts(page.value("julia.c")), (-0.5, 0)):
+            for got, wanted in zip(parts(page.value("julia.c")), (-0.5, 0), strict=True):
                 self.assertAlmostEqual(float(got), wanted, delta=0.03)
             page.choose("port", "mandelbrot.count")
             page.settle()
             page.click("screen", 0, 0)
             page.settle()
-            for got, wanted in zip(parts(page.value("julia.c")), (-1, 0)):
+            for got, wanted in zip(parts(page.value("julia.c")), (-1, 0), strict=True):
                 self.assertAlmostEqual(float(got), wanted, delta=0.001)
 
     def test_the_buttons_find_a_minibrot_and_its_iterations(self):

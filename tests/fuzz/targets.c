@@ -154,7 +154,7 @@ static bool read_picture(Error *error) {
     void *samples = NULL;
     FileBytes file = {0};
     const bool good =
-        picture_measure("input", true, &layout, &remarks, error) &&
+        picture_measure(file_open_stream("input"), "input", true, &layout, &remarks, error) &&
         (picture_bytes(&layout) > SMALL_BYTES || (file_read("input", SIZE_MAX, &file, error) &&
                                                   picture_decode(&file, true, &layout, &samples, &remarks, error)));
     free(file.data);

@@ -14,10 +14,17 @@ static Server server;
 
 static void serve(const char *config, size_t memory) {
     write_text("test.yaml", config);
-    const RuntimeOptions options = {test_device->unit == UNIT_CUDA ? BACKEND_CUDA : BACKEND_CPU, .threads = 2,
-                                    .run.memory = memory};
-    Error error = {0};
-    CHECK(server_open(&server, &(Subject){.path = "test.yaml"}, &options, 0, &error), "%s", error.message);
+    const char *const options[] = {TEXT("backend=%s", device_backend_name(test_device)), "threads=2",
+                                   memory ? TEXT("memory=%zu", memory) : NULL, NULL};
+    GridloomError error;
+    GridloomRuntime *const runtime = gridloom_runtime_open(options, NULL, NULL, &error);
+    CHECK(runtime && server_open(&server, runtime, &(GridloomConfig){.file = "test.yaml"}, 0, &error), "%s",
+          error.message);
+}
+
+static void stop(void) {
+    server_close(&server);
+    gridloom_runtime_close(server.worker.runtime);
 }
 
 static int send_request(const char *target, const char *headers) {
@@ -81,7 +88,7 @@ TEST_UNITS(a_draft_has_a_share_of_the_orbits) {
     }
     write_text("test.yaml", config);
     expect_refusal("draft=99", "", "from 0 to 20");
-    server_close(&server);
+    stop();
 }
 
 TEST_UNITS(any_frame_is_the_file_that_a_run_writes) {
@@ -108,7 +115,7 @@ TEST_UNITS(any_frame_is_the_file_that_a_run_writes) {
             fetch("/frame.png", TEXT("frame=%d", frame), sets[set]);
             expect_same_files("body", TEXT("out%d/%05d.png", set, frame));
         }
-        server_close(&server);
+        stop();
     }
 }
 
@@ -122,7 +129,7 @@ TEST(what_is_no_png_is_shown_as_one) {
         serve(cases[i][0], 0);
         shell(0, "rm -rf made; gridloom run test.yaml --out made --backend cpu");
         fetch("/frame.png", "", "");
-        server_close(&server);
+        stop();
         expect_same_arrays(picture_of("body"), picture_of(TEXT("made/%s", cases[i][1])), cases[i][0]);
     }
 }
@@ -157,7 +164,7 @@ TEST(a_request_can_name_no_file) {
     write_text("test.yaml",
                "size: 9\nstages: [{type: pattern, rle: 3o!}, {type: life, rule: Private}, {type: save, path: a.png}]");
     fetch("/frame.png", "", "pattern.rle=2o!");
-    server_close(&server);
+    stop();
 }
 
 TEST(only_the_token_on_loopback_is_let_in) {
@@ -184,7 +191,7 @@ TEST(only_the_token_on_loopback_is_let_in) {
     for (int i = 0; i < COUNT(targets); i++) {
         assert_int_equal(receive(send_request(targets[i], "Host: localhost\r\n")), 403);
     }
-    server_close(&server);
+    stop();
 }
 
 static void await_worker(bool is_busy) {
@@ -211,7 +218,7 @@ TEST_UNITS(a_newer_request_a_closed_connection_and_the_end_all_cancel) {
 
     endless = begin("/frame.png", "", "ising.steps=1e15");
     await_worker(true);
-    server_close(&server);
+    stop();
     close(endless);
 }
 
@@ -232,7 +239,7 @@ TEST(iterations_are_raised_only_as_far_as_a_view_needs) {
         fetch("/iterations.json", "", cases[i][0]);
         assert_string_equal(read_text("body"), cases[i][1]);
     }
-    server_close(&server);
+    stop();
 }
 
 // The probe of this view would take hours. A description does not wait for it.
@@ -245,7 +252,7 @@ TEST(a_newer_request_cancels_a_probe) {
         receive(begin("/frame.png", "", "mandelbrot.span=4"));
     }
     assert_int_equal(receive(slow), 409);
-    server_close(&server);
+    stop();
 }
 
 // At each minibrot that is found, the middle of the view must be inside the set, and the edge outside.
@@ -283,7 +290,7 @@ TEST(newtons_method_finds_a_minibrot_in_each_formula) {
         json_decref(found);
     }
     assert_int_equal(receive(begin("/minibrot.json", "", "mandelbrot.center=2+2i|mandelbrot.span=0.1")), 400);
-    server_close(&server);
+    stop();
 }
 
 TEST(the_preview_works_in_a_browser) {

@@ -66,7 +66,11 @@ TEST_UNITS(a_cache_spares_what_an_edit_leaves) {
         "{type: mandelbrot, center: -0.75+0.05i, span: 0.01, iterations: 20000, precision: deep}";
     const Array first = render(64, 64, fractal);
     assert_int_equal(cache.used[TIER_DEVICE], sizeof(double) * 64 * 64);
-    test_device->backend->set(test_device, cache.arena, 0, sizeof(double));
+    const Cached *picture = cache.entries;
+    while (!picture->data) {
+        picture = picture->next;
+    }
+    test_device->backend->set(test_device, picture->data, 0, sizeof(double));
     assert_true(first.values[0] != 0 && render(64, 64, fractal).values[0] == 0);
     assert_true(render(64, 65, fractal).values[0] != 0);
     cache_free(&cache);

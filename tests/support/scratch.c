@@ -23,9 +23,11 @@ static void require(bool done, const char *what) {
 static void put_program_on_path(void) {
     char self[PATH_MAX] = "";
     require(readlink("/proc/self/exe", self, sizeof self - 1) > 0, "/proc/self/exe");
+    *strrchr(self, '/') = '\0';
     char *path = NULL;
-    require(asprintf(&path, "%.*s:%s", (int)(strrchr(self, '/') - self), self, getenv("PATH")) > 0, "PATH");
+    require(asprintf(&path, "%s:%s", self, getenv("PATH")) > 0, "PATH");
     setenv("PATH", path, true);
+    setenv("PKG_CONFIG_PATH", self, true);
     free(path);
 }
 
@@ -49,6 +51,7 @@ void scratch_enter(void) {
     link_to_project("tests");
     link_to_project("docs");
     link_to_project("packaging");
+    link_to_project("python");
     link_to_project("README.md");
 }
 

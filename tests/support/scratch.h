@@ -2,6 +2,12 @@
 // root.
 #pragma once
 
+// Begins a shell command with Debian's Python, in which `import gridloom` gives the package over this build's library.
+#define SCRATCH_PYTHON                                                                                                 \
+    "mkdir -p site/gridloom && cp python/gridloom/*.py site/gridloom && "                                              \
+    "ln -sf \"$(dirname \"$(command -v gridloom)\")\"/libgridloom.so.* site/gridloom && PYTHONPATH=$PWD/site "         \
+    "${PYTHON:-/usr/bin/python3}"
+
 #include <stddef.h>
 #include <sys/types.h>
 

@@ -10,6 +10,11 @@
 
 #include <cmocka.h>
 
+// A program with no sanitizer, such as Python, cannot load a library that has one.
+#ifndef IS_SANITIZED
+#define IS_SANITIZED false
+#endif
+
 // A test of host code.
 #define TEST(name)                                                                                                     \
     static void name(void);                                                                                            \

@@ -3,7 +3,6 @@
 #include "stages/formats/npy.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool open_field(const FileBytes *start, size_t file_bytes, NpyArray *array, SampleLayout *layout, Error *error) {
     const bool good = npy_open(start->data, start->size, file_bytes, array, error) &&
@@ -17,17 +16,14 @@ static bool open_field(const FileBytes *start, size_t file_bytes, NpyArray *arra
     return good;
 }
 
-bool field_measure(const char *path, SampleLayout *layout, Error *error) {
+bool field_measure(FILE *file, const char *path, SampleLayout *layout, Error *error) {
     char header[NPY_HEADER_BYTES + 1] = "";
-    size_t size = 0;
-    const int file = file_open_regular(path, &size);
-    const ssize_t count = file < 0 ? -1 : read(file, header, NPY_HEADER_BYTES);
-    const bool good = count >= 0 || file_fail(path, error);
-    if (file >= 0) {
-        close(file);
-    }
-    return good && (!npy_is_array(header, (size_t)count) ||
-                    open_field(&(FileBytes){path, header, (size_t)count}, size, &(NpyArray){0}, layout, error));
+    const size_t count = fread(header, 1, NPY_HEADER_BYTES, file);
+    const bool good = (!ferror(file) && fseeko(file, 0, SEEK_END) == 0) || file_fail(path, error);
+    const size_t size = (size_t)ftello(file);
+    rewind(file);
+    return good && (!npy_is_array(header, count) ||
+                    open_field(&(FileBytes){path, header, count}, size, &(NpyArray){0}, layout, error));
 }
 
 bool field_decode(const FileBytes *file, SampleLayout *layout, void **values, Error *error) {

@@ -154,17 +154,9 @@ static bool decode_file(Decoding *decoding, const char *path) {
     return read;
 }
 
-FILE *picture_open(const char *path) {
-    const int file = file_open_regular(path, &(size_t){0});
-    FILE *const stream = file < 0 ? NULL : fdopen(file, "rb");
-    if (file >= 0 && !stream) {
-        close(file);
-    }
-    return stream;
-}
-
-bool picture_measure(const char *path, bool to_srgb, SampleLayout *layout, PictureRemarks *remarks, Error *error) {
-    Decoding decoding = {picture_open(path), .header_only = true, .to_srgb = to_srgb, .orientation = 1, .error = error};
+bool picture_measure(FILE *file, const char *path, bool to_srgb, SampleLayout *layout, PictureRemarks *remarks,
+                     Error *error) {
+    Decoding decoding = {file, .header_only = true, .to_srgb = to_srgb, .orientation = 1, .error = error};
     const bool read = decode_file(&decoding, path);
     *layout = turn_upright(decoding.layout, decoding.orientation);
     *remarks = decoding.remarks;
@@ -182,7 +174,7 @@ bool picture_decode(const FileBytes *file, bool to_srgb, SampleLayout *layout, v
 }
 
 static bool pass_through(Decoding decoding, const char *path) {
-    decoding.file = picture_open(path);
+    decoding.file = file_open_stream(path);
     decoding.row_by_row = true;
     const bool read = decode_file(&decoding, path);
     free(decoding.samples);

@@ -10,8 +10,6 @@ extern const InputFormat PICTURE_FORMAT;
 
 typedef enum { PICTURE_OTHER, PICTURE_PNG, PICTURE_JPEG, PICTURE_TIFF, PICTURE_WEBP, PICTURE_PNM } PictureKind;
 
-// Opens a regular file for reading. Otherwise returns NULL and sets errno.
-FILE *picture_open(const char *path);
 // Recognizes the format from the file's first bytes, and rewinds the file.
 PictureKind picture_kind(FILE *file);
 
@@ -22,9 +20,10 @@ typedef struct {
     char notice[256]; // A warning for the user, or empty.
 } PictureRemarks;
 
-// picture_measure reads only the header. picture_decode decodes the picture into *samples, which the caller frees. With
-// `to_srgb`, the file's colour profile is applied.
-bool picture_measure(const char *path, bool to_srgb, SampleLayout *layout, PictureRemarks *remarks, Error *error);
+// picture_measure reads only the header, and closes `file`. picture_decode decodes the picture into *samples, which the
+// caller frees. With `to_srgb`, the file's colour profile is applied.
+bool picture_measure(FILE *file, const char *path, bool to_srgb, SampleLayout *layout, PictureRemarks *remarks,
+                     Error *error);
 bool picture_decode(const FileBytes *file, bool to_srgb, SampleLayout *layout, void **samples, PictureRemarks *remarks,
                     Error *error);
 size_t picture_bytes(const SampleLayout *layout);

@@ -44,7 +44,7 @@ static void write_scanned(void *sink, Size size, int y, const Pixel *pixels) {
 }
 
 bool picture_reread(const char *path, Sink *sink) {
-    FILE *const file = picture_open(path);
+    FILE *const file = file_open_stream(path);
     if (!file) {
         return false;
     }
