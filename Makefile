@@ -26,9 +26,11 @@ CFLAGS ?= -O3 -g1
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
 PACKAGES := gcc libc6-dev libyaml-dev libpng-dev zlib1g-dev libjpeg-dev libxxhash-dev librandom123-dev libcmocka-dev \
-            libjansson-dev libmpfr-dev liblcms2-dev libtiff-dev libwebp-dev libmicrohttpd-dev ffmpeg python3-jsonschema \
+            libjansson-dev libmpfr-dev liblcms2-dev libtiff-dev libwebp-dev libmicrohttpd-dev libharfbuzz-dev libfreetype-dev \
+            libfribidi-dev fonts-dejavu-core ffmpeg python3-jsonschema \
             python3-yaml python3-numpy pkg-config locales $(if $(NVCC),g++)
-LIBRARIES := -lyaml -lpng -ljpeg -lz -lxxhash -ljansson -lmpfr -lgmp -llcms2 -ltiff -lwebpdemux -lwebp -lm
+LIBRARIES := -lyaml -lpng -ljpeg -lz -lxxhash -ljansson -lmpfr -lgmp -llcms2 -ltiff -lwebpdemux -lwebp -lharfbuzz -lfreetype \
+             -lfribidi -lm
 CLIENT_LIBRARIES := -lmicrohttpd -lgmp
 
 # Packages are installed while this file is read, because the lines below ask the compilers about themselves.
@@ -94,12 +96,14 @@ endif
 
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 PAGE := clients/preview/page
-PAGE_SCRIPTS := $(addprefix $(PAGE)/,decimal.js view.js server.js pixels.js controls.js screen.js plot.js render.js tools.js main.js)
+PAGE_SCRIPTS := $(addprefix $(PAGE)/,decimal.js view.js server.js pixels.js elements.js widgets.js numbers.js palette.js \
+                editor.js controls.js screen.js plot.js render.js play.js tools.js main.js)
 LIBRARY_OBJECTS := $(call objects,$(C_SOURCES) $(CUDA_SOURCES) $(foreach unit,$(UNITS),$(UNIT_SOURCES:=.$(unit))))
 CLIENT_OBJECTS := $(call objects,$(CLIENT_SOURCES) $(PAGE)/page.html)
 # The tests reach into the library, so they link its objects.
 OBJECTS := $(LIBRARY_OBJECTS) $(filter-out %/main.c.o,$(CLIENT_OBJECTS))
-COMPILE := $(CC) $(DEFINES) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(C_LANGUAGE) $(WARNINGS) $(SANITIZERS)
+INCLUDES := $(CUDA_INCLUDES) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I harfbuzz freetype2 fribidi))
+COMPILE := $(CC) $(DEFINES) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(C_LANGUAGE) $(WARNINGS) $(SANITIZERS)
 LINK = @echo 'LINK $@' && $(CC) $(CFLAGS) -fopenmp $(SANITIZERS) $(LDFLAGS) -o $@ $^
 GENERATED := $(BUILD)/flags $(BUILD)/each_kernels.h
 
@@ -218,7 +222,7 @@ lint-scripts:
 	@NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE_SCRIPTS)
 	@tsc --allowJs --checkJs --noEmit --strict --target es2021 --lib es2021,dom,dom.iterable $(PAGE_SCRIPTS)
 tidy/%: $(GENERATED)
-	@clang-tidy --quiet $* -- $(DEFINES) $(CUDA_INCLUDES) $(C_LANGUAGE) -DUNIT=base -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(DEFINES) $(INCLUDES) $(C_LANGUAGE) -DUNIT=base -fno-caret-diagnostics
 ptx/%: $(GENERATED)
 	@$(NVCC) $(DEFINES) $(if $(filter %.template.cu,$*),$(TEMPLATE_FLAGS),-O3 -std=c++17 --fmad=false -arch=sm_90 -ptx) $* \
 	    -o $(BUILD)/$(subst /,-,$*).ptx

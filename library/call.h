@@ -49,7 +49,8 @@ const char *call_folder(Call *call);
 int list_length(const char *const *list);
 
 // runtime.c
-void workspace_open(Workspace *workspace, const GridloomRuntime *runtime);
+// The cache keeps at most `results_of_stage` results of each stage.
+void workspace_open(Workspace *workspace, const GridloomRuntime *runtime, int results_of_stage);
 // Has the runtime's jobs in this call use the workspace, and write their outputs to `stream`.
 void workspace_enter(Workspace *workspace, GridloomRuntime *runtime, FILE *stream);
 void workspace_close(Workspace *workspace);

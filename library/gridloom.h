@@ -163,7 +163,7 @@ bool gridloom_schema(GridloomBytes *json, GridloomError *error);
 
 // Answers a request of the preview, such as "/frame.png" with the query {"frame=3", "set=seed=1", NULL}. It reads the
 // config again, and keeps results in the runtime for later requests. The query is not trusted, and can name no file.
-// `runtime` may be NULL for "/scene.json" and "/stamp", which compute nothing.
+// `runtime` may be NULL for "/scene.json", "/config.yaml" and "/stamp", which compute nothing.
 bool gridloom_preview(GridloomRuntime *runtime, const GridloomConfig *config, const char *address,
                       GridloomSettings query, GridloomBytes *result, GridloomError *error);
 

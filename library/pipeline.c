@@ -197,8 +197,7 @@ GridloomPipeline *gridloom_pipeline_open(GridloomRuntime *runtime, const Gridloo
         return NULL;
     }
     pipeline->runtime = runtime;
-    workspace_open(&pipeline->workspace, runtime);
-    pipeline->workspace.cache.most_of_stage = CACHED_RESULTS_OF_STAGE;
+    workspace_open(&pipeline->workspace, runtime, CACHED_RESULTS_OF_STAGE);
     const Question question = {pipeline, .overrides = config->overrides, .inputs = inputs, .input_count = input_count};
     if (!ask(&question, config, open_pipeline, NULL, error)) {
         gridloom_pipeline_close(pipeline);

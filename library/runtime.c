@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 1024, MOST_SHARDS = 1000000, DEFAULT_CHECKPOINT_SECONDS = 300 };
+enum { MOST_THREADS = 1024, MOST_SHARDS = 1000000, DEFAULT_CHECKPOINT_SECONDS = 300, PREVIEW_RESULTS_OF_STAGE = 1024 };
 static const size_t MOST_CACHE_BYTES = (size_t)2 << 30;
 
 const char *gridloom_version(void) {
@@ -124,7 +124,7 @@ static bool open_runtime(Call *call) {
     options.run.force |= options.run.timed;
     runtime_open(&runtime->core, &options);
     runtime->run = runtime->core.options.run;
-    workspace_open(&runtime->preview, runtime);
+    workspace_open(&runtime->preview, runtime, PREVIEW_RESULTS_OF_STAGE);
     return true;
 }
 
@@ -156,10 +156,10 @@ bool gridloom_gpu_has_failed(const GridloomRuntime *runtime) {
     return runtime->core.gpu_state == DEVICE_READY && runtime->core.gpu.failure[0];
 }
 
-void workspace_open(Workspace *workspace, const GridloomRuntime *runtime) {
+void workspace_open(Workspace *workspace, const GridloomRuntime *runtime, int results_of_stage) {
     const RunOptions *const run = &runtime->run;
     const size_t budget = MIN((run->memory ? run->memory : host_free_bytes()) / 4, MOST_CACHE_BYTES);
-    *workspace = (Workspace){{{budget, budget}, CACHE_INITIALIZER},
+    *workspace = (Workspace){{{budget, budget}, .most_of_stage = results_of_stage, CACHE_INITIALIZER},
                              {runtime->core.options.threads, run->cancel, run->on_progress, .context = run->context}};
 }
 

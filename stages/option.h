@@ -83,6 +83,8 @@ typedef struct Option {
     // The format of the input file that the option may name. A choice that names a file is stored as -1, and a number
     // as not-a-number.
     const InputFormat *format;
+    // Optional: the name of a text option that chooses one part of that file, such as one gradient of many.
+    const char *part_chosen_by;
     // If not zero, the option is a mapping from up to this many user-chosen names to values, and its member is an
     // array. Each name becomes an option of its own, such as `params.k`.
     int most_names;

@@ -14,6 +14,7 @@
     DO(composite) \
     DO(fill) \
     DO(load) \
+    DO(text) \
     DO(colorize) \
     DO(light) \
     DO(blur) \

@@ -32,7 +32,8 @@ typedef struct {
     bool optional;
     bool prefers_lattice; // By default the input is the nearest earlier lattice, and not simply the previous stage.
     bool draws_replicas;  // If the source offers `replicas`, the stage draws them itself and needs no buffer.
-    // The plan does not compare the input's size with the others'. The stage's ports begin with a source's size.
+    // The plan does not compare the input's size with the others'. If this is the first input, the stage's ports begin
+    // with a source's size.
     bool has_any_size;
     InputScaling reading;
     // Optional: a stage that reduces the input to an array, which is what this stage then reads. If the source has a
@@ -116,9 +117,10 @@ typedef struct {
 struct Stage {
     const char *name;
     const char *summary;
-    const char *notes;   // Optional: paragraphs of Markdown for the reference.
-    const char *example; // A list of stages in YAML, which runs on any canvas.
-    int version;         // Raised when the stage's results change, so that nothing stored before counts as up to date.
+    const char *notes;    // Optional: paragraphs of Markdown for the reference.
+    const char *example;  // A list of stages in YAML, which runs on any canvas.
+    const char *featured; // Optional: the names of the options that people change most, parted by spaces.
+    int version;          // Raised when the stage's results change, so that nothing stored before counts as up to date.
     Combination combination;
     Input inputs[MAX_INPUTS];
     Port ports[MAX_PORTS];
@@ -128,6 +130,7 @@ struct Stage {
     // which states their number.
     const char *unit;
     bool is_random;
+    bool texts_are_formulas; // The stage's text options are in the language of formulas.
     // A picture that reduces its whole input to an array. The input comes in strips from the top down, each as
     // task->part.
     bool accumulates;
@@ -148,6 +151,8 @@ struct Stage {
     bool (*probe)(Task *task, Probe *probe);
     // For a fractal: where it looks in this frame. The centre is initialized, and may be given more digits.
     bool (*view)(const Task *task, FractalView *view);
+    // For the preview's controls: adds notes on options, with explain_implied and explain_option.
+    void (*explain)(const Task *task, json_t *notes);
     void (*needs)(const Task *task, Rect rect, Demand *demand);
     Cost (*cost)(const Task *task);
     // Slow work on the host, such as decoding a file. It runs in parallel with other stages and with the GPU's start.

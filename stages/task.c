@@ -71,3 +71,17 @@ bool task_load_memory(const Task *task, void *memory, size_t bytes, FILE *file, 
 void task_lacks_memory(const Task *task) {
     error_set(task->error, STATUS_UNAVAILABLE, "too little memory for `%s`", task->name);
 }
+
+json_t *explain_option(json_t *notes, const char *option) {
+    if (!json_object_get(notes, option)) {
+        json_object_set_new(notes, option, json_object());
+    }
+    return json_object_get(notes, option);
+}
+
+void explain_implied(json_t *notes, const char *option, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    json_object_set_new(explain_option(notes, option), "implied", json_vsprintf(format, arguments));
+    va_end(arguments);
+}

@@ -17,6 +17,21 @@ typedef struct Task Task;
 // Gets an option's key, such as `ising.temperature`, and its value as text. Returns false to stop.
 typedef bool (*OptionVisitor)(void *context, const char *key, const char *value);
 
+// A simulation has taken warmup + steps * N steps at frame N.
+typedef struct {
+    uint64_t warmup, steps;
+    uint64_t offset; // Added to the steps that outputs show. The runner fills it in.
+} Clock;
+
+// The value of any option of the config, in the task's frame.
+typedef struct {
+    bool is_described_only; // Set by `describe`, which gets only `is_animated`, as the value may not be known yet.
+    bool is_animated;
+    enum { QUOTE_TEXT, QUOTE_REAL, QUOTE_COMPLEX, QUOTE_PAIR } form;
+    Exact number;     // The caller initializes both parts.
+    const char *text; // Valid until the next call.
+} Quote;
+
 // In these calls `member` points into task->options, and stands for the option stored there.
 typedef struct {
     // Whether the config or an override states the option.
@@ -46,6 +61,11 @@ typedef struct {
     void (*choose)(const Task *task, const void *member, int choice);
     // Visits each animated number or colour of the whole config, with its value in this frame.
     bool (*visit_animated)(const Task *task, OptionVisitor visit, void *context);
+    // Gets the option of a key such as `seed` or `ising.temperature`. A key that `describe` asks for enters the node's
+    // key.
+    bool (*quote)(const Task *task, const char *key, Quote *quote);
+    // Gets the clock of the nearest earlier lattice, with its offset. False if there is none.
+    bool (*lattice_clock)(const Task *task, Clock *clock);
     // Tells the user of something that is not an error. Any thread may call it.
     void (*warn)(const Task *task, const char *text);
     // Reports the share that is done of long work on the host. False, with the error set, once the run is to stop.
@@ -53,12 +73,6 @@ typedef struct {
     // From `needs` on: the number of strips in which the plan computes each picture.
     int (*strips)(const Task *task);
 } Runner;
-
-// A simulation has taken warmup + steps * N steps at frame N.
-typedef struct {
-    uint64_t warmup, steps;
-    uint64_t offset; // Added to the steps that outputs show. The runner fills it in.
-} Clock;
 
 typedef struct {
     Clock clock;
@@ -187,6 +201,11 @@ static inline json_t *task_take_facts(Task *task) {
     task->facts = NULL;
     return facts;
 }
+
+// For `explain`: notes the value that an option has while the config states none.
+PRINTF_LIKE(3) void explain_implied(json_t *notes, const char *option, const char *format, ...);
+// For `explain`: returns the object of further notes on an option.
+json_t *explain_option(json_t *notes, const char *option);
 
 PRINTF_LIKE(2) void task_warn(const Task *task, const char *format, ...);
 // The user's name for an element of a mapping, such as `k` for `params.k`. NULL past the last.

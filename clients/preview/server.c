@@ -27,6 +27,7 @@ typedef struct {
 
 static const Route ROUTES[] = {{"/stamp", "text/plain", false},
                                {"/scene.json", "application/json", false},
+                               {"/config.yaml", "application/yaml", false},
                                {"/frame.png", "image/png", true},
                                {"/frame.raw", "application/octet-stream", true},
                                {"/measure.csv", "text/plain; charset=utf-8", true},

@@ -7,7 +7,8 @@
 
 typedef struct {
     View in;
-    Point at; // The input's pixel that goes to (0, 0).
+    Point at;  // The input's pixel that goes to (0, 0).
+    Rect kept; // The part of an image that is copied, which lies within in.rect.
 } Crop;
 
 PORTABLE uint32_t crop_cells_at(const Crop *crop, int x, int y) {
@@ -21,9 +22,8 @@ PORTABLE double crop_field_at(const Crop *crop, int x, int y) {
 }
 
 PORTABLE Pixel crop_image_at(const Crop *crop, int x, int y) {
-    return rect_holds(crop->in.rect, x + crop->at.x, y + crop->at.y)
-               ? *image_at(&crop->in, x + crop->at.x, y + crop->at.y)
-               : pixel_transparent();
+    return rect_holds(crop->kept, x + crop->at.x, y + crop->at.y) ? *image_at(&crop->in, x + crop->at.x, y + crop->at.y)
+                                                                  : pixel_transparent();
 }
 
 EACH_WORD(crop_cells, Crop)

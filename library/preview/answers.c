@@ -93,23 +93,28 @@ static bool put_json(json_t *json, FILE *stream) {
     return good;
 }
 
-// The body of /scene.json. The page restarts its plot when the lattice's key changes.
-static json_t *describe(Scene *scene) {
-    const char *const config = export_config(scene);
-    json_t *const views = config ? describe_views(scene, explore_views, NULL) : NULL;
+// The body of /scene.json. It describes the config at its own size, and the drafts at the window's. The page restarts
+// its plot when the lattice's key changes.
+static json_t *describe(Scene *scene, const char *fit) {
+    json_t *const views = describe_views(scene, explore_views, NULL);
     if (!views) {
         return NULL;
     }
     const Node *const lattice = scene_lattice(scene);
     const Size size = scene_size(scene);
     json_t *const json =
-        pool_require(json_pack("{s[ii] si si ss? ss? so so ss}", "size", size.width, size.height, "frames",
-                               scene->frames, "frame", scene->source.excerpt.frame, "port", scene->port, "lattice",
-                               lattice ? digest_text(node_key(lattice, 1)).text : NULL, "views", views, "groups",
-                               describe_controls(scene), "config", config));
-    json_object_set_new(json, "drafts", json_integer(scene_drafts(scene)));
+        pool_require(json_pack("{s[ii] si si ss? ss? so so}", "size", size.width, size.height, "frames", scene->frames,
+                               "frame", scene->source.excerpt.frame, "port", scene->port, "lattice",
+                               lattice ? digest_text(node_history_key(lattice, 0)).text : NULL, "views", views,
+                               "groups", describe_controls(scene)));
     json_object_set_new(json, "file", json_string(basename(scene->source.path)));
-    json_object_set_new(json, "command", json_string(export_command(scene, config)));
+    json_object_set_new(json, "command", json_string(export_command(scene)));
+    if (fit && !scene_fit(scene, fit)) {
+        json_decref(json);
+        return NULL;
+    }
+    json_object_set_new(json, "scale", json_sprintf("%.15g", scene->job.config.settings.scale));
+    json_object_set_new(json, "drafts", json_integer(scene_drafts(scene)));
     return json;
 }
 
@@ -121,7 +126,16 @@ static bool check_size(const Scene *scene) {
                 size.height, MOST_PIXELS, LONGEST_SIDE);
 }
 
-static bool compute(Call *call, Scene *scene, const Request *request, const char *address) {
+static bool answer_about(Call *call, Scene *scene, const Request *request) {
+    const Question *const question = call->arguments;
+    const char *const address = question->address;
+    const char *const fit = parameter(question->query, "fit=");
+    if (strcmp(address, "/scene.json") == 0) {
+        return put_json(describe(scene, fit), call->stream);
+    }
+    if (strcmp(address, "/config.yaml") == 0) {
+        return fputs(export_config(scene), call->stream) >= 0;
+    }
     const bool is_raw = strcmp(address, "/frame.raw") == 0;
     const bool is_picture = is_raw || strcmp(address, "/frame.png") == 0;
     const Explorer explorer = explorer_at(address);
@@ -130,6 +144,9 @@ static bool compute(Call *call, Scene *scene, const Request *request, const char
     }
     if (explorer) {
         return put_json(describe_views(scene, explorer, &call->runtime->cancel), call->stream);
+    }
+    if (is_picture && !((!fit || scene_fit(scene, fit)) && check_size(scene))) {
+        return false;
     }
     Job *const job = is_picture ? scene_picture(scene, request, is_raw) : scene_measure(scene);
     workspace_enter(&call->runtime->preview, call->runtime, call->stream);
@@ -149,11 +166,8 @@ static bool answer(Call *call) {
     Scene scene = {0};
     Cleanup cleanup;
     unwind_push(&cleanup, close_scene, &scene);
-    const bool good =
-        read_request(call, question->query, &request) && scene_open(&scene, &request, call->error) &&
-        check_size(&scene) &&
-        (strcmp(question->address, "/scene.json") == 0 ? put_json(describe(&scene), call->stream)
-                                                       : compute(call, &scene, &request, question->address));
+    const bool good = read_request(call, question->query, &request) && scene_open(&scene, &request, call->error) &&
+                      answer_about(call, &scene, &request);
     unwind_finish(&cleanup);
     return good;
 }

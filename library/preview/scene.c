@@ -149,7 +149,7 @@ static bool skip_saves_of_numbers(Scene *scene) {
 }
 
 bool scene_open(Scene *scene, const Request *request, Error *error) {
-    *scene = (Scene){.error = error};
+    *scene = (Scene){.base_root = request->base->root, .error = error};
     if (!open_source(scene, request) || !choose_output(scene, request) || !open_job(scene, &scene->job) ||
         (request->skips_saves_of_numbers && !request->base->excerpt.output && !skip_saves_of_numbers(scene))) {
         return false;
@@ -171,6 +171,24 @@ void scene_close(Scene *scene) {
         source_free(&scene->source);
     }
     scene->error = NULL;
+}
+
+bool scene_fit(Scene *scene, const char *text) {
+    double width = 0;
+    double height = 0;
+    if (!scalar_size(text, &width, &height) || !(MIN(width, height) >= 1)) {
+        return FAIL(scene->error, STATUS_USAGE, "`fit` is a size such as 800x600, not `%.80s`", text);
+    }
+    const Size size = scene_size(scene);
+    const double scale = scene->job.config.settings.scale * MIN(width / size.width, height / size.height);
+    set(scene, NULL, "scale", pool_print(&scene->source.pool, "%.6g", scale));
+    job_close(&scene->job);
+    if (open_job(scene, &scene->job)) {
+        return true;
+    }
+    scene->override_count--;
+    job_close(&scene->job);
+    return scene->error->status == STATUS_CONFIG && open_job(scene, &scene->job);
 }
 
 static size_t pixel_bytes_of(const Node *save) {

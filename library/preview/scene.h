@@ -21,6 +21,7 @@ typedef struct {
 // The config with the request's overrides, and for a sweep its first job. Stages may be added to it, to show a port.
 typedef struct {
     Source source;
+    const Value *base_root; // The config's tree, without the added stages.
     Override overrides[MAX_SWEPT_KEYS + MAX_STAGES + 16];
     int override_count;
     int own_stages; // The number of the config's own stages. Added stages follow them.
@@ -35,6 +36,10 @@ typedef struct {
 // The caller closes the scene whether or not this succeeds. Closing a scene of zeros, or closing twice, is harmless.
 bool scene_open(Scene *scene, const Request *request, Error *error);
 void scene_close(Scene *scene);
+
+// Plans the scene again at the scale at which its picture just fits a window of `text`, such as 800x600. A config that
+// is not valid at that scale keeps its own.
+bool scene_fit(Scene *scene, const char *text);
 
 // These return the job that writes the picture, and the job that writes the `measure` row of its lattice, or NULL after
 // an error. The picture is a PNG. If it `may_be_raw` and is 8-bit RGB, it is a PPM.

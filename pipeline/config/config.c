@@ -221,7 +221,8 @@ static const Value *typed_value(Pool *pool, const Override *override) {
     return tree_scalar(pool, origin, override->text);
 }
 
-// `option` is NULL if the override sets one of a stage's inputs.
+// `option` is NULL if the override sets one of a stage's inputs. The text `null` brings back the default, which
+// a name within a mapping does not have.
 static bool set_value(const Loader *loader, const Override *override, const Value *given, const Option *option,
                       const Value **slot) {
     if (override->axis && is_ambiguous(option, override->axis)) {
@@ -232,8 +233,13 @@ static bool set_value(const Loader *loader, const Override *override, const Valu
             "this could be one complex number or two real ones: write [[%.40s, %.40s]] or [%.40s+0i, %.40s+0i]", first,
             second, first, second);
     }
-    // A colour or a text is not parsed as YAML, because the shell has already removed the user's quotes. A pick is.
     const char *const text = override->text;
+    if (text && strcmp(text, "null") == 0 && strchr(override->key, '.') == strrchr(override->key, '.')) {
+        *slot = NULL;
+        return !override->is_restricted || !option || !option_is_path(option) ||
+               FAIL_AT(given, loader->error, "only the config or the command line can name a file");
+    }
+    // A colour or a text is not parsed as YAML, because the shell has already removed the user's quotes. A pick is.
     const bool as_given =
         !text || text[0] == '#' ||
         (option && option_is_text(option) && text[0] != '"' && text[0] != '\'' && !starts_with(text, "{pick:"));

@@ -159,6 +159,8 @@ const char *option_text(Pool *pool, const Option *option, const void *options) {
                    : pool_print(pool, "[%s, %s]", wide_text(pool, extent->x, 15), wide_text(pool, extent->y, 15));
     case OPTION_POINT:
         return pool_print(pool, "[%d, %d]", ((const Point *)member)->x, ((const Point *)member)->y);
+    case OPTION_SIZE:
+        return pool_print(pool, "%dx%d", ((const Size *)member)->width, ((const Size *)member)->height);
     case OPTION_COLOR:
         return color_text(pool, *(const Pixel *)member);
     case OPTION_COLORS:
@@ -166,4 +168,17 @@ const char *option_text(Pool *pool, const Option *option, const void *options) {
     default:
         return "";
     }
+}
+
+const char *option_value_text(Pool *pool, const Option *option, const OptionValue *value, int frame, Error *error) {
+    union {
+        Colors colors;
+        Numbers numbers;
+        Extent extent;
+    } member;
+    Option table[] = {*option, {0}};
+    table->offset = 0;
+    return options_store(table, value, ALL_ROWS, (Scale){1, 1}, frame, pool, &member, error)
+               ? option_text(pool, table, &member)
+               : NULL;
 }

@@ -362,6 +362,7 @@ static const Value *read_value(Reader *reader, int depth) {
     }
     Value *const value = pool_take(reader->pool, sizeof *value);
     *value = value_at(reader, event->start_mark);
+    value->start = event->start_mark.index;
     const yaml_char_t *name = NULL;
     if (event->type == YAML_SCALAR_EVENT) {
         name = event->data.scalar.anchor;
@@ -376,12 +377,15 @@ static const Value *read_value(Reader *reader, int depth) {
     } else {
         value->kind = event->type == YAML_SEQUENCE_START_EVENT ? VALUE_LIST : VALUE_MAP;
         name = value->kind == VALUE_LIST ? event->data.sequence_start.anchor : event->data.mapping_start.anchor;
+        value->is_block = value->kind == VALUE_LIST ? event->data.sequence_start.style == YAML_BLOCK_SEQUENCE_STYLE
+                                                    : event->data.mapping_start.style == YAML_BLOCK_MAPPING_STYLE;
     }
     Anchor *const anchor = name ? declare_anchor(reader, name) : NULL;
     if (!within_limits(reader, value, value->weight, depth) ||
         (value->kind != VALUE_SCALAR && !read_children(reader, value, depth))) {
         return NULL;
     }
+    value->end = event->end_mark.index;
     if (anchor) {
         anchor->value = value;
     }

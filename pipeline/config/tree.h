@@ -28,14 +28,16 @@ typedef struct {
 
 struct Value {
     ValueKind kind;
-    const char *text;      // Empty unless the value is a scalar.
-    bool quoted, is_block; // A block scalar's text begins on the line after its | or >.
+    const char *text; // Empty unless the value is a scalar.
+    bool quoted;
+    bool is_block; // Written by indentation. A block scalar's text begins on the line after its | or >.
     Entry *entries;
     int count;
     int weight; // The number of values within this one when aliases are expanded. Long text counts as several.
     int height;
     const Origin *origin;
     int line, column;
+    size_t start, end; // In characters from the start of the text. A block runs on to the token after it.
 };
 
 const Value *tree_parse(Pool *pool, const Origin *origin, const char *text, size_t bytes, Error *error);

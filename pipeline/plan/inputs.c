@@ -27,6 +27,9 @@ static InputFile describe(Pool *pool, const Config *config, const StageConfig *s
                        .joined = pool_take(pool, (size_t)count * sizeof(Digest)),
                        .source = source,
                        .count = count};
+    if (option->part_chosen_by) {
+        input.part = stage->options[option_row(stage->stage->options, option->part_chosen_by)].text;
+    }
     input.extract = source_extract(source, input.key, option, value);
     const Value *const stored = input.extract ? map_value(source->digests, input.key) : NULL;
     digest_parse(stored ? stored->text : NULL, input.own);
@@ -81,8 +84,12 @@ static const char *search_folders(Pool *pool, const Source *source, const Search
 }
 
 // Whether a preview request may have chosen the file's name: in this option, or if that is unset, in an earlier stage.
+// The default of a path is always the stage's own.
 static bool may_be_restricted(const Config *config, const Search *search) {
     const Value *const own = search->stage->values[search->row];
+    if (option_is_path(&search->stage->stage->options[search->row])) {
+        return false;
+    }
     for (const StageConfig *stage = config->stages; !own && stage < search->stage; stage++) {
         for (int row = 0; stage->stage->options[row].name; row++) {
             const Value *const value = stage->values[row];
@@ -167,14 +174,14 @@ static bool read_stand_in(const InputFile *input, const StandIn *stand_in, FileB
     if (!file_check_size(input->path, stand_in->size, input->option->format->most_bytes, error)) {
         return false;
     }
-    *file = (FileBytes){input->path, pool_require(malloc(stand_in->size + 1)), stand_in->size};
+    *file = (FileBytes){input->path, pool_require(malloc(stand_in->size + 1)), .size = stand_in->size};
     *(char *)mempcpy(file->data, stand_in->data, stand_in->size) = '\0';
     return true;
 }
 
-bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error) {
+static bool read_whole(const InputFile *input, int frame, FileBytes *file, Error *error) {
     if (input->extract) {
-        *file = (FileBytes){input->path, pool_require(strdup(input->extract)), strlen(input->extract)};
+        *file = (FileBytes){input->path, pool_require(strdup(input->extract)), .size = strlen(input->extract)};
         return true;
     }
     const StandIn *const stand_in = stand_in_for(input, frame);
@@ -193,6 +200,12 @@ bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error
     }
     file->path = input->path;
     pool_free(&pool);
+    return good;
+}
+
+bool input_read(const InputFile *input, int frame, FileBytes *file, Error *error) {
+    const bool good = read_whole(input, frame, file, error);
+    file->part = input->part;
     return good;
 }
 

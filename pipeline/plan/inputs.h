@@ -13,6 +13,7 @@ typedef struct {
     const OptionValue *typed;
     int stage;           // The stage's index in the config.
     const char *extract; // The text that a stored config embeds in place of the file, or NULL.
+    const char *part;    // See FileBytes.
     Digest *own;         // The digest of each frame's file. Zero until the file has been read.
     Digest *joined;      // joined[N] is the digest of the files of frames 0 to N together.
     const Source *source;

@@ -1,6 +1,6 @@
 // A node's key is a digest of its stage's version, its typed options and the keys of what it reads. Files and states
 // are stored under these keys, so an edit costs only the work whose key it changes.
-#include "pipeline/plan/plan.h"
+#include "pipeline/plan/quotes.h"
 
 #include <stdlib.h>
 
@@ -17,6 +17,14 @@ static Digest add_options(Digest key, const StageConfig *config, Rows rows) {
 
 static Digest add_clock(Digest key, Clock clock) {
     return digest_add(digest_join(key, (Digest){clock.warmup, clock.steps}), clock.offset);
+}
+
+static Rows view_rows(const Stage *stage) {
+    Rows rows = 0;
+    for (int row = 0; stage->options[row].name; row++) {
+        rows |= stage->options[row].flags & OPTION_VIEW ? (Rows)1 << row : 0;
+    }
+    return rows;
 }
 
 static Digest own_key_of(const Node *node, Digest motion, int64_t batch, Rows rows) {
@@ -39,10 +47,11 @@ static Digest own_key_of(const Node *node, Digest motion, int64_t batch, Rows ro
             ? (uint64_t)node->every
             : 0};
     Digest key = digest_join(digest_of_text(node->stage->name), XXH3_128bits(facts, sizeof facts));
-    key = node_is_adapter(node) ? key : add_options(key, node->config, rows);
+    key = node_is_adapter(node) ? key : quotes_add_to_key(add_options(key, node->config, rows), node);
     key = node->stage->lists_animated_options ? digest_join(key, motion) : key;
     // A simulation's state at a step does not depend on the steps per frame, unless an option is animated.
-    return node_is_simulation(node) && node->animated ? add_clock(key, node->clock) : key;
+    return node_is_simulation(node) && node->animated & (rows | view_rows(node->stage)) ? add_clock(key, node->clock)
+                                                                                        : key;
 }
 
 static Digest add_files(Digest key, const Node *node, int frames) {
@@ -67,14 +76,6 @@ static Digest key_from(const Node *node, Digest own, const Digest *keys, int fra
         }
     }
     return key;
-}
-
-static Rows view_rows(const Stage *stage) {
-    Rows rows = 0;
-    for (int row = 0; stage->options[row].name; row++) {
-        rows |= stage->options[row].flags & OPTION_VIEW ? (Rows)1 << row : 0;
-    }
-    return rows;
 }
 
 static void make_keys(Plan *plan, bool with_batch) {
@@ -143,6 +144,86 @@ Digest node_state_key(const Node *node, int frames) {
     return digest_equal(simulation->own_key, simulation->own_state_key)
                ? node_key(node, frames)
                : make_key_again(node, node->reads_sequence ? frames : node->plan->frames, simulation);
+}
+
+// For a lattice, whose numbers may move.
+struct History {
+    Rows rows;      // The options whose values count frame by frame.
+    Digest rest[2]; // The lattice's own key without those rows: with its view options, and without.
+    Digest *values; // values[N] is a digest of those rows in frames 0 to N.
+    Digest latest;  // The digest of the rows in the last of the `count` frames that are known.
+    int count;
+};
+
+static History *history_of(Node *node) {
+    if (node->history) {
+        return node->history;
+    }
+    History *const history = node->history = pool_take(&node->plan->pool, sizeof *history);
+    // An automatic option may choose otherwise once a number moves, so the choices count too.
+    Digest shape = XXH3_128bits(node->chosen, sizeof node->chosen);
+    for (int row = 0; node->stage->options[row].name; row++) {
+        const Option *const option = &node->stage->options[row];
+        const bool counts = (option->type == OPTION_NUMBER || option->type == OPTION_COMPLEX) &&
+                            node->config->options[row].curve && !(option->flags & (OPTION_VIEW | OPTION_DERIVED));
+        history->rows |= (Rows)counts << row;
+        shape = counts ? digest_join(shape, digest_of_text(option->name)) : shape;
+    }
+    for (int i = 0; i < COUNT(history->rest); i++) {
+        const Rows rows = ~history->rows & (i ? ~view_rows(node->stage) : ALL_ROWS);
+        history->rest[i] = digest_join(own_key_of(node, (Digest){0}, node->task.outputs->batch, rows), shape);
+    }
+    return history;
+}
+
+static Digest values_in_frame(const Node *node, Rows rows, int frame) {
+    Digest digest = {0};
+    for (; rows; rows &= rows - 1) {
+        const int row = rows_first(rows);
+        const Curve *const curve = node->config->options[row].curve;
+        for (int part = 0; part < curve->width; part++) {
+            Wide number = {0};
+            curve_number(curve, frame, part, &number, &(Error){0});
+            digest = digest_add(digest, real_bits(wide_real(number)));
+        }
+    }
+    return digest;
+}
+
+// Only a change enters the digest, with the step from which it acts. So a constant equals keyframes that hold its
+// value.
+static Digest values_until(Node *node, int frame) {
+    History *const history = history_of(node);
+    frame = node->animated & history->rows ? frame : 0;
+    for (; history->count <= frame; history->count++) {
+        const int next = history->count;
+        const Digest now = values_in_frame(node, history->rows, next);
+        history->values = pool_grow(&node->plan->pool, history->values, next, sizeof(Digest));
+        history->values[next] =
+            next == 0 ? now
+            : digest_equal(now, history->latest)
+                ? history->values[next - 1]
+                : digest_add(digest_join(history->values[next - 1], now), clock_step(node->clock, next - 1));
+        history->latest = now;
+    }
+    return history->values[frame];
+}
+
+Digest node_history_key(const Node *node, uint64_t step) {
+    const Clock clock = node_own_clock(node);
+    const int frame = step <= clock.warmup ? 0 : (int)((step - clock.warmup - 1) / clock.steps) + 1;
+    Digest *const keys = pool_require(calloc((size_t)node->index + 1, sizeof *keys));
+    for (int i = 0; i <= node->index; i++) {
+        Node *const each = node->plan->order[i];
+        const Digest own = node_has_schedule(each)
+                               ? digest_join(history_of(each)->rest[each == node], values_until(each, frame))
+                           : each == node ? each->own_state_key
+                                          : each->own_key;
+        keys[i] = key_from(each, own, keys, frame + 1);
+    }
+    const Digest key = keys[node->index];
+    free(keys);
+    return key;
 }
 
 Digest plan_identity(const Plan *plan) {

@@ -73,5 +73,6 @@ void node_release(Node *node) {
         node->stage->release(&node->task);
     }
     json_decref(node->task.facts);
+    pool_free(&node->quote_pool);
     pool_free(&node->frame_pool);
 }

@@ -30,6 +30,8 @@ typedef struct {
 
 typedef struct Node Node;
 typedef struct Plan Plan;
+typedef struct Quoted Quoted;
+typedef struct History History;
 
 typedef struct {
     Node *node; // NULL for an input that is absent.
@@ -57,6 +59,9 @@ struct Node {
     Rows chosen_rows;
     const Value *probed; // On a stage's first node: the number that the stage's probe has found, or NULL.
 
+    const Quoted *quoted; // The list of the other options that the stage shows, as a caption does.
+    Pool quote_pool;
+
     int64_t every;     // A root is due in every Nth frame, or as EVERY_LOG or EVERY_LAST says.
     Clock clock;       // The clock of the simulation that this node is, or that it shows.
     int gathered_port; // The port whose array tables read, or -1.
@@ -64,6 +69,7 @@ struct Node {
     Digest own_key, first_key, key;
     Digest own_state_key; // Like `own_key`, but without the options that only change the view.
     Digest unit_key;      // Like `key`, but without the number of units, so that additive work can be extended.
+    History *history;     // What node_history_key has worked out so far.
 
     Block blocks[NODE_BLOCKS];
     Rect extent;         // The bounding box of all the rectangles that are read from the node during the run.
@@ -78,6 +84,7 @@ struct Node {
     size_t scratch_bytes, resident_bytes; // The memory that the stage demands for computing `rect`.
 
     bool scheduled;
+    bool is_probe_quoted; // On a stage's first node: its probe's number is shown, so the probe runs in any case.
     bool is_prepared;
     bool read; // Another stage names this node as an input.
     bool root; // An output, a monitor, or the last stage of a config that has no output.
@@ -160,6 +167,9 @@ void plan_make_keys(Plan *plan);
 Digest node_key(const Node *node, int frames);
 // The key of a saved state. Like node_key, but without the options that only change the view of a simulation.
 Digest node_state_key(const Node *node, int frames);
+// The key of a simulation's state at `step` in the cache, where the step lies within the plan's frames. The numbers of
+// lattices count only as far as that step, so a state outlasts an edit of later keyframes.
+Digest node_history_key(const Node *node, uint64_t step);
 // Returns a digest of the keys and the `every` of all the roots, which identifies the results of a run.
 Digest plan_identity(const Plan *plan);
 

@@ -169,7 +169,7 @@ bool plan_probe(Plan *plan) {
     bool good = true;
     for (int i = 0; good && !plan->config->source->skips_probes && i < plan->config->stage_count; i++) {
         Finding finding = {0};
-        good = !plan->stages[i]->task.wants_probe || !plan_runs_stage(plan, i) ||
+        good = !plan->stages[i]->task.wants_probe || !(plan_runs_stage(plan, i) || plan->stages[i]->is_probe_quoted) ||
                (find(plan, plan->stages[i], &finding) && (finding.number == 0 || settle(plan, i, finding.number)));
     }
     return good;

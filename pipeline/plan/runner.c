@@ -1,6 +1,6 @@
 // Implements the Runner calls of stages/task.h, through which a stage asks about its config.
 #include "pipeline/config/phrases.h"
-#include "pipeline/plan/plan.h"
+#include "pipeline/plan/quotes.h"
 
 static const Node *node_of(const Task *task) {
     return task->node;
@@ -136,5 +136,7 @@ static int strips(const Task *task) {
     return node_of(task)->plan->strips;
 }
 
-const Runner PLAN_RUNNER = {given,      blame,      exact,  least,          bind_word, animated_option, read_input,
-                            open_input, find_input, choose, visit_animated, warn,      progress,        strips};
+const Runner PLAN_RUNNER = {
+    given,      blame,      exact,  least,          bind_word,  animated_option,      read_input,
+    open_input, find_input, choose, visit_animated, quotes_get, quotes_lattice_clock, warn,
+    progress,   strips};

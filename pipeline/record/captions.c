@@ -156,7 +156,7 @@ static const char *config_at(const Captions *captions, Pool *pool, const Node *o
     config.stages = memcpy(pool_take(pool, bytes), config.stages, bytes);
     for (int i = 0; i < config.stage_count; i++) {
         // A probe samples the whole run, which one frame's config cannot repeat, so the config states the number found.
-        if (uses[i] != USES_NOTHING && plan->stages[i]->probed) {
+        if ((uses[i] != USES_NOTHING || plan->stages[i]->is_probe_quoted) && plan->stages[i]->probed) {
             config.stages[i].values[probed_row(config.stages[i].stage)] = plan->stages[i]->probed;
         }
         if (captions->has_many_keys[i] &&

@@ -109,6 +109,7 @@ static bool cache_states(Run *run) {
         const NodeState *const state = &run->states[i];
         if (node_is_simulation(node) && state->started && state->step > state->need.step) {
             Chunk chunk = chunk_of(run, node);
+            chunk.key = node_history_key(node, state->step);
             char *data = NULL;
             size_t size = 0;
             if (!simulation_copy(run, node, &data, &size)) {

@@ -64,23 +64,41 @@ bool store_open_states(Store *store) {
 
 // A state's range is its steps or its frames, and one unit more, since a state at step 0 is still work.
 static void offer(Items *candidates, const Node *node, const Chunk *chunk, bool is_aside) {
-    if (chunk->file && chunk_is_of(chunk, node)) {
-        const uint64_t progress = node_is_simulation(node) ? chunk->step : chunk->frames;
-        items_append(candidates, (Item){ITEM_SAVED_STATE, is_aside, .range = {0, progress + 1}, .chunk = chunk});
+    const uint64_t progress = node_is_simulation(node) ? chunk->step : chunk->frames;
+    items_append(candidates, (Item){ITEM_SAVED_STATE, is_aside, .range = {0, progress + 1}, .chunk = chunk});
+}
+
+// Returns the simulation's latest state in the cache that has at most `most` steps, or NULL. Only jobs with no folder
+// leave their states in the cache, and those run one at a time.
+static const Chunk *latest_in_cache(const Store *store, const Node *node, uint64_t most) {
+    if (!store->cache || store->folder || !node_is_simulation(node)) {
+        return NULL;
     }
+    most = MIN(most, clock_step(node_own_clock(node), store->plan->frames - 1));
+    const Chunk *latest = NULL;
+    for (const Cached *entry = store->cache->entries; entry; entry = entry->next) {
+        const Chunk *const chunk = &entry->chunk;
+        if (chunk->file && chunk->step <= most && (!latest || chunk->step > latest->step) &&
+            digest_equal(chunk->key, node_history_key(node, chunk->step))) {
+            latest = chunk;
+        }
+    }
+    return latest;
 }
 
 const Chunk *store_choose_state(Store *store, const Node *node, uint64_t most) {
     Items candidates = {0};
     for (int which = 0; !store->is_forced && which < STATE_FILES; which++) {
         for (int i = 0; i < store->states[which].count; i++) {
-            offer(&candidates, node, &store->states[which].chunks[i], which != STATE_CURRENT);
+            const Chunk *const chunk = &store->states[which].chunks[i];
+            if (chunk->file && chunk_is_of(chunk, node)) {
+                offer(&candidates, node, chunk, which != STATE_CURRENT);
+            }
         }
     }
-    // Only jobs with no folder leave their states in the cache, and those run one at a time.
-    for (const Cached *entry = store->cache && !store->folder ? store->cache->entries : NULL; entry;
-         entry = entry->next) {
-        offer(&candidates, node, &entry->chunk, false);
+    const Chunk *const cached = latest_in_cache(store, node, most);
+    if (cached) {
+        offer(&candidates, node, cached, false);
     }
     Items chosen = {0};
     items_choose(&chosen, &candidates, (Range){0, MIN(most, UINT64_MAX - 1) + 1}, NULL, NULL);

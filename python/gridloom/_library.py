@@ -59,9 +59,7 @@ _declare("array_free", None, POINTER(Array))
 _declare("pipeline_table", c_bool, c_void_p, c_char_p, POINTER(Bytes), _ERROR)
 _declare("pipeline_picture", c_bool, c_void_p, c_int64, POINTER(Bytes), _ERROR)
 
-
-def version() -> str:
-    return os.fsdecode(library.gridloom_version())
+__version__ = os.fsdecode(library.gridloom_version())
 
 
 def encoded(text: str) -> bytes:

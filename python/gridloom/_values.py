@@ -23,7 +23,7 @@ _ESCAPED = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]')
 
 def _text(text: str) -> str:
     """Quotes only where YAML needs it, since an override's text is part of the default folder's name."""
-    if _PLAIN.fullmatch(text):
+    if _PLAIN.fullmatch(text) and text != "null":
         return text
     return '"' + _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + '"'
 
@@ -45,7 +45,7 @@ def _scalar(value: object) -> str:
         imaginary = _real(value.imag)
         return f"{_real(value.real)}{'' if imaginary.startswith('-') else '+'}{imaginary}i"
     if value is None:
-        return '""'
+        return "null"
     raise Error(f"a config cannot hold a value of type {type(value).__name__}", CONFIG)
 
 
@@ -55,7 +55,8 @@ def yaml_of(value: object, depth: int = 0) -> str:
     if isinstance(value, np.ndarray):
         value = list(value) if value.ndim else value[()]
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_scalar(key)}: {yaml_of(item, depth + 1)}" for key, item in value.items()) + "}"
+        stated = (f"{_scalar(key)}: {yaml_of(item, depth + 1)}" for key, item in value.items() if item is not None)
+        return "{" + ", ".join(stated) + "}"
     if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
         return "[" + ", ".join(yaml_of(item, depth + 1) for item in value) + "]"
     return _scalar(value)

@@ -36,8 +36,9 @@ def time_backend(backend, label):
         show(f"{label}: device_array of a 4K model's next frame", lambda n: p.device_array("simulate.v", 30 + n), 30)
 
 
-IMPORT = "import numpy, time; began = time.perf_counter(); import gridloom; print(1e3 * (time.perf_counter() - began))"
-print(min(float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(5)), "import, beyond NumPy's")
+IMPORT = "import numpy, time; began = time.perf_counter(); from gridloom import *; print(time.perf_counter() - began)"
+least = min(float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(5))
+print(1e3 * least, "import, beyond NumPy's")
 time_backend("cpu", "CPU")
 with contextlib.suppress(gridloom.Error):
     time_backend("cuda", "GPU")

@@ -174,9 +174,11 @@ class Package(unittest.TestCase):
         self.assertEqual(stage["name"], "a: #b, {c}\u00e9\U0001f600")
         self.assertEqual(ran([*JULIA, {"type": "save", "path": "a.png"}], {"colorize.palette": "ember"}, None).folder,
                          pathlib.Path("outputs/config+colorize.palette=ember").absolute())
+        with opened([{**JULIA[0], "span": None, "rotate": 30}], {"julia.rotate": None}) as p:
+            self.expect_same(p.array("julia"), saved(JULIA, "julia")[0])
         circular = []
         circular.append(circular)
-        for value, phrase in ((circular, "nested"), (b"ab", "bytes"), ("{from: 0, to: 1}", "rotate"), (None, "rotate")):
+        for value, phrase in ((circular, "nested"), (b"ab", "bytes"), ("{from: 0, to: 1}", "rotate")):
             self.expect_error(78, phrase, lambda value=value: opened(JULIA, {"julia.rotate": value}))
 
     def test_arrays_stand_in_for_files(self):

@@ -14,6 +14,7 @@ typedef struct {
     const char *path; // For messages.
     char *data;
     size_t size;
+    const char *part; // Optional: the name of the one part that is to be read or extracted. See Option.part_chosen_by.
 } FileBytes;
 
 // A format of input files, such as palettes or patterns.

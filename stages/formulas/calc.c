@@ -103,6 +103,8 @@ static void compute(const Task *task) {
 
 const Stage calc_stage = {
     .name = "calc",
+    .featured = "value",
+    .texts_are_formulas = true,
     .summary = "A formula of fields, cells and images, or of the pixel's place alone",
     .notes =
         "[Formulas](formulas.md) has the language. `x` is (column + 0.5) / width, and `y` likewise. Cells count as "

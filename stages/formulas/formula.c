@@ -192,6 +192,8 @@ static bool tell_view(const Task *task, FractalView *view) {
 
 const Stage formula_stage = {
     .name = "formula",
+    .featured = "span iterations",
+    .texts_are_formulas = true,
     .summary = "The orbit of each pixel under a formula of your own, compiled when it runs",
     .notes = "[Formulas](formulas.md) has the language. The view is as for `mandelbrot`.",
     .example = "- type: formula\n"

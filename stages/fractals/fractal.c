@@ -246,6 +246,10 @@ static bool check_reuse(Task *task) {
     return chosen(task)->view.span.single || TASK_FAIL(task, &options->view.span, "with `reuse`, `span` is one number");
 }
 
+static void explain(const Task *task, json_t *notes) {
+    explain_implied(notes, "bailout", "%.6g", orbits_bailout(task, task->default_port == 0));
+}
+
 static bool check(Task *task) {
     const Options *const options = task->options;
     const Precision precision = chosen(task)->precision;
@@ -337,6 +341,8 @@ static void release(const Task *task) {
 
 const Stage mandelbrot_stage = {
     .name = "mandelbrot",
+    .featured = "span iterations",
+    .explain = explain,
     .summary = "The escape time of z -> z^2 + z0 from each pixel's point z0; +infinity inside the set",
     .notes = "Pixel (x, y) of a W x H canvas is `center + ((x - W/2) * span_x/W, (y - H/2) * span_y/H)`, so the "
              "imaginary axis points down. The offset is mirrored by `flip`, turned by `rotate`, and then stretched by "
@@ -353,6 +359,8 @@ const Stage mandelbrot_stage = {
 
 const Stage julia_stage = {
     .name = "julia",
+    .featured = "c span iterations",
+    .explain = explain,
     .summary = "The escape time of z -> z^2 + c from each pixel's point; +infinity inside the set",
     .notes =
         "The view, the count and the precisions are as for `mandelbrot`. In `deep`, all the digits of `c` count too.",

@@ -167,8 +167,19 @@ static void release(const Task *task) {
     rule_choice_free(&life_state(task)->choice);
 }
 
+static void explain(const Task *task, json_t *notes) {
+    const CellModel *const model = &task->outputs->meaning.cells;
+    explain_implied(notes, "rule", "%s", model->rule.text);
+    explain_implied(notes, "edges", "%s",
+                    model->edges == EDGES_WRAP   ? "wrap"
+                    : model->edges == EDGES_DEAD ? "dead"
+                                                 : "none");
+}
+
 const Stage life_stage = {
     .name = "life",
+    .featured = "rule steps",
+    .explain = explain,
     .summary = "Runs a cellular automaton, on an endless plane, a torus or another bounded grid",
     .notes = "[Rules](rules.md) has their spellings: B/S, Generations, isotropic, MAP, Larger than Life, History, "
              "Super, one-dimensional, and Golly's rule files, with all of Golly's bounded grids. [Life](life.md) tells "

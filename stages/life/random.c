@@ -109,6 +109,7 @@ static void compute(const Task *task) {
 
 const Stage random_stage = {
     .name = "random",
+    .featured = "density",
     .summary = "Random cells, which depend only on the seed, this stage's name and each cell's place",
     .notes = "Pictures show the first layer of the first replica; a `.npy` or a table is refused after a stage that "
              "has dropped the others. `life` and `majority` take replicas, and `ising` and "

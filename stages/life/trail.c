@@ -44,6 +44,7 @@ static bool advance(Task *task, Steps steps) {
 
 const Stage trail_stage = {
     .name = "trail",
+    .featured = "decay",
     .summary = "A field that is 1 where a cell is live, and elsewhere its value in the last frame times `decay`",
     .example = "- {type: random}\n"
                "- {type: life}\n"

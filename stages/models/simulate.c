@@ -182,6 +182,8 @@ static void release(const Task *task) {
 
 const Stage simulate_stage = {
     .name = "simulate",
+    .featured = "steps",
+    .texts_are_formulas = true,
     .summary = "A lattice model of your own, such as reaction-diffusion, Lenia or the XY model, compiled when it runs",
     .notes = "[simulate](simulate.md) defines the texts, and [the tutorial](tutorial-models.md) has examples.",
     .example = "- type: simulate\n"

@@ -335,8 +335,14 @@ static bool has_content(const Task *task, const char *path, XXH128_hash_t digest
     return has;
 }
 
+static void explain(const Task *task, json_t *notes) {
+    explain_implied(notes, "format", "%s", ((const State *)task->state)->encoder->name);
+    explain_implied(notes, "quality", "%g", encoding_of(task)->quality);
+}
+
 const Stage save_stage = {
     .name = "save",
+    .explain = explain,
     .summary = "Writes an image or cells as .png, .jpg, .tif, .ppm, .mp4, .webm or .gif; cells as .rle, .cells or .mc; "
                "any kind as .npy",
     .notes = "PNG, JPEG and TIFF are tagged sRGB, and only a PNG holds its config. A TIFF is uncompressed, and BigTIFF "

@@ -44,6 +44,7 @@ static void compute(const Task *task) {
 
 const Stage blur_stage = {
     .name = "blur",
+    .featured = "radius",
     .summary = "A Gaussian blur. Colours count by their alpha, and the inside of a fractal stays inside",
     .notes =
         "It reaches 4 standard deviations. What lies past the edge of a lattice or a file is left out of the mean.",

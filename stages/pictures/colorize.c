@@ -14,6 +14,7 @@ typedef enum { CELL_SQUARE, CELL_HEXAGON } CellShape;
 
 typedef struct {
     Colors palette;
+    const char *palette_name;
     Numbers stops;
     Mix mix;
     Pair range;
@@ -31,7 +32,8 @@ typedef struct {
 
 static const Option table[] = {
     {OPTION(palette, COLORS), .fallback = "dusk", .choices = PALETTE_NAMES, .format = &PALETTE_FORMAT,
-     .help = "The colours"},
+     .part_chosen_by = "palette_name", .help = "The colours"},
+    {OPTION(palette_name, TEXT), .help = "The exact name of a gradient in a .ugr file. By default the first gradient"},
     {OPTION(stops, NUMBERS), RANGE(0, 1),
      .help = "A rising place for each colour, with the end colours held beyond. By default they are evenly spaced"},
     {OPTION(mix, CHOICE), .fallback = "srgb", CHOICES("srgb", "oklab"),
@@ -121,9 +123,11 @@ static bool has_own_colors(const Task *task) {
 }
 
 static bool read_palette(const Task *task, Palette *palette) {
+    const Options *const options = task->options;
     FileBytes file;
-    const bool read = task->runner->read_input(task, &((const Options *)task->options)->palette, &file) &&
-                      palette_read(&file, wraps(task), palette, task->error);
+    const bool read = task->runner->read_input(task, &options->palette, &file) &&
+                      (palette_read(&file, wraps(task), palette, task->error) ||
+                       (task->error->status == STATUS_CONFIG && task_blame(task, &options->palette_name)));
     free(file.data);
     return read;
 }
@@ -137,6 +141,9 @@ static bool describe(Task *task) {
     const Options *const options = task->options;
     task->reduction = ((const Options *)task->options)->curve == TRANSFER_EQUALIZE ? &ranks_stage : NULL;
     Palette *const file = &((State *)task->state)->palette;
+    if (options->palette_name && !options->palette.path) {
+        return TASK_FAIL(task, &options->palette_name, PALETTE_NAME_NEEDS_UGR);
+    }
     if (!file->colors &&
         (options->palette.path ? !read_palette(task, file) : state_colors(task) && !take_state_colors(task, file))) {
         return false;
@@ -307,8 +314,40 @@ static void compute(const Task *task) {
     }
 }
 
+// The page draws the palette's colours, and offers the built-in palettes and the gradients of a .ugr file.
+static void explain_palette(const Task *task, json_t *notes) {
+    const Options *const options = task->options;
+    const Ramp ramp = ramp_of(task);
+    const Pixel *const colors = has_own_colors(task) ? ((const State *)task->state)->palette.colors : ramp.colors;
+    json_object_update_new(explain_option(notes, "palette"),
+                           json_pack("{so sb so}", "colors", palette_json(colors, color_count(task), RAMP_MAX_COLORS),
+                                     "wraps", wraps(task), "swatches", palette_swatches(wraps(task))));
+    FileBytes file = {0};
+    json_t *const names = json_array();
+    if (options->palette.path && task->runner->read_input(task, &options->palette, &file)) {
+        ugr_list(&file, names);
+    }
+    free(file.data);
+    json_object_set(explain_option(notes, "palette_name"), "implied", json_array_get(names, 0));
+    json_object_set_new(explain_option(notes, "palette_name"), "choices", names);
+}
+
+static void explain(const Task *task, json_t *notes) {
+    const Levels levels = levels_of(task);
+    if (levels.period > 0) {
+        explain_implied(notes, "period", "%g", levels.period);
+    } else {
+        explain_implied(notes, "range", "[%g, %g]", levels.low, levels.high);
+    }
+    explain_implied(notes, "ends", "%s", wraps(task) ? "wrap" : "hold");
+    explain_implied(notes, "curve", "%s", (const char *const[]){"linear", "sqrt", "log", "equalize"}[levels.curve]);
+    explain_palette(task, notes);
+}
+
 const Stage colorize_stage = {
     .name = "colorize",
+    .featured = "palette shift period",
+    .explain = explain,
     .summary = "Colours a field or cells through a palette. The defaults suit the stage that is read, never its data",
     .notes = "[Colouring](coloring.md) has the palette files, `ends` and `equalize`. "
              "Cells count as 0 when dead and 1 when "

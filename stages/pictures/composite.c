@@ -32,6 +32,7 @@ static void compute(const Task *task) {
 
 const Stage composite_stage = {
     .name = "composite",
+    .featured = "intensity",
     .summary =
         "`front` where the mask is set; elsewhere `back`, times 1 - intensity + intensity * exp(-sharpness * shadow)",
     .example = "- {type: julia, c: -0.123+0.745i}\n"

@@ -1,5 +1,6 @@
 // The `crop` stage: cuts a rectangle out of any buffer. A rectangle that is larger than the buffer adds a border.
-#include "kernels/pictures/crop.h"
+#include "stages/pictures/crop.h"
+
 #include "stages/stage.h"
 
 typedef struct {
@@ -28,18 +29,21 @@ static void needs(const Task *task, Rect rect, Demand *demand) {
     demand->inputs[0] = rect_move(rect, options->at.x, options->at.y);
 }
 
-static void compute(const Task *task) {
-    const Crop crop = {task->in[0], ((const Options *)task->options)->at};
-    if (crop.in.kind == KIND_CELLS) {
-        for (int plane = 0; plane < cells_planes(crop.in.states); plane++) {
-            const Crop of_plane = {cells_plane(crop.in, plane), crop.at};
-            RUN_KERNEL(crop_cells, task->device, &of_plane, cells_plane(task->out[0], plane));
+void crop_run(Device *device, const Crop *crop, View out) {
+    if (out.kind == KIND_CELLS) {
+        for (int plane = 0; plane < cells_planes(crop->in.states); plane++) {
+            const Crop of_plane = {cells_plane(crop->in, plane), .at = crop->at};
+            RUN_KERNEL(crop_cells, device, &of_plane, cells_plane(out, plane));
         }
-    } else if (crop.in.kind == KIND_FIELD) {
-        RUN_KERNEL(crop_field, task->device, &crop, task->out[0]);
+    } else if (out.kind == KIND_FIELD) {
+        RUN_KERNEL(crop_field, device, crop, out);
     } else {
-        RUN_KERNEL(crop_image, task->device, &crop, task->out[0]);
+        RUN_KERNEL(crop_image, device, crop, out);
     }
+}
+
+static void compute(const Task *task) {
+    crop_run(task->device, &(Crop){task->in[0], ((const Options *)task->options)->at, task->in[0].rect}, task->out[0]);
 }
 
 const Stage crop_stage = {

@@ -64,6 +64,7 @@ static void compute(const Task *task) {
 
 const Stage fill_stage = {
     .name = "fill",
+    .featured = "color",
     .summary = "An image of one colour, or a linear or radial gradient",
     .example = "- {type: fill, gradient: radial, colors: [\"#ffd166\", \"#ef476f\", \"#26143c\"]}\n",
     GIVES(KIND_IMAGE),

@@ -44,6 +44,7 @@ static void compute(const Task *task) {
 
 const Stage levels_stage = {
     .name = "levels",
+    .featured = "black white gamma",
     .summary = "Each colour channel becomes ((value - black) / (white - black))^(1 / gamma), within 0 and 1",
     .example = "- {type: fill, colors: [\"#203040\", \"#e0c0a0\"]}\n"
                "- {type: levels, black: 0.1, white: 0.8, gamma: 1.4}\n",

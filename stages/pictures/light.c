@@ -48,6 +48,7 @@ static void compute(const Task *task) {
 
 const Stage light_stage = {
     .name = "light",
+    .featured = "angle depth",
     .summary = "Lights an image as if it lay on a surface whose height is a field. Level ground keeps its colours",
     .example = "- {type: mandelbrot, value: distance}\n"
                "- {type: colorize, palette: copper}\n"

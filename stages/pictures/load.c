@@ -218,6 +218,7 @@ static void compute(const Task *task) {
 
 const Stage load_stage = {
     .name = "load",
+    .featured = "fit",
     .summary = "An image from a file, turned upright and fitted to the canvas, or a field from a .npy",
     .notes =
         "The format is known by content. Little CMS converts the colours to sRGB, relative colorimetric, and CMYK "

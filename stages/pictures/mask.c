@@ -80,6 +80,7 @@ static void compute(const Task *task) {
 
 const Stage mask_stage = {
     .name = "mask",
+    .featured = "threshold",
     .summary = "Cells that are set inside a fractal, where a field or an image reaches a threshold, or the opposite",
     .example = "- {type: mandelbrot}\n"
                "- {type: mask, select: outside, threshold: 12}\n",

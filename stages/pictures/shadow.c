@@ -35,6 +35,7 @@ static void compute(const Task *task) {
 
 const Stage shadow_stage = {
     .name = "shadow",
+    .featured = "radius offset",
     .summary = "The set cells within a disc around each pixel, divided by the disc's area",
     .notes = "At (x, y): the number of set cells at (x - offset_x + i, y - offset_y + j) with i^2 + j^2 < radius^2, "
              "divided by pi * radius^2. A fractal is computed past the canvas as far as needed. Past the edge of a "

@@ -196,8 +196,18 @@ static bool tell_view(const Task *task, FractalView *view) {
     return view_center(task, view->options, &view->center);
 }
 
+static void explain(const Task *task, json_t *notes) {
+    const ScatterState *const state = task->state;
+    explain_implied(notes, "skip", "%u", state->skip);
+    explain_implied(notes, "keep", "%s", state->keep == KEEP_ALL ? "all" : "ended");
+    explain_implied(notes, "orbits", "%.15g", (double)task->units);
+}
+
 const Stage scatter_stage = {
     .name = "scatter",
+    .featured = "span quality",
+    .texts_are_formulas = true,
+    .explain = explain,
     .summary = "Counts where the orbits of a formula go: attractors, Buddhabrots and flames",
     .notes = "[Plotting orbits](scatter.md) has the rules, and a flame with its finish. The view is as for `julia`.",
     .example = "- type: scatter\n"

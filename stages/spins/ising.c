@@ -35,6 +35,7 @@ static bool describe(Task *task) {
 
 const Stage ising_stage = {
     .name = "ising",
+    .featured = "temperature field steps",
     .summary = "Thermal Monte Carlo of the Ising model, in two dimensions or three. Live is +1",
     .notes = "E = -coupling * sum(s_i s_j) - field * sum(s_i). A step is one sweep or one cluster update. "
              "[Spin models](ising.md) defines them and their random numbers, and "

@@ -42,6 +42,7 @@ static Cost cost(const Task *task) {
 
 const Stage majority_stage = {
     .name = "majority",
+    .featured = "steps",
     .summary = "On a torus, all spins at once take the sign of the sum of themselves and their four neighbours",
     .example = "- {type: random}\n"
                "- {type: majority, steps: 10}\n",

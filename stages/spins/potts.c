@@ -47,6 +47,7 @@ static bool describe(Task *task) {
 
 const Stage potts_stage = {
     .name = "potts",
+    .featured = "temperature steps",
     .summary = "Thermal Monte Carlo of the Potts model of 2 to 256 states, in two dimensions or three",
     .notes = "E = -coupling * the number of equal pairs of neighbours. A step is one sweep or one cluster update. "
              "With a `warmup` and `update: auto`, the spins start from the stable phase of a first-order transition. "

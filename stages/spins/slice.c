@@ -52,6 +52,7 @@ static void compute(const Task *task) {
 
 const Stage slice_stage = {
     .name = "slice",
+    .featured = "layer",
     .summary = "One layer of cells or of a field with several, in each replica",
     .example = "- {type: random, size: 24, depth: cube}\n"
                "- {type: ising, temperature: 4, steps: 20}\n"

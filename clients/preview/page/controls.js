@@ -1,190 +1,182 @@
-// A control for each option, made from the server's tables.
+// Arranges a control for each option: what the config states, then what people change most, and the rest folded away.
+
+/** @type {Map<string, {row: HTMLElement, widgets: Widget[]}>} */
+const rows = new Map();
+/** @type {Set<string>} The keys that the config or the command line states. */
+let statedKeys = new Set();
+let builtFor = "";
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {...(Node | string)} children
- * @returns {HTMLElementTagNameMap[Tag]}
+ * @param {string | undefined} key
+ * @returns {Control | undefined} As the last scene describes it.
  */
-function make(tag, properties, ...children) {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children);
-    return made;
+function findControl(key) {
+    return scene?.groups.flatMap(group => group.controls).find(control => control.key === key);
 }
 
 /**
- * @template {HTMLElement} Type
- * @param {string} id
- * @param {new () => Type} type
- * @returns {Type}
+ * @param {string} key
+ * @returns {string} The override that gives the option its default.
  */
-function byId(id, type) {
-    const found = document.getElementById(id);
-    if (!(found instanceof type)) {
-        throw new TypeError(`#${id} is missing`);
-    }
-    return found;
-}
-
-/** @typedef {{elements: HTMLElement[], show: (value: string) => void}} Widget */
-
-/**
- * A slider. If the option's range is wide, the slider covers only a part of it around the present value.
- * @param {Control} control
- * @returns {Widget}
- */
-function makeSlider({key, control, low, high, help}) {
-    const slider = make("input", {type: "range", tabIndex: -1, step: control === "integer" ? "1" : "any"});
-    let isHeld = false;
-    const show = (/** @type {string} */ text) => {
-        const value = Number(text.replaceAll("_", "") || NaN);
-        const reach = high - low <= 100 ? Infinity : help?.includes("degrees") ? 180 : Math.abs(value) || 1;
-        slider.hidden = Number.isNaN(value);
-        if (!isHeld && !slider.hidden) {
-            slider.min = String(Math.max(low, value - Math.max(reach, control === "integer" ? 10 : 0)));
-            slider.max = String(Math.min(high, value + Math.max(reach, control === "integer" ? 10 : 0)));
-            slider.value = String(value);
-        }
-    };
-    slider.oninput = () => {
-        isHeld = true;
-        change({[key]: control === "integer" ? slider.value : String(Number(slider.valueAsNumber.toPrecision(4)))});
-    };
-    slider.onchange = () => {
-        isHeld = false;
-        show(choices.sets[key] ?? "");
-    };
-    return {elements: [slider], show};
+function defaultOf(key) {
+    return statedKeys.has(key) ? "null" : "";
 }
 
 /**
  * @param {Control} control
- * @returns {Widget}
- */
-function makeColorPicker({key}) {
-    const picker = make("input", {type: "color", tabIndex: -1});
-    picker.oninput = () => change({[key]: picker.value});
-    const show = (/** @type {string} */ text) => {
-        const long = text === "white" ? "#ffffff" : text.replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
-        picker.value = /^#[\da-f]{6}/i.exec(long)?.[0] ?? "#000000";
-    };
-    return {elements: [picker], show};
-}
-
-/**
- * @param {Control} control
- * @param {string[]} names
- * @returns {Widget}
- */
-function makeMenu({key, control}, names) {
-    const menu = make("select", {tabIndex: control === "choice" ? 0 : -1}, make("option", {value: ""}),
-                      ...names.map(name => make("option", {value: name}, name)));
-    menu.onchange = () => change({[key]: menu.value});
-    return {elements: [menu], show: text => (menu.value = names.includes(text) ? text : "")};
-}
-
-/**
- * @param {Control} control
- * @returns {Widget}
- */
-function makeCheckbox({key}) {
-    const box = make("input", {type: "checkbox"});
-    box.onchange = () => change({[key]: String(box.checked)});
-    return {elements: [box], show: text => (box.checked = /^(true|yes|on)$/i.test(text))};
-}
-
-/**
- * @param {Control} control
- * @returns {Widget}
- */
-function makeField({key, control}) {
-    const field = control === "lines" ? make("textarea", {rows: 1}) : make("input", {disabled: control === "path"});
-    let shown = "";
-    field.spellcheck = false;
-    field.onchange = () => change({[key]: (shown = field.value)});
-    const show = (/** @type {string} */ text) => {
-        const isTyping = document.activeElement === field && field.value !== shown;
-        field.value = isTyping ? field.value : (shown = text);
-    };
-    return {elements: [field], show};
-}
-
-/**
- * @param {Control} control
+ * @param {Group} group
  * @param {string[]} ports The ports of the earlier stages.
  * @returns {Widget[]}
  */
-function makeWidgets(control, ports) {
-    const names = control.control === "input" ? ports : control.choices;
+function makeWidgets(control, group, ports) {
+    const isParameter = control.name.startsWith("params.");
     switch (control.control) {
     case "boolean":
         return [makeCheckbox(control)];
     case "choice":
-        return [makeMenu(control, names)];
+        return [makeMenu(control, control.choices)];
+    case "input":
+        return [makeMenu(control, ports)];
     case "color":
         return [makeField(control), makeColorPicker(control)];
+    case "colors": {
+        const cleared = group.controls.filter(({name}) => ["stops", "palette_name"].includes(name)).map(({key}) => key);
+        return [control.choices.length > 0 ? makeSwatches(control, cleared) : makeField(control), makeStrip(control, group)];
+    }
+    case "formula":
+        return [makeEditor(control)];
+    case "complex":
+        return [makeField(control), ...(isParameter ? [makeSlider(control)] : []),
+                ...(isParameter || control.featured ? [makePad(control)] : [])];
+    case "number":
+    case "integer":
+        return [makeField(control), makeSlider(control)];
     default:
-        if (names.length > 0) {
-            return [makeField(control), makeMenu(control, names)];
-        }
-        return [makeField(control), ...(["number", "integer"].includes(control.control) ? [makeSlider(control)] : [])];
+        return [control.choices.length > 0 && control.control === "lines" ? makeMenu(control, control.choices) : makeField(control)];
     }
 }
 
-/** @type {Map<string, {row: HTMLElement, widgets: Widget[]}>} */
-const rows = new Map();
-let builtFor = "";
+/**
+ * @param {Control} control
+ * @param {Widget[]} widgets
+ * @returns {HTMLElement}
+ */
+function makeRow(control, widgets) {
+    const label = make("label", {htmlFor: `option-${control.key}`}, control.name.replace(/^params\./, ""));
+    const title = [control.help, `It takes ${control.accepts}`].filter(Boolean).join("\n");
+    const reset = make("button", {className: "reset", title: "Back to the config's value", onclick: () => change({[control.key]: ""})},
+                       "\u21ba");
+    const row = make("div", {className: `control ${control.control}`}, label, ...widgets.flatMap(widget => widget.elements), reset);
+    label.title = title;
+    row.querySelectorAll("input, select, textarea, .pad").forEach((element, i) => {
+        element.ariaLabel = element.ariaLabel ?? control.key;
+        element.id = i === 0 ? label.htmlFor : element.id;
+    });
+    rows.set(control.key, {row, widgets});
+    return row;
+}
 
-/** @param {Group[]} groups */
+/**
+ * @param {Control} control
+ * @param {Group} group
+ * @returns {number} 0 for a parameter or a palette that is stated, 1 for the rest that is stated, 2 for what people change
+ * most, and 3 for what is folded away.
+ */
+function rankOf({key, name, control, featured, implied, choices: names}, group) {
+    if (group.writes || ["stops", "version", "scale"].includes(name) || control === "path" || control === "input") {
+        return 3;
+    }
+    if (statedKeys.has(key) || (name === "palette_name" && names.length > 1)) {
+        return name.startsWith("params.") || name.startsWith("palette") ? 0 : 1;
+    }
+    return featured && implied ? 2 : 3;
+}
+
+/**
+ * @param {Group} group
+ * @param {string[]} ports
+ * @param {boolean} isOpen Whether the rest of its options were unfolded.
+ * @returns {HTMLElement[]} The group's section of the side panel, and its section of the formulas.
+ */
+function buildGroup(group, ports, isOpen) {
+    const {name, type} = group;
+    const heading = () => [name || "picture", make("span", {}, type === name ? "" : type)];
+    const more = make("details", {className: "more", open: isOpen}, make("summary", {}, ...(group.writes ? heading() : ["More"])));
+    const section = make("section", {}, ...(group.writes ? [] : [make("h2", {}, ...heading())]));
+    const formulas = make("section", {}, make("h2", {}, ...heading()));
+    more.dataset.group = name;
+    for (const control of [...group.controls].sort((a, b) => rankOf(a, group) - rankOf(b, group))) {
+        const isFolded = rankOf(control, group) === 3;
+        const row = makeRow(control, makeWidgets(control, group, ports));
+        (isFolded ? more : control.control === "formula" ? formulas : section).append(row);
+    }
+    section.append(more);
+    formulas.hidden = formulas.children.length === 1;
+    return [section, formulas];
+}
+
+/** @param {Group[]} groups The first is the top-level settings. */
 function buildControls(groups) {
-    const wasOpen = new Map([...document.querySelectorAll("details")].map(part => [part.title, part.open]));
+    const unfolded = [...document.querySelectorAll("details")].filter(({open}) => open).map(({dataset}) => dataset.group);
     /** @type {string[]} */
     const ports = [];
     rows.clear();
-    const parts = [...groups.slice(1), groups[0]].map(({name, type, controls, ports: own}, index) => {
-        const heading = make("summary", {}, name || "settings", make("span", {}, type === name ? "" : type));
-        const part = make("details", {title: name, open: wasOpen.get(name) ?? (index < 3 && type !== "save")}, heading);
-        for (const control of controls) {
-            const widgets = makeWidgets(control, [...ports]);
-            const elements = widgets.flatMap(widget => widget.elements);
-            elements.forEach(element => (element.ariaLabel = control.key));
-            elements[0].id = `option-${control.key}`;
-            const title = [control.help, `It takes ${control.accepts}`].filter(Boolean).join("\n");
-            const row = make("div", {className: "control", title}, make("label", {htmlFor: elements[0].id}, control.name), ...elements);
-            rows.set(control.key, {row, widgets});
-            part.append(row);
-        }
-        ports.push(...own);
-        return part;
+    editors.clear();
+    const stages = groups.slice(1);
+    const ordered = [...stages.filter(({writes}) => !writes), groups[0], ...stages.filter(({writes}) => writes)];
+    const built = ordered.map(group => {
+        const sections = buildGroup(group, [...ports], unfolded.includes(group.name));
+        ports.push(...group.ports);
+        return sections;
     });
-    byId("controls", HTMLElement).replaceChildren(...parts);
+    byId("controls", HTMLElement).replaceChildren(...built.map(([section]) => section));
+    byId("formulas", HTMLElement).replaceChildren(...built.map(([, formulas]) => formulas).filter(({hidden}) => !hidden));
     byId("port", HTMLSelectElement).replaceChildren(
         make("option", {value: ""}, "The saved picture"), ...ports.map(port => make("option", {value: port}, port)));
 }
 
-/** @param {Scene} scene */
-function showControls({groups, views}) {
-    // The defaults shown for a view's options are the values in effect, which may come from a location file.
-    const located = Object.fromEntries(views.flatMap(({stage, center, span, iterations, power, variant}) =>
+/** @param {Scene} shown */
+function showValues({groups, views: located, frame}) {
+    // A view's options may come from a location file.
+    const ofViews = Object.fromEntries(located.flatMap(({stage, center, span, iterations, power, variant}) =>
         Object.entries({center: complexText(center), span: span[0], iterations: iterations ?? "auto", power, variant})
             .map(([name, value]) => [`${stage}.${name}`, String(value)])));
-    const layout = JSON.stringify(groups.map(group => [group.type, group.ports, group.controls.map(({key}) => key)]));
+    for (const control of groups.flatMap(group => group.controls)) {
+        const {key, value, now, implied} = control;
+        const own = choices.sets[key];
+        const stated = own === undefined ? value ?? "" : own === "null" ? "" : own.startsWith("\"") ? value ?? own : own;
+        const isPlain = stated !== "" && !stated.startsWith("{");
+        const effective = keyedValue(stated, choices.frame ?? frame) ??
+            (isPlain ? stated : stated ? now ?? stated : ofViews[key] ?? implied ?? now ?? "");
+        const {row, widgets} = rows.get(key) ?? {};
+        row?.classList.toggle("stated", stated !== "");
+        row?.classList.toggle("changed", own !== undefined);
+        row?.classList.toggle("keyed", readKeys(stated) !== null);
+        widgets?.forEach(widget => widget.show({control, stated, effective}));
+    }
+}
+
+/** @param {Scene} shown */
+function showControls(shown) {
+    const layout = JSON.stringify([[...statedKeys], shown.groups.map(group =>
+        [group.type, group.ports, group.controls.map(({key, choices: names}) => [key, names])])]);
     if (layout !== builtFor) {
         builtFor = layout;
-        buildControls(groups);
+        buildControls(shown.groups);
     }
-    for (const {key, value, fallback} of groups.flatMap(group => group.controls)) {
-        const {row, widgets} = rows.get(key) ?? {};
-        row?.classList.toggle("stated", value !== undefined);
-        row?.classList.toggle("changed", key in choices.sets);
-        widgets?.forEach(widget => widget.show(choices.sets[key] ?? value ?? located[key] ?? fallback ?? ""));
-    }
+    showValues(shown);
     byId("port", HTMLSelectElement).value = choices.port;
 }
 
+// An override that the scene refuses may have no control, so each can also be taken back here.
 function showChanges() {
-    byId("changes", HTMLElement).replaceChildren(...Object.entries(choices.sets).map(([key, value]) =>
-        make("li", {}, make("code", {}, `${key}=${value}`),
+    const changes = Object.entries(choices.sets);
+    byId("changed", HTMLElement).hidden = changes.length === 0;
+    byId("count", HTMLElement).textContent = `${changes.length} change${changes.length === 1 ? "" : "s"}`;
+    byId("changes", HTMLElement).replaceChildren(...changes.map(([key, value]) =>
+        make("li", {}, make("code", {}, `${key}=${value.slice(0, 200)}`),
              make("button", {title: "Back to the config's value", onclick: () => change({[key]: ""})}, "\u00d7"))));
+    if (scene) {
+        showValues(scene);
+    }
 }

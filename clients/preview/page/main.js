@@ -37,28 +37,17 @@ byId("port", HTMLSelectElement).onchange = () => {
     refresh();
 };
 
-byId("frame", HTMLInputElement).oninput = () => {
-    choices.frame = byId("frame", HTMLInputElement).valueAsNumber;
-    refresh();
-};
-
-byId("play", HTMLButtonElement).onclick = () => {
-    setPlaying(!isPlaying);
-    if (isPlaying && scene) {
-        choices.frame = (scene.frame + 1) % scene.frames;
-        refresh();
-    }
-};
-
 byId("copy", HTMLButtonElement).onclick = () => {
     navigator.clipboard.writeText(scene?.command ?? "").then(() => (byId("status", HTMLOutputElement).value = "Copied"), fail);
 };
 
-byId("download", HTMLButtonElement).onclick = () => {
-    const href = URL.createObjectURL(new Blob([scene?.config ?? ""], {type: "application/yaml"}));
+async function download() {
+    const href = URL.createObjectURL(await (await ask("config.yaml", queryOf(choices))).blob());
     make("a", {href, download: `${scene?.file?.replace(/\.[^.]*$/, "") ?? "config"}-preview.yaml`}).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
-};
+}
+
+byId("download", HTMLButtonElement).onclick = () => download().catch(fail);
 
 /**
  * An edit in the file wins over an override of the same option, which would hide it.
@@ -87,6 +76,11 @@ async function watchFile() {
             if (edited) {
                 followEdit(written, edited);
                 written = edited;
+                statedKeys = new Set(edited.groups.flatMap(group => group.controls).filter(({value}) => value).map(({key}) => key));
+                // The first scene decides which panels there are, and so how much room the picture has.
+                if (!scene) {
+                    showScene(edited, generation);
+                }
             }
             takeSets(choices.sets);
         }

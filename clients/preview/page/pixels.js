@@ -64,10 +64,18 @@ async function readPicture(response) {
 
 /**
  * @param {URLSearchParams | string} query
+ * @returns {Promise<Response>} For readPicture.
+ */
+function askPixels(query) {
+    return ask(isLinkFast ? "frame.raw" : "frame.png", query);
+}
+
+/**
+ * @param {URLSearchParams | string} query
  * @returns {Promise<Picture>}
  */
 async function askPicture(query) {
-    return readPicture(await ask(isLinkFast ? "frame.raw" : "frame.png", query));
+    return readPicture(await askPixels(query));
 }
 
 /**

@@ -4,17 +4,18 @@
 // before PATIENCE has passed, or a drag would never get a picture.
 const QUICK = 60;
 const PATIENCE = 250;
-const FRAME_TIME = 1000 / 30;
 
 /** @type {?Scene} The last scene that had no error. */
 let scene = null;
 /** @type {View[]} The views after all the gestures so far. */
 let views = [];
 let generation = 0;
+// The generation of the choices that `scene` describes.
+let sceneGeneration = 0;
 let eventTime = 0;
 let isWaiting = false;
 let isSlow = true;
-let isPlaying = false;
+let isDescribing = false;
 
 /**
  * @param {number} milliseconds
@@ -33,15 +34,9 @@ function tell(state, text) {
     document.body.dataset.state = state;
     byId("status", HTMLOutputElement).value = state === "failed" ? "" : text;
     if (state !== "busy") {
-        message.hidden = state === "ready";
+        message.hidden = markMistake(state === "ready" ? "" : text) || state === "ready";
         message.textContent = message.hidden ? "" : text;
     }
-}
-
-/** @param {boolean} playing */
-function setPlaying(playing) {
-    isPlaying = playing;
-    byId("play", HTMLButtonElement).textContent = playing ? "Pause" : "Play";
 }
 
 /** @param {unknown} error */
@@ -50,13 +45,17 @@ function fail(error) {
     tell("failed", error instanceof Error ? error.message : String(error));
 }
 
-/** @param {Scene} fresh */
-function showScene(fresh) {
+/**
+ * @param {Scene} fresh
+ * @param {number} own The generation that it describes.
+ */
+function showScene(fresh, own) {
     const {file = "", size, frames, frame} = fresh;
     if (views.length > 0 !== fresh.views.length > 0) {
         pending = [];
     }
     scene = fresh;
+    sceneGeneration = own;
     views = fresh.views;
     document.title = `${file} \u2013 gridloom`;
     document.body.style.setProperty("--ratio", String(size[0] / size[1]));
@@ -66,9 +65,10 @@ function showScene(fresh) {
     byId("copy", HTMLButtonElement).disabled = !fresh.command;
     byId("download", HTMLButtonElement).disabled = false;
     byId("lattice", HTMLElement).hidden = !fresh.lattice;
+    byId("plot", HTMLElement).hidden = frames === 1;
     byId("timeline", HTMLElement).hidden = frames === 1;
-    byId("position", HTMLOutputElement).value = `Frame ${frame} of ${frames}`;
-    Object.assign(byId("frame", HTMLInputElement), {max: frames - 1, value: frame});
+    byId("frame", HTMLInputElement).max = String(frames - 1);
+    showPosition(isPlaying ? choices.frame ?? frame : frame);
     showControls(fresh);
     placePicture();
 }
@@ -84,7 +84,7 @@ async function render(own, isCoarse, onFirst) {
     const gestures = views.length > 0 ? [...pending] : [];
     const since = eventTime;
     const first = askPicture(isCoarse ? `${query}&coarse=1` : query);
-    const described = askScene(query).then(fresh => own === generation && showScene(fresh));
+    const described = askScene(query).then(fresh => own === generation && showScene(fresh, own));
     described.catch(() => null);
     let began = performance.now();
     /** @type {string[]} */
@@ -123,26 +123,29 @@ async function render(own, isCoarse, onFirst) {
     }
 }
 
-/** @param {number} own The generation that has been shown. */
-async function playOn(own) {
-    await sleep(eventTime + FRAME_TIME - performance.now());
-    if (isPlaying && own === generation && scene) {
-        setPlaying(scene.frame + 1 < scene.frames);
-        if (isPlaying) {
-            choices.frame = scene.frame + 1;
-            refresh();
-        }
+// While the frames play, they bring the picture, and only the controls need to be asked for.
+async function describeWhilePlaying() {
+    const own = generation;
+    isDescribing = true;
+    const fresh = await askScene(queryOf(choices)).catch(() => null);
+    if (fresh && own === generation) {
+        showScene(fresh, own);
+    }
+    await sleep(PATIENCE);
+    isDescribing = false;
+    if (isPlaying && own !== generation) {
+        describeWhilePlaying();
     }
 }
 
 /** @param {boolean} mayRetry Requests can overtake each other, and then the older cancels the newer. */
 async function startRender(mayRetry) {
     const own = generation;
-    const isCoarse = isSlow && !isPlaying;
+    const isCoarse = isSlow;
     isWaiting = true;
     const wasLate = await new Promise(resolve => {
-        setTimeout(resolve, isCoarse || isPlaying ? PATIENCE : QUICK, true);
-        render(own, isCoarse, () => resolve(false)).then(() => playOn(own), error => {
+        setTimeout(resolve, isCoarse ? PATIENCE : QUICK, true);
+        render(own, isCoarse, () => resolve(false)).catch(error => {
             resolve(false);
             if (own === generation && error instanceof Refusal && error.status === CANCELLED && mayRetry) {
                 setTimeout(() => own === generation && startRender(false));
@@ -156,7 +159,7 @@ async function startRender(mayRetry) {
         isSlow = true;
         generation++;
     }
-    if (own !== generation && !isBusyWithTool) {
+    if (own !== generation && !isBusyWithTool && !isPlaying) {
         startRender(true);
     }
 }
@@ -165,8 +168,15 @@ function refresh() {
     generation++;
     eventTime = performance.now();
     isBusyWithTool = false;
-    tell("busy", "Computing\u2026");
+    measureWindow();
     showChanges();
+    if (isPlaying) {
+        if (!isDescribing) {
+            describeWhilePlaying();
+        }
+        return;
+    }
+    tell("busy", "Computing\u2026");
     if (!isWaiting) {
         startRender(true);
     }

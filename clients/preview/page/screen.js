@@ -72,54 +72,54 @@ function zoomAbout([x, y], scale) {
     move({scale, shift: [x * (1 - scale), y * (1 - scale)]});
 }
 
-/**
- * @param {MouseEvent} event
- * @param {HTMLElement} box
- * @returns {Pair}
- */
-function placeOf(event, box) {
-    const {left, top, width, height} = box.getBoundingClientRect();
-    return [(event.clientX - left) / width, (event.clientY - top) / height];
-}
-
 screenBox.addEventListener("wheel", event => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40);
-    zoomAbout(placeOf(event, screenBox), 2 ** Math.max(-2, Math.min(2, -pixels / 240)));
+    zoomAbout(placeOf(event, screenBox), 2 ** clamp(-pixels / 240, -2, 2));
 }, {passive: false});
 
 screenBox.addEventListener("pointerdown", down => {
     const CLICK_PIXELS = 4;
     let last = placeOf(down, screenBox);
     let isDrag = false;
-    screenBox.setPointerCapture(down.pointerId);
-    screenBox.onpointermove = event => {
+    followDrag(down, screenBox, event => {
         const place = placeOf(event, screenBox);
         isDrag = isDrag || Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > CLICK_PIXELS;
         if (isDrag) {
             move({scale: 1, shift: [place[0] - last[0], place[1] - last[1]]});
             last = place;
         }
-    };
-    screenBox.onpointerup = screenBox.onpointercancel = event => {
-        screenBox.onpointermove = screenBox.onpointerup = screenBox.onpointercancel = null;
+    }, event => {
         const view = views.find(({type}) => type === "mandelbrot");
         if (view && !isDrag && event.type === "pointerup" && event.button === 0) {
             chooseConstant(view, last);
         }
-    };
+    });
 });
 
 screenBox.addEventListener("keydown", event => {
-    /** @type {Record<string, Pair>} */
-    const shifts = {ArrowLeft: [0.1, 0], ArrowRight: [-0.1, 0], ArrowUp: [0, 0.1], ArrowDown: [0, -0.1]};
     if (event.ctrlKey || event.metaKey || event.altKey) {
         return;
     }
-    if (event.key in shifts) {
+    if (event.key in ARROWS) {
         event.preventDefault();
-        move({scale: 1, shift: shifts[event.key]});
+        move({scale: 1, shift: [-0.1 * ARROWS[event.key][0], -0.1 * ARROWS[event.key][1]]});
     } else if (["+", "=", "-"].includes(event.key)) {
         zoomAbout([0.5, 0.5], event.key === "-" ? 0.5 : 2);
     }
 });
+
+/** @returns {boolean} Whether the room for the picture, in the screen's own pixels, has changed. */
+function measureWindow() {
+    const {clientWidth, clientHeight} = byId("stage", HTMLElement);
+    const before = choices.fit;
+    choices.fit = [clientWidth, clientHeight].map(side => Math.max(16, Math.round(side * Math.min(devicePixelRatio, 2)))).join("x");
+    return choices.fit !== before;
+}
+
+// A mistake's message can take room from the picture, and the picture would then only fail again.
+let resizeTimer = 0;
+new ResizeObserver(() => {
+    clearTimeout(resizeTimer);
+    resizeTimer = setTimeout(() => scene && document.body.dataset.state !== "failed" && measureWindow() && refresh(), 150);
+}).observe(byId("stage", HTMLElement));

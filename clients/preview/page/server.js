@@ -7,13 +7,19 @@
  * @property {string} control
  * @property {?string} help
  * @property {string} accepts
- * @property {?string} fallback
- * @property {string} [value]
+ * @property {string} [value] As the config or an override states it.
+ * @property {?string} implied The value while none is stated.
+ * @property {string} [now] The numbers or colours in the frame that is shown.
+ * @property {boolean} [featured]
+ * @property {boolean} [moves] It can be animated.
+ * @property {string[]} [colors] These three are for a palette.
+ * @property {boolean} [wraps]
+ * @property {Record<string, string[]>} [swatches]
  * @property {number} low
  * @property {number} high
  * @property {string[]} choices
  */
-/** @typedef {{name: string, type: string, ports: string[], controls: Control[]}} Group */
+/** @typedef {{name: string, type: string, ports: string[], controls: Control[], steps?: boolean, writes?: boolean}} Group */
 /**
  * @typedef {object} Scene
  * @property {string} [file]
@@ -25,13 +31,13 @@
  * @property {?string} lattice
  * @property {View[]} views
  * @property {Group[]} groups
- * @property {string} config
+ * @property {string} scale The scale at which the picture fits the window.
  * @property {string} [command]
  */
-/** @typedef {{sets: Record<string, string>, port: string, frame: ?number}} Choices */
+/** @typedef {{sets: Record<string, string>, port: string, frame: ?number, fit: string}} Choices */
 
 /** @type {Choices} */
-const choices = {sets: {}, port: "", frame: null};
+const choices = {sets: {}, port: "", frame: null, fit: ""};
 
 const CANCELLED = 409;
 
@@ -50,10 +56,11 @@ class Refusal extends Error {
  * @param {Choices} from
  * @returns {URLSearchParams}
  */
-function queryOf({sets, port, frame}) {
+function queryOf({sets, port, frame, fit}) {
     return new URLSearchParams([
         ...Object.entries(sets).map(([key, value]) => ["set", `${key}=${value}`]),
         ...(port ? [["port", port]] : []),
+        ...(fit ? [["fit", fit]] : []),
         ...(frame === null ? [] : [["frame", String(frame)]]),
     ]);
 }

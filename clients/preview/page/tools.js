@@ -34,12 +34,12 @@ function chooseConstant(view, place) {
  * @param {string} constant
  */
 function markConstant({center, span}, constant) {
-    const parts = /^\[?([-+]?[\d.]+),?([-+]?[\d.]+)/.exec(constant.replaceAll(" ", "")) ?? [];
+    const parts = readComplex(constant) ?? [];
     const context = map.getContext("2d");
     const pixels = map.width / Number(span[0]);
     if (context) {
         context.beginPath();
-        const [x, y] = [0, 1].map(i => (Number(parts[1 + i]) - Number(center[i])) * pixels);
+        const [x, y] = [0, 1].map(i => (parts[i] - Number(center[i])) * pixels);
         context.arc(map.width / 2 + x, map.height / 2 + y, 5, 0, 2 * Math.PI);
         Object.assign(context, {strokeStyle: "#f22", lineWidth: 2.5}).stroke();
     }
@@ -58,13 +58,13 @@ async function showInset() {
     const options = {power: view.power, variant: view.variant,
                      ...(julia ? {center: view.power === 2 ? -0.5 : 0, span: 3.6} : {c: chosenConstant})};
     const sets = Object.fromEntries(Object.entries(options).map(([name, value]) => [`${type}.${name}`, String(value)]));
-    const query = `${queryOf({sets, port: "", frame: null})}&builtin=${type}`;
+    const query = `${queryOf({sets, port: "", frame: null, fit: ""})}&builtin=${type}`;
     const shown = inset?.query === query ? inset : {query, bitmap: await askBitmap(query), view: (await askScene(query)).views[0]};
     inset = shown;
     map.getContext("2d")?.drawImage(shown.bitmap, 0, 0);
     byId("caption", HTMLElement).textContent = julia ? "Click to choose c" : `c: ${chosenConstant}`;
     if (julia) {
-        markConstant(shown.view, scene?.groups.flatMap(group => group.controls).find(({key}) => key === `${julia.stage}.c`)?.value ?? "");
+        markConstant(shown.view, findControl(`${julia.stage}.c`)?.now ?? "");
     }
 }
 

@@ -135,7 +135,11 @@ static bool read_kalles_fraktaler(Lines *lines, Palette *palette) {
 }
 
 // Recognizes the format. A .map file has no signature: it begins with a number or a comment, and may end with any text.
-static bool read_any(Lines *lines, bool cyclic, Palette *palette) {
+static bool read_any(Lines *lines, const char *name, bool cyclic, Palette *palette) {
+    if (name) {
+        return lines_have(lines, "gradient:") ? ugr_read(lines, name, cyclic, palette)
+                                              : FAIL(lines->error, STATUS_CONFIG, PALETTE_NAME_NEEDS_UGR);
+    }
     if (lines_take(lines, "GIMP Gradient")) {
         return gradient_read(lines, cyclic, palette);
     }
@@ -146,7 +150,7 @@ static bool read_any(Lines *lines, bool cyclic, Palette *palette) {
         return read_map(lines, palette);
     }
     if (lines_have(lines, "gradient:")) {
-        return ugr_read(lines, cyclic, palette);
+        return ugr_read(lines, NULL, cyclic, palette);
     }
     return lines_have(lines, "Colors:") || (isalpha((unsigned char)*lines->at) && strchr(lines->at, ':'))
                ? read_kalles_fraktaler(lines, palette)
@@ -159,7 +163,7 @@ static bool read_palette(FileBytes *file, bool cyclic, Palette *palette, FILE *e
     bool good = lines_open(&lines, file, echo, error) &&
                 (palette->colors || FAIL(error, STATUS_UNAVAILABLE, "too little memory to read %s", file->path));
     if (good && lines_next(&lines)) {
-        good = read_any(&lines, cyclic, palette);
+        good = read_any(&lines, file->part, cyclic, palette);
     }
     return (good && (palette->count > 0 || LINES_FAIL(&lines, "the palette has no colours"))) ||
            foreign_refuse(file->path, "a palette is a .map, .gpl, .ggr, .ugr, .kfp or .kfr file", error);

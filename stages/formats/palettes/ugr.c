@@ -1,6 +1,8 @@
-// Reads the first gradient of an Ultra Fractal file (.ugr). A gradient is a ring of 400 positions, some of which have a
+// Reads one gradient of an Ultra Fractal file (.ugr). A gradient is a ring of 400 positions, some of which have a
 // colour. The file has sections of key=value words.
 #include "stages/formats/palettes/palette.h"
+
+#include "stages/names.h"
 
 #include <ctype.h>
 
@@ -88,10 +90,56 @@ static bool echo(const Ring *ring, FILE *to) {
     return fputs("}\n", to) >= 0;
 }
 
-bool ugr_read(Lines *lines, bool cyclic, Palette *palette) {
+// If the line is `NAME {`, which begins an entry, cuts off the brace and returns the name. Otherwise returns NULL.
+static const char *entry_name(Lines *lines) {
+    char *const name = (char *)lines->at;
+    char *end = strrchr(name, '{');
+    if (!end || *name == ';' || end[1 + strspn(end + 1, " \t")]) {
+        return NULL;
+    }
+    while (end > name && isblank((unsigned char)end[-1])) {
+        end--;
+    }
+    *end = '\0';
+    lines->at = end;
+    return name;
+}
+
+// Moves past the line that begins the entry of this name.
+static bool find_entry(Lines *lines, const char *wanted) {
+    Names names = {0};
+    do {
+        const char *const name = entry_name(lines);
+        if (name && strcmp(name, wanted) == 0) {
+            return !lines->echo || fprintf(lines->echo, "%s {\n", name) > 0;
+        }
+        names_add_all(&names, (const char *const[]){name, NULL});
+    } while (lines_next(lines));
+    error_set(lines->error, STATUS_CONFIG, "%s has no gradient named `%.80s`", lines->path, wanted);
+    names_suggest(&names, wanted, lines->error);
+    return false;
+}
+
+void ugr_list(FileBytes *file, json_t *names) {
+    Lines lines;
+    if (lines_open(&lines, file, NULL, &(Error){0}) && lines_have(&lines, "gradient:")) {
+        while (lines_next(&lines)) {
+            const char *const name = entry_name(&lines);
+            json_array_append_new(names, name ? json_string(name) : NULL);
+        }
+    }
+}
+
+bool ugr_read(Lines *lines, const char *name, bool cyclic, Palette *palette) {
     Ring ring = {.index = -1};
     memset(ring.colors, -1, sizeof ring.colors);
+    if (name && !find_entry(lines, name)) {
+        return false;
+    }
     while (!lines_take(lines, "gradient:") && lines_next(lines)) {
+        if (name && *lines->at == '}') {
+            return LINES_FAIL(lines, "`%.80s` has no `gradient:`", name);
+        }
     }
     while (!ring.ended) {
         char word[LONGEST_WORD];

@@ -38,6 +38,6 @@ bool pattern_embedded_rule(const PatternText *text, const Pattern *pattern, Embe
     }
     memset(copy, '\n', blank_lines);
     memcpy(copy + blank_lines, start, bytes);
-    embedded->text = (FileBytes){text->name, copy, blank_lines + bytes};
+    embedded->text = (FileBytes){text->name, copy, .size = blank_lines + bytes};
     return true;
 }

@@ -23,7 +23,7 @@ bool field_measure(FILE *file, const char *path, SampleLayout *layout, Error *er
     const size_t size = (size_t)ftello(file);
     rewind(file);
     return good && (!npy_is_array(header, count) ||
-                    open_field(&(FileBytes){path, header, count}, size, &(NpyArray){0}, layout, error));
+                    open_field(&(FileBytes){path, header, .size = count}, size, &(NpyArray){0}, layout, error));
 }
 
 bool field_decode(const FileBytes *file, SampleLayout *layout, void **values, Error *error) {

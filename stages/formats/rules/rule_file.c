@@ -118,7 +118,7 @@ static bool read_sections(FileBytes *file, FileBytes *copy, RuleFile *read, FILE
 }
 
 static bool copy_text(const FileBytes *file, FileBytes *copy, Error *error) {
-    *copy = (FileBytes){file->path, malloc(file->size + 1), file->size};
+    *copy = (FileBytes){file->path, malloc(file->size + 1), .size = file->size};
     if (!copy->data) {
         return FAIL(error, STATUS_UNAVAILABLE, "too little memory for %s", file->path);
     }
