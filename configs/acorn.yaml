@@ -1,4 +1,5 @@
 # A long exposure of Charles Corderman's acorn: seven cells that burn for 5,206 steps. Its gliders leave the canvas.
+version: 3
 size: [400, 250]
 scale: 4
 frames: 5206

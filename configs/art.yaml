@@ -1,5 +1,6 @@
 # A Julia set cut out of three sheets of paper, one above the other, each casting its shadow on the next.
 # Try: gridloom run configs/art.yaml julia.c=-0.8+0.156i scale=0.5
+version: 3
 size: [3840, 2160]
 stages:
   - type: julia

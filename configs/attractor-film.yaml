@@ -1,4 +1,5 @@
 # Peter de Jong's attractor, whose parameters go round a small loop. The film loops too.
+version: 3
 size: [1920, 1080]
 frames: 600
 stages:

@@ -1,4 +1,5 @@
 # Clifford Pickover's attractor, in inks on paper. The ink's colour is the length of the jump that led to the point.
+version: 3
 size: [3840, 2160]
 stages:
   - type: scatter

@@ -1,5 +1,6 @@
 # The metacatacryst, a breeder of 52 cells that Nick Gotts found in 2000, after a billion steps.
 # Each pixel stands for 2^19 cells a side.
+version: 3
 size: [1600, 1040]
 stages:
   - type: pattern

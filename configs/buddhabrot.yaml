@@ -1,4 +1,5 @@
 # A Buddhabrot in three colours, for the orbits that escape within 5,000, 500 and 50 steps.
+version: 3
 size: [3840, 2160]
 stages:
   - &long

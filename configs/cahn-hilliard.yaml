@@ -1,5 +1,6 @@
 # Two liquids unmix under the Cahn-Hilliard equation: droplets on either side, and a maze where the mixture is even.
 # The mean of c in mass.csv stays as it began.
+version: 3
 size: [768, 432]
 scale: 2.5
 frames: 40

@@ -1,5 +1,6 @@
 # A Julia set of a Chebyshev polynomial, whose degree is the bound of a loop. docs/formulas.md shows this formula in
 # Ultra Fractal's form, beside the table for porting.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,6 +1,7 @@
 # A new Julia set each day, the same on every machine. The crontab line, in which % would need a backslash:
 #
 #   0 6 * * * cd $HOME/gridloom && build/gridloom run configs/daily.yaml --out "$HOME/Pictures/daily/{date}"
+version: 3
 size: [2560, 1440]
 seed: date
 antialias: 2

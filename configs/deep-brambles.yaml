@@ -1,4 +1,5 @@
 # A thicket 1e-185 wide, from a Kalles Fraktaler file, lit as a relief.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # Two whirlpools, 4e-45 wide, on the way to a minibrot of period 2088.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

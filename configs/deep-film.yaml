@@ -1,4 +1,5 @@
 # From the whole set down to a minibrot 1e-61 wide, in a minute. Each ring of the zoom is computed once.
+version: 3
 size: [1920, 1080]
 frames: 1800
 antialias: 2

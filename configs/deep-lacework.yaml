@@ -1,4 +1,5 @@
 # Lace 1e-570 wide, far below the range of a double, drawn in ink by its distance from the set.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,5 +1,6 @@
 # A moth in the rigging of the burning ship, 1e-50 wide. The location also gives the formula and a slight stretch.
 # On a GeForce card: gridloom run configs/deep-ship.yaml mandelbrot.precision=deep-single
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

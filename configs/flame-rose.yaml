@@ -1,4 +1,5 @@
 # A fractal flame of three transforms: a soft ring, and two that take a random root, which repeat the ring in petals.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # A fractal flame whose strongest transform winds the others into a spiral. Its faint parts are smoothed.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,5 +1,6 @@
 # The forest fire of Drossel and Schwabl: trees grow at random, lightning is rare, and a fire takes every tree that it
 # touches. Burnt ground glows for a while.
+version: 3
 size: [960, 540]
 scale: 2
 frames: 300

@@ -1,5 +1,6 @@
 # Frost from one cell, by an isotropic rule. A cell is born beside one edge, or beside an edge and the corner next to
 # it. It then goes through 254 dying states, so its colour tells its age.
+version: 3
 size: [480, 270]
 scale: 4
 stages:

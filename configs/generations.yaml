@@ -1,4 +1,5 @@
 # A Generations rule: a cell that dies fades through the palette, behind fronts that bloom and collide.
+version: 3
 size: [384, 216]
 scale: 5
 stages:

@@ -1,4 +1,5 @@
 # Bill Gosper's glider gun. For a pattern of your own, write `path: FILE` in place of `rle`.
+version: 3
 size: [128, 72]
 scale: 10
 frames: 30

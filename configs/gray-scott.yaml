@@ -1,5 +1,6 @@
 # Gray-Scott reaction-diffusion, with a feed rate that falls from the middle outwards, so that a maze breaks up into
 # spots. `light` raises the pattern into a relief.
+version: 3
 size: [640, 360]
 scale: 3
 stages:

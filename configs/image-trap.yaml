@@ -1,5 +1,6 @@
 # An image trap: each orbit of a Julia set takes the colour of the first flower that it lands on.
 # Any picture with a transparent background can take the place of the stage `flower`.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # Equilibrium averages with their errors. On an endless lattice at T = 2, e = -1.745565 and |m| = 0.911319.
+version: 3
 size: 128
 frames: 20_000
 stages:

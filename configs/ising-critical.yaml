@@ -1,5 +1,6 @@
 # The critical point, with clusters of every size. Each pixel is the mean of four spins. The run takes about ten seconds
 # on a large GPU; on a CPU, try size=1536x864 resize.size=768x432 ising.steps=20000.
+version: 3
 size: [7680, 4320]
 stages:
   - {type: random}

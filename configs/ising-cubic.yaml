@@ -1,5 +1,6 @@
 # The critical point of the cubic lattice, 1/T = 0.2216546, from the crossing of xi/L. It takes under a minute on a large
 # GPU. After the run: gridloom report outputs/ising-cubic
+version: 3
 frames: 1000
 stages:
   - {type: random, density: 1, depth: cube, replicas: 200}

@@ -1,4 +1,5 @@
 # Hot spins dropped far below the critical temperature: domains form, and grow as the square root of time.
+version: 3
 size: [1920, 1080]
 frames: 360
 stages:

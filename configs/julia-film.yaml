@@ -1,4 +1,5 @@
 # The paper-cut Julia set as c goes once round a circle: ten seconds that loop. Preview it with scale=0.25.
+version: 3
 size: [3840, 2160]
 frames: 300
 stages:

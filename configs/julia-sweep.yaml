@@ -1,4 +1,5 @@
 # A contact sheet of constants, to choose from. After the run: gridloom report outputs/julia-sweep
+version: 3
 size: [960, 640]
 antialias: 2
 stages:

@@ -1,5 +1,6 @@
 # A kaleidoscope with sixteen mirrors, held against a Julia set. Add `frames: 600` for a film in which it turns.
 # To look at your own picture, replace the first three stages by {type: load, name: glass, path: flower.jpg}.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # A school of Orbium, the glider of Lenia, each with its wake. animals/credit.txt has the animal's source.
+version: 3
 size: [640, 360]
 scale: 3
 frames: 240

@@ -1,4 +1,5 @@
 # Life with embers: each cell that dies cools over the next second, and the live ones glow.
+version: 3
 size: [320, 180]
 scale: 4
 frames: 450

@@ -1,4 +1,5 @@
 # The islands of the Anneal rule, cut from paper. The low sheet is the same soup at an earlier step.
+version: 3
 size: [1280, 720]
 scale: 2
 seed: 4

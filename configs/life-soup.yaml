@@ -1,4 +1,5 @@
 # A random soup in a box with dead edges, until it repeats: a snapshot every 200 steps, and the population curve.
+version: 3
 size: [320, 180]
 scale: 4
 seed: 2026

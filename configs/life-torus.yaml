@@ -1,4 +1,5 @@
 # 268 million cells on a torus, to be timed: gridloom run configs/life-torus.yaml --timings
+version: 3
 size: [16364, 16364]
 frames: 4
 stages:

@@ -1,4 +1,5 @@
 # Zircon Zity: the Lyapunov exponent of the logistic map, whose rate takes the point's two parts by turns. Gold is stable.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # The first Magnet set, from the renormalization of a Potts model. An orbit either flies off or settles at 1.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

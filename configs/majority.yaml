@@ -1,4 +1,5 @@
 # The majority rule freezes random spins into a maze of domains within a few dozen steps.
+version: 3
 size: [320, 180]
 scale: 4
 frames: 200

@@ -1,4 +1,5 @@
 # Newton's method for z^5 - 1, a little overshot. The root gives the hue, and the way to it the relief.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # Nova: Newton's method for z^3 - 1, with the pixel's point added in each step.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # An orbit trap: each point of a Julia set shines by how near its orbit comes to a circle.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

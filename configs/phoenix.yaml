@@ -1,4 +1,5 @@
 # The Phoenix set, whose step also takes the point before the last.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # Spirals beaten out of copper: an A1 sheet at 300 dots an inch. Preview it with scale=0.2.
+version: 3
 size: [9933, 7016]
 antialias: 2
 stages:

@@ -1,5 +1,6 @@
 # Grain growth: spins of 24 states, dropped below their transition, coarsen into a foam of crystals.
 # On a CPU, try size=960x540 potts.steps=800.
+version: 3
 size: [1920, 1080]
 stages:
   - {type: random, states: 24}

@@ -1,4 +1,5 @@
 # Ripples in Larger than Life. A cell fires when 5 to 16 of those within six cells of it do, and then rests for 22 steps.
+version: 3
 size: [1920, 1080]
 seed: 3
 stages:

@@ -1,4 +1,5 @@
 # Wolfram's rule 110 from a random row, with time running down. Gliders cross a regular background and collide.
+version: 3
 size: [640, 1]
 scale: 3
 frames: 360

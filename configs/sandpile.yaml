@@ -1,4 +1,5 @@
 # A sandpile from a rule table. Six grains on every cell topple until none has more than three.
+version: 3
 size: [640, 360]
 scale: 3
 stages:

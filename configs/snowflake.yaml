@@ -1,5 +1,6 @@
 # A snowflake from one cell on a hexagonal grid, after Norman Packard: a cell freezes beside one, three or five frozen
 # cells. Older ice is darker.
+version: 3
 size: [128, 112]
 scale: 12
 antialias: 2

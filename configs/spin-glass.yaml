@@ -1,6 +1,7 @@
 # The transition of the +-J spin glass on the cubic lattice, from the crossing of xi_q/L. The Janus collaboration found
 # T = 1.1019(29) and xi/L = 0.6516(32), which small sizes only approach. It takes two minutes on a large GPU.
 # After the run: gridloom report outputs/spin-glass
+version: 3
 frames: 2000
 stages:
   - {type: random, depth: cube, replicas: 4096}

@@ -1,4 +1,5 @@
 # The stripe average, which draws the flow of the orbits, in the valley of the seahorses.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # The triangle inequality average of a Julia set, like feathers.
+version: 3
 size: [3840, 2160]
 antialias: 2
 stages:

@@ -1,4 +1,5 @@
 # A domain warp: noise is read at places that other noise has moved, as in marbled paper.
+version: 3
 size: [3840, 2160]
 antialias: 2
 seed: 4

@@ -1,5 +1,6 @@
 # Vortices of the XY model after a sudden cooling, as crossed polarizers would show them in a liquid crystal. The hue is
 # the spin's angle.
+version: 3
 size: [640, 360]
 scale: 3
 stages:

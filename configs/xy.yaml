@@ -1,5 +1,6 @@
 # The XY model at its Kosterlitz-Thouless transition, by the Metropolis algorithm. On 32x32 spins `chi` should agree
 # with 452.114(31), from M. Hasenbusch, J. Phys. A 38, 5869 (2005).
+version: 3
 size: 32
 frames: 1000
 stages:

@@ -1,4 +1,5 @@
 # Twenty seconds into the Seahorse Valley, magnifying four billion times.
+version: 3
 size: [1920, 1080]
 frames: 600
 antialias: 2

@@ -17,7 +17,7 @@ static int follow_page(const char *path) {
         if (strncmp(language, "yaml\n# ", 7) == 0) {
             const char *const name = TEXT("%.*s", (int)strcspn(block + 2, "\n"), block + 2);
             write_text(name, block);
-            shell(0, TEXT("gridloom check %s", name));
+            shell(0, TEXT("gridloom check %s; grep -qx 'version: 3' %s", name, name));
         } else if (strncmp(language, "c\n// ", 5) == 0) {
             write_text(TEXT("%.*s", (int)strcspn(block + 3, "\n"), block + 3), block);
         } else if (strncmp(language, "python\n", 7) == 0) {

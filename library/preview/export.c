@@ -124,12 +124,13 @@ const char *export_config(Scene *scene) {
     write_sweep(&draft);
     for (int row = 0; SETTINGS[row].name; row++) {
         const char *const name = SETTINGS[row].name;
-        if (config->values[row] != map_value(draft.tree, name) && !is_of_scene(&draft, NULL, name)) {
+        const bool is_version = strcmp(name, "version") == 0;
+        if (is_version && migrates) {
+            apply(&draft, (Edit){{name}, tree_scalar(pool, origin, index_text(pool, CONFIG_VERSION))});
+        } else if (!is_version && (migrates || source_overrides(&scene->source, name)) &&
+                   config->values[row] != map_value(draft.tree, name) && !is_of_scene(&draft, NULL, name)) {
             apply(&draft, (Edit){{name}, config->values[row]});
         }
-    }
-    if (migrates) {
-        apply(&draft, (Edit){{"version"}, tree_scalar(pool, origin, index_text(pool, CONFIG_VERSION))});
     }
     return draft.text ? draft.text : tree_yaml(pool, draft.tree, 3);
 }

@@ -133,21 +133,23 @@ static int indent_of(const Document *document, Entry entry) {
     return entry.key ? entry.key->column - 1 : (int)strspn(line_start(document, start), " ");
 }
 
-// A new key goes last in its mapping, but first in the root, which usually ends with its long list of stages.
+// A new key goes last in its mapping. It goes first in the root, which usually ends with its long list of stages, and
+// in a mapping that has only a `<<`.
 static const char *add_entry_text(const Document *document, const Value *parent, bool is_root, const char *key,
                                   const Value *value) {
-    const Entry *const neighbor = is_root ? parent->entries : last_written(parent);
-    if (!neighbor) {
-        return NULL;
-    }
     Pool *const pool = document->pool;
-    const int indent = indent_of(document, *neighbor);
+    const Entry *const last = is_root ? NULL : last_written(parent);
+    const int indent = last ? indent_of(document, *last) : parent->column - 1;
     const char *const label = parent->kind == VALUE_MAP ? pool_print(pool, "%s: ", key) : parent->is_block ? "- " : "";
     const char *const entry = pool_print(pool, "%s%s", label, spelled(document, value, parent, indent));
     const char *const gap = parent->is_block ? pool_print(pool, "%s%*s", document->newline, indent, "") : ", ";
-    const char *at = is_root ? start_of(document, *neighbor) : end_of(document, *neighbor);
-    at += !is_root && parent->is_block ? strcspn(at, "\r\n") : 0;
-    return splice(document, at, at, pool_print(pool, "%s%s", is_root ? entry : gap, is_root ? gap : entry));
+    if (!last) {
+        const char *const first = at_character(document, parent->start + !parent->is_block);
+        return splice(document, first, first, pool_print(pool, "%s%s", entry, gap));
+    }
+    const char *end = end_of(document, *last);
+    end += parent->is_block ? strcspn(end, "\r\n") : 0;
+    return splice(document, end, end, pool_print(pool, "%s%s", gap, entry));
 }
 
 static const char *remove_entry_text(const Document *document, const Value *parent, int index) {

@@ -127,18 +127,48 @@ static bool shape_run(Font *font, const FriBidiChar *characters, int count, Text
     return true;
 }
 
-// `order` gives each visual position's logical index. A run is a stretch of positions with one embedding level.
+// Sets *script if it is not known yet. Returns whether the character can be in a run of that script.
+static bool suits_script(FriBidiChar character, hb_script_t *script) {
+    const hb_script_t own = hb_unicode_script(hb_unicode_funcs_get_default(), character);
+    const bool is_neutral = own == HB_SCRIPT_COMMON || own == HB_SCRIPT_INHERITED;
+    *script = *script == HB_SCRIPT_INVALID && !is_neutral ? own : *script;
+    return is_neutral || own == *script;
+}
+
+// `order` gives each visual position's logical index. A run is a stretch of positions with one embedding level and one
+// script.
 static bool shape_runs(Font *font, const FriBidiChar *characters, int count, const FriBidiStrIndex *order,
                        const FriBidiLevel *levels, ShapedLine *line, Error *error) {
     bool good = true;
     for (int start = 0, end = 0; good && start < count; start = end) {
+        hb_script_t script = HB_SCRIPT_INVALID;
         while (end < count && levels[order[end]] == levels[order[start]] &&
-               abs(order[end] - order[start]) == end - start) {
+               abs(order[end] - order[start]) == end - start && suits_script(characters[order[end]], &script)) {
             end++;
         }
         const TextRun run = {MIN(order[start], order[end - 1]), end - start, levels[order[start]] % 2 == 1};
         good = shape_run(font, characters, count, run, line, error);
     }
+    return good;
+}
+
+// Runs Unicode's bidirectional algorithm. Marks are not moved, since HarfBuzz wants each run in its logical order.
+static bool order_line(const FriBidiChar *characters, int count, FriBidiStrIndex *order, FriBidiLevel *levels) {
+    FriBidiCharType *const types = calloc((size_t)count, sizeof *types);
+    FriBidiBracketType *const brackets = calloc((size_t)count, sizeof *brackets);
+    FriBidiParType direction = FRIBIDI_PAR_ON;
+    bool good = types && brackets;
+    if (good) {
+        fribidi_get_bidi_types(characters, count, types);
+        fribidi_get_bracket_types(characters, count, types, brackets);
+        for (int i = 0; i < count; i++) {
+            order[i] = i;
+        }
+        good = fribidi_get_par_embedding_levels_ex(types, brackets, count, &direction, levels) &&
+               fribidi_reorder_line(0, types, count, 0, direction, levels, NULL, order);
+    }
+    free(types);
+    free(brackets);
     return good;
 }
 
@@ -148,10 +178,9 @@ bool font_shape(Font *font, const char *text, int bytes, ShapedLine *line, Error
     FriBidiChar *const characters = calloc(most, sizeof *characters);
     FriBidiStrIndex *const order = calloc(most, sizeof *order);
     FriBidiLevel *const levels = calloc(most, sizeof *levels);
-    FriBidiParType direction = FRIBIDI_PAR_ON;
     const int count = characters ? fribidi_charset_to_unicode(FRIBIDI_CHAR_SET_UTF8, text, bytes, characters) : 0;
-    const bool is_ordered = characters && order && levels &&
-                            (count == 0 || fribidi_log2vis(characters, count, &direction, NULL, NULL, order, levels));
+    const bool is_ordered =
+        characters && order && levels && (count == 0 || order_line(characters, count, order, levels));
     const bool good =
         is_ordered ? shape_runs(font, characters, count, order, levels, line, error) : lacks_memory(error);
     free(characters);

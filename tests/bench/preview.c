@@ -27,21 +27,30 @@ static double time_request(const Server *server, const char *target) {
     return clock_seconds() - began;
 }
 
-// Each request gives the option `key` another value.
-static void time_changes(const char *work, const char *fractal, const char *key, bool on_gpu) {
-    const char *const config = TEXT(
-        "size: 1920x1080\nstages: [{%s, value: smooth}, {type: colorize, palette: ember}, {type: save, path: a.png}]",
-        fractal);
+static void serve(Server *server, const char *config, bool on_gpu) {
     scratch_write("preview.yaml", config, strlen(config));
-    Server server;
     GridloomError error;
     GridloomRuntime *const runtime = gridloom_runtime_open(
         (const char *const[]){on_gpu ? "backend=cuda" : "backend=cpu", on_gpu ? NULL : "threads=2", NULL}, NULL, NULL,
         &error);
-    if (!runtime || !server_open(&server, runtime, &(GridloomConfig){.file = "preview.yaml"}, 0, &error)) {
-        fprintf(stderr, "%s\n", error.message);
-        exit(EXIT_FAILURE);
+    if (!runtime || !server_open(server, runtime, &(GridloomConfig){.file = "preview.yaml"}, 0, &error)) {
+        bench_give_up(error.message);
     }
+}
+
+static void stop(Server *server) {
+    server_close(server);
+    gridloom_runtime_close(server->worker.runtime);
+}
+
+// Each request gives the option `key` another value.
+static void time_changes(const char *work, const char *fractal, const char *key, bool on_gpu) {
+    Server server;
+    serve(&server,
+          TEXT("size: 1920x1080\nstages: [{%s, value: smooth}, {type: colorize, palette: ember}, {type: save, path: "
+               "a.png}]",
+               fractal),
+          on_gpu);
     for (int is_raw = 0; is_raw <= on_gpu; is_raw++) {
         double seconds[REQUESTS];
         for (int i = 0; i < REQUESTS; i++) {
@@ -54,8 +63,32 @@ static void time_changes(const char *work, const char *fractal, const char *key,
                              : "as a PNG"),
                1e3 * median(seconds, REQUESTS), "ms", 0, AT_MOST, 0);
     }
-    server_close(&server);
-    gridloom_runtime_close(runtime);
+    stop(&server);
+}
+
+// Plays Gray-Scott from frame 1,000 in a window of 1024^2. If `is_steered`, each request adds a keyframe, as a drag of
+// a slider does.
+static void time_play(bool is_steered, bool on_gpu) {
+    enum { FIRST = 1000, FRAMES = 100 };
+    Server server;
+    serve(&server,
+          "size: 1024\nframes: 9999\nstages: [{type: simulate, steps: 20, params: {feed: 0.035}, fields: {u: 1, v: "
+          "0.3*random()}, "
+          "update: 'w = u*v^2; u = u + 0.16*laplacian(u) - w + feed*(1 - u); v = v + 0.08*laplacian(v) + w - (feed + "
+          "0.06)*v'}, "
+          "{type: colorize, in: simulate.v}, {type: save, path: a.mp4}]",
+          on_gpu);
+    const char *keys = TEXT("0:%%200.035,%d:%%200.035", FIRST - 1);
+    double seconds[FRAMES];
+    for (int i = 0; i < FRAMES; i++) {
+        keys = TEXT("%s,%d:%%200.03%03d", keys, FIRST + i, 500 + i);
+        seconds[i] =
+            time_request(&server, TEXT("/frame.raw?fit=1024x1024&frame=%d%s", FIRST + i,
+                                       is_steered ? TEXT("&set=simulate.params.feed={keys:%%20{%s}}", keys) : ""));
+    }
+    report(TEXT("%s: Gray-Scott plays at 1024^2%s", on_gpu ? "GPU" : "CPU", is_steered ? ", steered" : ""),
+           1 / median(seconds, FRAMES), "frames/s", 0, AT_LEAST, on_gpu ? 30 : 0);
+    stop(&server);
 }
 
 BENCH(preview) {
@@ -64,5 +97,7 @@ BENCH(preview) {
                      on_gpu);
         time_changes("new colours on a deep view", "type: mandelbrot, location: configs/places/currents.kfr",
                      "colorize.shift", on_gpu);
+        time_play(false, on_gpu);
+        time_play(true, on_gpu);
     }
 }

@@ -20,7 +20,7 @@ from selenium.webdriver.support.select import Select
 
 def open_browser(downloads: pathlib.Path) -> webdriver.Chrome:
     options = webdriver.ChromeOptions()
-    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,900",
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=900,700",
                  "--no-proxy-server", "--disable-background-networking", "--disable-component-update",
                  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
         options.add_argument(flag)
@@ -54,14 +54,27 @@ class Page:
         return str(self[f"option-{key}"].get_property("value"))
 
     def enter(self, key: str, text: str) -> None:
-        self.browser.execute_script("arguments[0].closest('details').open = true", self[f"option-{key}"])
+        self.browser.execute_script("Object.assign(arguments[0].closest('details') ?? {}, {open: true})",
+                                    self[f"option-{key}"])
         self[f"option-{key}"].send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.TAB)
+
+    def beside(self, key: str, selector: str) -> list[WebElement]:
+        """Finds elements in the row of an option."""
+        row = self[f"option-{key}"].find_element(By.XPATH, "ancestor::div[contains(@class, 'control')]")
+        return row.find_elements(By.CSS_SELECTOR, selector)
+
+    def scale(self) -> str:
+        """The override that renders the picture at the window's size."""
+        return f"scale={self.browser.execute_script('return scene.scale')}"
+
+    def pull(self, element: WebElement, right: int, down: int) -> None:
+        ActionChains(self.browser, duration=20).drag_and_drop_by_offset(element, right, down).perform()
 
     def choose(self, name: str, value: str) -> None:
         Select(self[name]).select_by_value(value)
 
     def drag(self, right: int, down: int) -> None:
-        ActionChains(self.browser, duration=20).drag_and_drop_by_offset(self["screen"], right, down).perform()
+        self.pull(self["screen"], right, down)
 
     def click(self, name: str, right: int, down: int) -> None:
         ActionChains(self.browser, duration=0).move_to_element_with_offset(self[name], right, down).click().perform()

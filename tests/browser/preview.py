@@ -24,6 +24,15 @@ stages:
   - {type: save, path: "{frame}.png"}
   - {type: measure, path: m.csv}
 """
+FORMULA = JULIA.replace("julia, c: -0.8+0.156i", "formula, params: {k: 0.3+0.5i}, start: z = pixel, step: z = z^3 + k")
+FORMULA = FORMULA.replace("value: smooth", "until: abs(z) > 9")
+HEAT = """size: 48
+frames: 100000
+stages:
+  - {type: simulate, params: {rate: 0.1}, fields: {u: random()}, update: u = u + rate*laplacian(u) + 0.1*normal()}
+  - {type: colorize, range: [-2, 3]}
+  - {type: save, path: a.png, every: last}
+"""
 decimal.getcontext().prec = 200
 
 
@@ -51,12 +60,13 @@ class Preview(unittest.TestCase):
         self.assertEqual(page.picture().tobytes(), Image.open(path).convert("RGB").tobytes(), path)
 
     def expect_exports(self, page, picture="a.png"):
-        run(f"rm -rf *-preview.yaml outputs; {page.copied()}")
+        run(f"rm -rf *-preview.yaml outputs; {page.copied()} {page.scale()}")
         self.expect_shown(page, next(HERE.glob(f"outputs/*/{picture}")))
         page["download"].click()
         wait_for(lambda: list(HERE.glob("*-preview.yaml")), "the download")
-        run("gridloom run ./*-preview.yaml --out downloaded --force")
+        run(f"gridloom run ./*-preview.yaml {page.scale()} --out downloaded --force --quiet")
         self.expect_shown(page, HERE / "downloaded" / picture)
+        return next(HERE.glob("*-preview.yaml")).read_text()
 
     def point_under_wheel(self, page):
         """Returns the point under the wheel, and the width of a pixel. The view must not be rotated."""
@@ -71,10 +81,12 @@ class Preview(unittest.TestCase):
         for view in ([], ["julia.rotate=70", "julia.flip=true", "julia.stretch=[2, 30]"]):
             with preview(self.browser, write(JULIA), "julia.iterations=12", *view) as page:
                 before = page.picture()
-                self.browser.execute_script("arguments[0].style.width = '640px'", page["screen"])
                 page.drag(80, -40)
                 page.settle()
-                old, new = before.crop((0, 20, 280, 200)).tobytes(), page.picture().crop((40, 0, 320, 180)).tobytes()
+                width, height = before.size
+                self.assertAlmostEqual(width, page["screen"].size["width"], delta=1)
+                old = before.crop((0, 40, width - 80, height)).tobytes()
+                new = page.picture().crop((80, 0, width, height - 40)).tobytes()
                 self.assertLess(sum(abs(a - b) > 8 for a, b in zip(old, new, strict=True)), len(old) / 200)
                 self.assertNotEqual(before.tobytes(), page.picture().tobytes())
                 self.assertEqual(page["file"].text, "it's <b>.yaml")
@@ -91,10 +103,10 @@ class Preview(unittest.TestCase):
 
     def test_the_last_picture_does_not_show_through_a_clear_one(self):
         with preview(self.browser, write(MANDELBROT.replace("ember", "ember, inside: '#ff0000'"))) as page:
-            self.assertEqual(page.picture().getpixel((150, 100)), (255, 0, 0))
+            self.assertEqual(page.picture().getpixel((250, 160)), (255, 0, 0))
             page.enter("colorize.inside", "transparent")
             page.settle()
-            self.assertEqual(page.picture().getpixel((150, 100)), (0, 0, 0))
+            self.assertEqual(page.picture().getpixel((250, 160)), (0, 0, 0))
 
     def test_raw_pixels_may_arrive_in_any_pieces(self):
         pixels = bytes(i * 37 % 256 for i in range(3 * 7 * 5))
@@ -166,7 +178,7 @@ class Preview(unittest.TestCase):
             self.assertEqual(page.picture().tobytes(), good.tobytes())
             write(JULIA.replace("ember", "ocean"), "edited.yaml")
             wait_for(lambda: page.state() == "ready", "the mended picture")
-            run("gridloom run edited.yaml julia.span=2 --out mended")
+            run(f"gridloom run edited.yaml julia.span=2 {page.scale()} --out mended")
             self.expect_shown(page, "mended/a.png")
 
     def test_a_click_on_a_mandelbrot_set_chooses_c(self):
@@ -206,6 +218,61 @@ class Preview(unittest.TestCase):
             page.settle()
             self.assertEqual(page["step"].text, "Step 20")
             self.expect_shown(page, "downloaded/00003.png")
+
+    def test_the_stated_comes_first_and_an_empty_control_shows_its_value(self):
+        with preview(self.browser, write(JULIA)) as page:
+            shown = [label.text for label in page["controls"].find_elements("css selector", "label") if label.text]
+            self.assertEqual(shown[:7], ["c", "span", "iterations", "value", "palette", "period", "shift"])
+            self.assertLess(len(shown), 12)
+            for key, value in (("colorize.period", "9"), ("julia.size", "320x200"), ("julia.bailout", "256")):
+                self.assertEqual((page.value(key), page[f"option-{key}"].get_property("placeholder")), ("", value))
+
+    def test_stops_are_dragged_added_and_recoloured_and_a_swatch_replaces_them(self):
+        config = JULIA.replace("ember}", "[black, white], stops: [0.2, 1], ends: hold}  # Mine.")
+        with preview(self.browser, write(config)) as page:
+            bar = page.beside("colorize.palette", ".bar")[0]
+            page.pull(page.beside("colorize.palette", ".knobs button")[1], -bar.size["width"] // 5, 0)
+            bar.click()
+            self.browser.execute_script("arguments[0].value = '#ff0000'; arguments[0].oninput()",
+                                        page.beside("colorize.palette", "[type=color]")[0])
+            page.settle()
+            self.assertRegex(self.expect_exports(page), r"\['#000000', '#ff0000', '#ffffff'\], "
+                                                        r"stops: \[0.2, 0.(5|49)\d*, 0.(8|79)\d*\], ends: hold}  # Mine")
+            page.beside("colorize.palette", "summary")[0].click()
+            page.beside("colorize.palette", "[value=lava]")[0].click()
+            page.settle()
+            self.assertIn("palette: lava, ends", self.expect_exports(page))
+
+    def test_a_formula_marks_its_mistake_and_a_pad_moves_a_parameter(self):
+        with preview(self.browser, write(FORMULA)) as page:
+            page.enter("formula.step", "# \u00e9\nz = z^2 + kk")
+            page.settle("failed")
+            self.assertEqual([mark.get_property("textContent") for mark in page.beside("formula.step", "mark")], ["kk"])
+            self.assertIn("`kk`", page.beside("formula.step", "p")[0].text)
+            page.enter("formula.step", "z = z^2 + k")
+            pad = page.beside("formula.params.k", ".pad")[0]
+            page.pull(pad, -pad.size["width"] // 4, pad.size["height"] // 8)
+            page.settle()
+            self.assertEqual(page.beside("formula.step", "mark"), [])
+            for got, wanted in zip(parts(page.value("formula.params.k")), (-0.5, 0.25), strict=True):
+                self.assertAlmostEqual(float(got), wanted, delta=0.02)
+            self.expect_exports(page)
+
+    def test_a_parameter_that_is_moved_while_playing_becomes_keys(self):
+        with preview(self.browser, write(HEAT)) as page:
+            page["play"].click()
+            wait_for(lambda: int(page["frame"].get_property("value")) > 5, "some frames")
+            page.beside("simulate.params.rate", "[type=range]")[0].send_keys("\ue012" * 20)  # The left arrow.
+            moved = int(page["frame"].get_property("value"))
+            wait_for(lambda: int(page["frame"].get_property("value")) > moved + 5, "more frames")
+            page["play"].click()
+            page.settle()
+            frame = int(page["frame"].get_property("value"))
+            page.enter("frames", str(frame + 1))
+            page.settle()
+            page["frame"].send_keys("\ue010")  # End.
+            page.settle()
+            self.assertRegex(self.expect_exports(page), r"rate: {keys: {0: 0.1, ([6-9]|\d\d+): 0.1, .*: 0.0\d+}}}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include "library/gridloom.h"
 #include "pipeline/batch/batch.h"
 #include "pipeline/record/stored.h"
 #include "pipeline/report/report.h"
@@ -91,7 +92,7 @@ static void check_extract(const InputFormat *format) {
             abort();
         }
         free(file.data);
-        file = (FileBytes){"input", pool_require(strdup(text)), strlen(text)};
+        file = (FileBytes){"input", pool_require(strdup(text)), .size = strlen(text)};
     }
     free(file.data);
     free(texts[0]);
@@ -185,6 +186,12 @@ static bool read_palette(Error *error) {
     const bool good = file_read("input", SMALL_BYTES, &file, error) && palette_read(&file, true, &palette, error);
     free(file.data);
     free(palette.colors);
+    if (file_read("input", SMALL_BYTES, &file, &(Error){0})) {
+        file.part = "Tide";
+        palette_read(&file, false, &palette, &(Error){0});
+        free(palette.colors);
+    }
+    free(file.data);
     return good;
 }
 
@@ -236,12 +243,83 @@ static bool read_model(Error *error) {
         "simulate.update", error);
 }
 
+static bool read_caption(Error *error) {
+    return run_with_text(
+        "size: 50x30\nframes: 2\nstages: [{type: random}, {type: ising, temperature: {from: 1, to: 2}}, "
+        "{type: julia, c: 0.3i}, {type: text, text: a, height: 0.3}, {type: save, path: 'b{frame}.npy'}]",
+        "text.text", error);
+}
+
+static bool read_apgcode(Error *error) {
+    return run_with_text(
+        "size: 9\nstages: [{type: pattern, apgcode: xp2_7}, {type: life, edges: none}, {type: save, path: b.rle}]",
+        "pattern.apgcode", error);
+}
+
+// Runs a config that names the input.
+static bool run_config(const char *config, Error *error) {
+    scratch_write("named.yaml", config, strlen(config));
+    return run_file("named.yaml", true, error);
+}
+
+static bool read_font(Error *error) {
+    return run_config(
+        "size: 50x30\nstages: [{type: text, text: ABC, height: 0.5, font: input}, {type: save, path: b.npy}]", error);
+}
+
+static bool read_field(Error *error) {
+    return run_config("size: 5x3\nstages: [{type: load, path: input}, {type: save, path: b.npy}]", error);
+}
+
+// Edits the input as the preview's download does.
+static bool read_download(Error *error) {
+    static const char *const query[] = {"set=julia.span=5",
+                                        "set=julia.rotate=null",
+                                        "set=calc.value=a = k\na",
+                                        "set=calc.params.k=[1, 2]",
+                                        "set=seed=3",
+                                        "set=frames=1",
+                                        "port=julia",
+                                        NULL};
+    GridloomBytes text;
+    GridloomError cause;
+    const bool good =
+        gridloom_preview(NULL, &(GridloomConfig){.file = "input"}, "/config.yaml", query, &text, &cause) ||
+        FAIL(error, (Status)cause.status, "%s", cause.message);
+    gridloom_bytes_free(&text);
+    return good;
+}
+
+// Reads the input as one stored part of a `scatter`.
+static bool read_sums(Error *error) {
+    static const char config[] =
+        "size: 5x3\nstages: [{type: scatter, start: z = random(), step: z = z, orbits: 2, outputs: {a: z}}]";
+    scratch_write("sums.yaml", config, strlen(config));
+    Device device;
+    device_open_cpu(&device, 1);
+    Source source;
+    Job job = {0};
+    FILE *const file = pool_require(fopen("input", "r"));
+    bool good = source_open(&source, "sums.yaml", "sums.yaml", NULL, 0, error);
+    source.selection.is_on_demand = true;
+    good = good && job_open(&job, &source, NULL, 0, NULL, error) &&
+           job_assess(&job, &(RunOptions){.separate_buffers = true}) && run_prepare(&job.plan, 1, NULL) &&
+           job_run(&job, &device);
+    Task *const task = good ? &job.plan.order[0]->task : NULL;
+    good = good && task->stage->start(task) &&
+           (task->stage->load(task, file, 0) || FAIL(error, STATUS_MALFORMED, "it has no sums"));
+    fclose(file);
+    job_close(&job);
+    source_free(&source);
+    return good;
+}
+
 static bool read_disorder(Error *error) {
-    static const char config[] = "size: 4x2\nstages: [{type: random}, {type: ising, temperatures: [1, 2], steps: 10, "
-                                 "bonds: input.npy}, {type: histogram, of: energy, path: h.csv}]";
-    scratch_write("glass.yaml", config, strlen(config));
     scratch_remove("input.npy");
-    return symlink("input", "input.npy") == 0 && run_file("glass.yaml", true, error);
+    return symlink("input", "input.npy") == 0 &&
+           run_config("size: 4x2\nstages: [{type: random}, {type: ising, temperatures: [1, 2], steps: 10, "
+                      "bonds: input.npy}, {type: histogram, of: energy, path: h.csv}]",
+                      error);
 }
 
 static void replace_in_out(const char *path, bool sealed) {
@@ -307,4 +385,10 @@ const FuzzTarget FUZZ_TARGETS[] = {{"config", read_config},
                                    {"model", read_model},
                                    {"census", read_census},
                                    {"disorder", read_disorder},
+                                   {"caption", read_caption},
+                                   {"apgcode", read_apgcode},
+                                   {"font", read_font},
+                                   {"field", read_field},
+                                   {"download", read_download},
+                                   {"sums", read_sums},
                                    {0}};

@@ -27,6 +27,24 @@ TEST_UNITS(formats_of_version_2_still_open) {
     CHECK(!strstr(said, "warning"), "%s", said);
 }
 
+// The parts are those of shard 0 of 2, so shard 1 can finish an output only by reading them.
+TEST_UNITS(formats_of_version_3_still_open) {
+    const char *const go = TEXT("set -e; gridloom() { command gridloom \"$@\" %s; };", backend_flag());
+    shell(0, TEXT("%s cp -r tests/data/stored-3/. .; gridloom verify out; gridloom verify sweep; mkdir alone; "
+                  "cp out/00001.png shapes.ttf alone; gridloom verify alone/00001.png",
+                  go));
+    expect_phrases(shell(0, TEXT("%s gridloom run sweep.yaml --out sweep --verbose", go)), "Ran 0 of 2");
+    const char *const said = shell(0, TEXT("%s gridloom run config.yaml frames=4 --out out --verbose", go));
+    CHECK(strstr(said, "Went on from frame 1") && !strstr(said, "warning"), "%s", said);
+    shell(
+        0,
+        TEXT("%s gridloom run config.yaml frames=4 --out whole; diff -r -x '.*' -x 'run.*' -x '0000[01].png' out whole",
+             go));
+    shell(0, TEXT("%s for name in census scatter film; do gridloom run $name.yaml --out $name --shard 1/2; "
+                  "gridloom run $name.yaml --out whole-$name; diff -r -x '.*' -x 'run.*' $name whole-$name; done",
+                  go));
+}
+
 TEST_UNITS(each_changed_default_still_verifies) {
     const char *const backend = backend_flag();
     shell(0, TEXT("cp -r tests/data/stored-1/cases/. .; %s for stored in */out */out/*.png */home.png; do "

@@ -12,7 +12,17 @@ static Server server;
 #define JULIA "size: [67, 41]\nstages: [{type: julia, c: -0.8+0.156i, value: smooth}, {type: colorize}, "
 #define SPINS "size: 64\nstages: [{type: random}, {type: ising, temperature: 2}, {type: save, path: a.png}]"
 
+static void stop(void) {
+    server_close(&server);
+    gridloom_runtime_close(server.worker.runtime);
+    server.daemon = NULL;
+}
+
 static void serve(const char *config, size_t memory) {
+    // A test that fails leaves its server running.
+    if (server.daemon) {
+        stop();
+    }
     write_text("test.yaml", config);
     const char *const options[] = {TEXT("backend=%s", device_backend_name(test_device)), "threads=2",
                                    memory ? TEXT("memory=%zu", memory) : NULL, NULL};
@@ -20,11 +30,6 @@ static void serve(const char *config, size_t memory) {
     GridloomRuntime *const runtime = gridloom_runtime_open(options, NULL, NULL, &error);
     CHECK(runtime && server_open(&server, runtime, &(GridloomConfig){.file = "test.yaml"}, 0, &error), "%s",
           error.message);
-}
-
-static void stop(void) {
-    server_close(&server);
-    gridloom_runtime_close(server.worker.runtime);
 }
 
 static int send_request(const char *target, const char *headers) {
@@ -134,6 +139,95 @@ TEST(what_is_no_png_is_shown_as_one) {
     }
 }
 
+TEST(a_picture_fits_the_window_whatever_its_size) {
+    static const char *const cases[][2] = {{"size=[67, 41]", "scale=3"}, {"size=[670000, 410000]", "scale=0.0003"}};
+    const char *const config = JULIA "{type: save, path: a.png}]";
+    serve(config, 0);
+    for (int i = 0; i < COUNT(cases); i++) {
+        fetch("/scene.json", "fit=201x500", cases[i][0]);
+        fetch("/frame.png", "fit=201x500", cases[i][0]);
+        run(config, TEXT("%s|%s", cases[i][0], cases[i][1]));
+        expect_same_files("body", "out/a.png");
+    }
+    expect_refusal("fit=0x9", "", "`fit`");
+    stop();
+}
+
+// Runs five frames with the overrides `before`, and returns whether a run with `after` goes on from their state.
+static bool goes_on(const char *config, const char *before, const char *after) {
+    static Cache cache;
+    cache = (Cache){{1 << 20, 0}, CACHE_INITIALIZER};
+    test_folder = NULL;
+    test_options = (RunOptions){.stream = tmpfile(), .cache = &cache};
+    run(config, TEXT("frames=5|%s", before));
+    run(config, after);
+    const bool went_on = test_report.first_frame > 0;
+    fclose(test_options.stream);
+    cache_free(&cache);
+    return went_on;
+}
+
+TEST_UNITS(a_state_outlasts_an_edit_of_later_keyframes) {
+    static const char *const cases[][2] = {
+        {"{type: simulate, steps: 3, params: {k: 0.2}, fields: {u: random()}, update: 'u = u + k*laplacian(u)'}",
+         "simulate.params.k"},
+        {"{type: random}, {type: ising, temperature: 0.2, update: heat-bath}, {type: trail}", "ising.temperature"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const char *const config =
+            TEXT("size: [70, 50]\nframes: 9\nstages: [%s, {type: colorize}, {type: save, path: a.png, every: last}]",
+                 cases[i][0]);
+        const char *const later = TEXT("%s={keys: {0: 0.2, 4: 0.2, 5: 0.1}}", cases[i][1]);
+        const char *const sooner = TEXT("%s={keys: {0: 0.2, 3: 0.2, 4: 0.1}}", cases[i][1]);
+        assert_true(goes_on(config, "seed=0", later));
+        assert_false(goes_on(config, "seed=0", sooner));
+        assert_false(goes_on(config, sooner, later));
+        test_folder = "out";
+        test_options = (RunOptions){.force = true};
+        backend_flag();
+        serve(config, 0);
+        fetch("/frame.png", "frame=4", "");
+        fetch("/frame.png", "frame=8", later);
+        stop();
+        run(config, later);
+        expect_same_files("body", "out/a.png");
+    }
+}
+
+TEST(the_download_keeps_the_file_as_it_is_written) {
+    static const char *const cases[][3] = {
+        {"# \u00e9\nsize: 9 # a\nstages:\n  - {type: julia, c: 0.3,  span: 2} # b\n  - type: colorize # c\n    stops: "
+         "[0, 1]\n"
+         "    palette:\n      - black\n      - white # d\n\n  - {type: save, path: a.png}\n# e\nsweep: {seed: [1, 2], "
+         "julia.rotate: [1, 2]}\n",
+         "julia.c=-1+0.1i|julia.flip=true|colorize.palette=ember|colorize.stops=null|colorize.inside=#123|julia.rotate="
+         "4",
+         "# \u00e9\nversion: 3\nsize: 9 # a\nstages:\n  - {type: julia, c: -1+0.1i,  span: 2, rotate: 4, flip: true} # "
+         "b\n"
+         "  - type: colorize # c\n    palette: ember # d\n    inside: '#123'\n\n  - {type: save, path: a.png}\n# "
+         "e\nsweep: {seed: [1, 2]}\n"},
+        {"\ufeffversion: 2\r\nsize: 9\r\nstages:\r\n- type: calc\r\n  value: |\r\n    x\r\n\r\n# a\r\n- {type: julia, "
+         "c: 0}\r\n",
+         "calc.value=a = 1\nmin(a, y)",
+         "\ufeffversion: 3\r\nsize: 9\r\nstages:\r\n- type: calc\r\n  value: |-\r\n    a = 1\r\n    min(a, y)\r\n\r\n# "
+         "a\r\n"
+         "- {type: julia, c: 0, iterations: 256}\r\n- {type: colorize, name: preview-colors, in: julia.count}\r\n"
+         "- {type: save, name: preview, in: preview-colors, path: preview.png}\r\n"},
+        {"{size: 9, stages: [&a {type: fill, angle: &b 3, radius: *b}, {<<: *a}, {type: save, path: a.png}], sweep: "
+         "{seed: [1]}}",
+         "fill2.angle=5|seed=4",
+         "{version: 3, seed: 4, size: 9, stages: [&a {type: fill, angle: &b 3, radius: *b}, {angle: 5, <<: *a}, {type: "
+         "save, path: a.png}]}"},
+        {"size: 9\nstages: [{type: fill, angle: &b 3, radius: *b}, {type: save, path: a.png}]", "fill.angle=5",
+         "size: 9\nstages:\n- type: fill\n  angle: 5\n  radius: 3\n- type: save\n  path: a.png\nversion: 3\n"}};
+    serve("", 0);
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("test.yaml", cases[i][0]);
+        fetch("/config.yaml", "", cases[i][1]);
+        assert_string_equal(read_text("body"), cases[i][2]);
+    }
+    stop();
+}
+
 TEST(a_request_can_name_no_file) {
     write_text("Private.rule", "@RULE Private\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n");
     write_text("private.map", "1 2 3\n4 5 6\n");
@@ -164,6 +258,9 @@ TEST(a_request_can_name_no_file) {
     write_text("test.yaml",
                "size: 9\nstages: [{type: pattern, rle: 3o!}, {type: life, rule: Private}, {type: save, path: a.png}]");
     fetch("/frame.png", "", "pattern.rle=2o!");
+    write_text("test.yaml", "size: 9\nstages: [{type: calc, value: x}, {type: text, text: a}]");
+    fetch("/frame.png", "", "calc.value=y|text.text=b");
+    expect_refusal("", "text.font=private.map", "can name a file");
     stop();
 }
 

@@ -59,6 +59,7 @@ TEST(every_example_config_is_valid) {
     assert_int_equal(glob("configs/*.yaml", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         expect_phrases(shell(0, TEXT("gridloom check %s", found.gl_pathv[i])), "Plan:");
+        expect_phrases(read_text(found.gl_pathv[i]), "\nversion: 3\n");
     }
     globfree(&found);
 }

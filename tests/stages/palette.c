@@ -101,3 +101,53 @@ TEST_UNITS(a_gpl_has_alpha_where_its_channels_say_so) {
     write_text("a.pal", "GIMP Palette\nChannels: RGBA\n1 2 3 Soot\n");
     expect_refused("{type: random}, {type: colorize, palette: a.pal}", STATUS_MALFORMED, "a.pal:3:7|alpha");
 }
+
+#define GRADIENTS                                                                                                      \
+    "; Notes {\r\nTide2 {\r\ngradient:\r\n index=0 color=255\r\n}\r\nLow tide\t{\r\ngradient:\r\n title=\"x\" "        \
+    "index=0 "                                                                                                         \
+    "color=65280\r\nopacity:\r\n index=0 opacity=9\r\n}\r\nEmpty {\r\n}\r\nTide {\r\ngradient:\r\n index=7 "           \
+    "color=16711680\r\n}\r\n"
+
+static const char *named(const char *file, const char *name) {
+    return TEXT("{type: random}, {type: colorize, palette: %s, palette_name: %s}", file, name);
+}
+
+TEST(palette_name_chooses_a_gradient_and_the_png_holds_it) {
+    write_text("a.ugr", GRADIENTS);
+    write_text("a.map", "1 2 3\n");
+    expect_color(render(1, 1, named("a.ugr", "Tide")).pixels[0], 0, 0, 255, 255, 0);
+    expect_color(render(1, 1, named("a.ugr", "Low tide")).pixels[0], 0, 255, 0, 255, 0);
+    expect_refused(named("a.ugr", "tide"), STATUS_CONFIG, "test.yaml:2|did you mean `Tide`");
+    expect_refused(named("a.ugr", "Empty"), STATUS_MALFORMED, "has no `gradient:`");
+    expect_refused(named("a.map", "Tide"), STATUS_CONFIG, "of a .ugr file");
+    expect_refused(named("ember", "Tide"), STATUS_CONFIG, "of a .ugr file");
+    run(TEXT("size: 3\nstages: [%s, {type: save, path: a.png}]", named("a.ugr", "Low tide")), "");
+    shell(0, "mv out/a.png . && rm -r out a.ugr && gridloom verify a.png --backend cpu");
+}
+
+// Oklab's lightness, by its definition.
+static double lightness_of(Pixel pixel) {
+    const double r = srgb_to_linear(pixel.red / 65535.0);
+    const double g = srgb_to_linear(pixel.green / 65535.0);
+    const double b = srgb_to_linear(pixel.blue / 65535.0);
+    return 0.2104542553 * cbrt(0.4122214708 * r + 0.5363325363 * g + 0.0514459929 * b) +
+           0.7936177850 * cbrt(0.2119034982 * r + 0.6806995451 * g + 0.1073969566 * b) -
+           0.0040720468 * cbrt(0.0883024619 * r + 0.2817188376 * g + 0.6299787005 * b);
+}
+
+// Each half of a diverging palette is even, and `phase` has one lightness.
+TEST(the_palettes_for_plots_are_even_in_lightness) {
+    static const char *const names[] = {"moss", "lava", "ice", "plum", "sand", "phase", "polar", "shore"};
+    for (int i = 0; i < COUNT(names); i++) {
+        const Pixel *const colors =
+            render(101, 1, TEXT("{type: calc, value: (101*x - 0.5)/100}, {type: colorize, palette: %s}", names[i]))
+                .pixels;
+        const int peak = i < 6 ? 100 : 50;
+        const double rise = lightness_of(colors[peak]) - lightness_of(colors[0]);
+        assert_true(i == 5 ? fabs(rise) < 0.003 : rise > 0.55);
+        for (int x = 0; x <= 100; x++) {
+            const double wanted = lightness_of(colors[peak]) - rise * abs(x - peak) / peak;
+            CHECK(fabs(lightness_of(colors[x]) - wanted) < 0.005, "%s at %d", names[i], x);
+        }
+    }
+}
