@@ -49,7 +49,10 @@ static bool is_of_scene(const Draft *draft, const char *stage, const char *optio
 // A path from the command line becomes absolute.
 static const Value *value_to_write(Pool *pool, const StageConfig *stage, int row) {
     const Value *const value = stage->values[row];
-    if (value && stage->picks[row].picked == value) {
+    if (!value) {
+        return NULL;
+    }
+    if (stage->picks[row].picked == value) {
         return stage->picks[row].written;
     }
     if (!option_names_file(&stage->stage->options[row], value) || value->origin->is_file || value->origin->is_stored) {

@@ -46,8 +46,9 @@ struct Node {
     Plan *plan;
     Scale scale;
     Link inputs[MAX_INPUTS];
-    Node *next; // The next node that belongs to the same stage of the config.
-    int index;  // The node's position in plan->order.
+    Node *next;        // The next node that belongs to the same stage of the config.
+    int index;         // The node's position in plan->order.
+    int gathered_port; // The port whose array tables read, or -1.
 
     // Animated options are stored afresh for each frame. `describe` then runs again, from the types in `undescribed`.
     Rows animated;
@@ -62,9 +63,8 @@ struct Node {
     const Quoted *quoted; // The list of the other options that the stage shows, as a caption does.
     Pool quote_pool;
 
-    int64_t every;     // A root is due in every Nth frame, or as EVERY_LOG or EVERY_LAST says.
-    Clock clock;       // The clock of the simulation that this node is, or that it shows.
-    int gathered_port; // The port whose array tables read, or -1.
+    int64_t every; // A root is due in every Nth frame, or as EVERY_LOG or EVERY_LAST says.
+    Clock clock;   // The clock of the simulation that this node is, or that it shows.
     // Digests of: the node's own settings; those with its inputs in frame 0; those with its inputs in all frames.
     Digest own_key, first_key, key;
     Digest own_state_key; // Like `own_key`, but without the options that only change the view.

@@ -68,7 +68,7 @@ static void time_changes(const char *work, const char *fractal, const char *key,
 
 // Plays Gray-Scott from frame 1,000 in a window of 1024^2. If `is_steered`, each request adds a keyframe, as a drag of
 // a slider does.
-static void time_play(bool is_steered, bool on_gpu) {
+static void time_play(bool is_steered) {
     enum { FIRST = 1000, FRAMES = 100 };
     Server server;
     serve(&server,
@@ -77,7 +77,7 @@ static void time_play(bool is_steered, bool on_gpu) {
           "update: 'w = u*v^2; u = u + 0.16*laplacian(u) - w + feed*(1 - u); v = v + 0.08*laplacian(v) + w - (feed + "
           "0.06)*v'}, "
           "{type: colorize, in: simulate.v}, {type: save, path: a.mp4}]",
-          on_gpu);
+          true);
     const char *keys = TEXT("0:%%200.035,%d:%%200.035", FIRST - 1);
     double seconds[FRAMES];
     for (int i = 0; i < FRAMES; i++) {
@@ -86,8 +86,8 @@ static void time_play(bool is_steered, bool on_gpu) {
             time_request(&server, TEXT("/frame.raw?fit=1024x1024&frame=%d%s", FIRST + i,
                                        is_steered ? TEXT("&set=simulate.params.feed={keys:%%20{%s}}", keys) : ""));
     }
-    report(TEXT("%s: Gray-Scott plays at 1024^2%s", on_gpu ? "GPU" : "CPU", is_steered ? ", steered" : ""),
-           1 / median(seconds, FRAMES), "frames/s", 0, AT_LEAST, on_gpu ? 30 : 0);
+    report(TEXT("GPU: Gray-Scott plays at 1024^2%s", is_steered ? ", steered" : ""), 1 / median(seconds, FRAMES),
+           "frames/s", 0, AT_LEAST, 30);
     stop(&server);
 }
 
@@ -97,7 +97,9 @@ BENCH(preview) {
                      on_gpu);
         time_changes("new colours on a deep view", "type: mandelbrot, location: configs/places/currents.kfr",
                      "colorize.shift", on_gpu);
-        time_play(false, on_gpu);
-        time_play(true, on_gpu);
+    }
+    if (bench_has_gpu()) {
+        time_play(false);
+        time_play(true);
     }
 }
