@@ -236,8 +236,9 @@ class Preview(unittest.TestCase):
             self.browser.execute_script("arguments[0].value = '#ff0000'; arguments[0].oninput()",
                                         page.beside("colorize.palette", "[type=color]")[0])
             page.settle()
-            self.assertRegex(self.expect_exports(page), r"\['#000000', '#ff0000', '#ffffff'\], "
-                                                        r"stops: \[0.2, 0.(5|49)\d*, 0.(8|79)\d*\], ends: hold}  # Mine")
+            self.assertRegex(self.expect_exports(page),
+                             r"\['#000000', '#ff0000', '#ffffff'\], "
+                             r"stops: \[0.2, 0.(5|49)\d*, 0.(8|79)\d*\], ends: hold}  # Mine")
             page.beside("colorize.palette", "summary")[0].click()
             page.beside("colorize.palette", "[value=lava]")[0].click()
             page.settle()
