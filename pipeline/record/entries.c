@@ -135,7 +135,8 @@ json_t *entries_keys(const Plan *plan) {
     return keys;
 }
 
-bool entries_match(const json_t *record, const Node *node) {
+// Whether the record's files for this output are under the key that the output has now.
+static bool entries_match(const json_t *record, const Node *node) {
     return strcmp(record_text(json_object_get(record, "output_keys"), node_output(node)->path),
                   digest_text(node_key(node, record_count(record, "frames"))).text) == 0;
 }

@@ -10,8 +10,6 @@ bool entries_are_whole(const json_t *record);
 bool entries_write(Sink *sink, const Store *store);
 // Each output's key by its path, for a record.
 json_t *entries_keys(const Plan *plan);
-// Whether the record's files for this output are under the key that the output has now.
-bool entries_match(const json_t *record, const Node *node);
 // The facts that the outputs' stages have given, for the top level of a record. A fact that several stages give becomes
 // a mapping by stage name.
 json_t *entries_facts(const Store *store);

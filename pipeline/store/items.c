@@ -20,7 +20,8 @@ void items_free(Items *items) {
     *items = (Items){0};
 }
 
-size_t items_search(const Items *items, uint64_t unit) {
+// The index of the first item that ends after `unit`, or the count if there is none.
+static size_t items_search(const Items *items, uint64_t unit) {
     size_t low = 0;
     for (size_t high = items->count; low < high;) {
         const size_t middle = low + (high - low) / 2;

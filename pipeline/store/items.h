@@ -59,8 +59,6 @@ void items_free(Items *items);
 
 // The functions below take lists that are in the order of their ranges, which do not overlap.
 
-// The index of the first item that ends after `unit`, or the count if there is none.
-size_t items_search(const Items *items, uint64_t unit);
 // The item that holds `unit`, or NULL.
 const Item *items_find(const Items *items, uint64_t unit);
 // Adds the item unless it overlaps one in the list. Returns whether it was added.

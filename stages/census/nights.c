@@ -80,18 +80,22 @@ static bool add_row(Counts *counts, const Night *night, const CsvRow *row, int *
     return good && finding.sample_count > 0 && (!counts || counts_add(counts, &finding));
 }
 
-// With no `counts`, it only checks the table and raises *most_samples.
+// With no `counts`, it only checks the table and raises *most_samples. The table must have as many objects as run.json
+// says, so that a file which has lost rows is refused.
 static bool add_night(Counts *counts, const Night *night, int *most_samples, Error *error) {
     errno = 0;
     FILE *const file = fopen(night->table->path, "re");
     CsvRow row = {0};
     bool good = file && csv_read_row(file, &row);
     const int columns = row.count;
+    long missing_objects = strtol(fact_text(night->table->facts, "results", "distinct_objects"), NULL, 10);
     while (good && csv_read_row(file, &row)) {
-        good = row.count == columns && (columns == COLUMN_SAMPLES || columns == COLUMN_SAMPLES + 1) &&
-               add_row(counts, night, &row, most_samples);
+        const bool is_blank = row.count == 1 && !row.fields[0][strspn(row.fields[0], " \t")];
+        missing_objects -= !is_blank && strcmp(row.fields[COLUMN_CODE], UNSETTLED) != 0;
+        good = is_blank || (row.count == columns && (columns == COLUMN_SAMPLES || columns == COLUMN_SAMPLES + 1) &&
+                            add_row(counts, night, &row, most_samples));
     }
-    good = (good && errno != ENOMEM) ||
+    good = (good && missing_objects == 0 && errno != ENOMEM) ||
            FAIL(error, errno == ENOMEM ? STATUS_UNAVAILABLE : STATUS_MALFORMED, "cannot read %s: %s",
                 night->table->path, errno ? strerror(errno) : "it is not as the census wrote it");
     csv_free(&row);

@@ -186,7 +186,7 @@ ComplexTerms parts_log(Graph *graph, ComplexTerms z) {
     return (ComplexTerms){re, parts_arg(graph, z)};
 }
 
-ComplexTerms parts_select(Graph *graph, int mask, ComplexTerms yes, ComplexTerms no) {
+static ComplexTerms parts_select(Graph *graph, int mask, ComplexTerms yes, ComplexTerms no) {
     const int re = terms_select(graph, mask, yes.re, no.re);
     return (ComplexTerms){re, terms_select(graph, mask, yes.im, no.im)};
 }

@@ -31,7 +31,6 @@ static inline ComplexTerms parts_real(int re) {
 
 // Returns both results of a function of elementary.h.
 ComplexTerms parts_call(Graph *graph, Function function, int a, int b, int c);
-ComplexTerms parts_select(Graph *graph, int mask, ComplexTerms yes, ComplexTerms no);
 ComplexTerms parts_negate(Graph *graph, ComplexTerms z);
 ComplexTerms parts_add(Graph *graph, ComplexTerms a, ComplexTerms b);
 ComplexTerms parts_subtract(Graph *graph, ComplexTerms a, ComplexTerms b);

@@ -28,7 +28,8 @@ static size_t budget_beside(const Universe *universe, size_t budget, size_t held
     return universe->task->device->unit == UNIT_CUDA ? budget : budget - MIN(budget, held);
 }
 
-size_t universe_tree_budget(const Universe *universe) {
+// Returns the bytes that the quadtree may take while the tiles keep their memory.
+static size_t universe_tree_budget(const Universe *universe) {
     return budget_beside(universe, universe->task->host_budget, tiles_bytes(&universe->tiles));
 }
 

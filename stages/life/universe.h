@@ -62,8 +62,6 @@ uint64_t universe_step_tiles(const Universe *universe, Tiles *tiles, uint64_t st
 void universe_close(Universe *universe);
 // Opens an empty tree of the kind that HashLife uses for the rule, as quadtree_open does.
 bool universe_open_tree(const Universe *universe, Quadtree *tree, size_t budget);
-// Returns the bytes that the quadtree may take while the tiles keep their memory.
-size_t universe_tree_budget(const Universe *universe);
 // Call once the tiles (if `on_tiles`) or the tree hold the pattern. Converts the pattern if the chosen algorithm needs
 // the other form.
 bool universe_begin(Universe *universe, bool on_tiles);

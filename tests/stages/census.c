@@ -274,6 +274,12 @@ TEST(a_report_adds_nights_that_are_alike) {
     assert_string_equal(shell(0, "cut -d, -f1-3 sum/census.csv"), shell(0, "cut -d, -f1-3 both/c.csv"));
     expect_phrases(read_text("sum/index.html"), "B3/S23|C1|Soups: <b>60<");
     shell(0, "! gridloom report a both --out refused && ! gridloom report a other --out refused && ! test -e refused");
+
+    // An editor's line ends and blank lines do no harm, but a table that has lost rows must not be added.
+    shell(0, "cp b/c.csv whole.csv; (sed 's/$/\\r/' whole.csv; echo) >b/c.csv; "
+             "gridloom report a b --out edited; cmp edited/census.csv sum/census.csv");
+    shell(STATUS_MALFORMED, "sed 3d whole.csv >b/c.csv; gridloom report a b --out refused");
+    shell(STATUS_MALFORMED, "tr '\\n' '\\r' <whole.csv >b/c.csv; gridloom report a b --out refused");
 }
 
 TEST(a_sweep_surveys_censuses) {
