@@ -69,7 +69,8 @@ static bool add_row(Counts *counts, const Night *night, const CsvRow *row, int *
     char *end = NULL;
     Finding finding = {code, strtoull(row->fields[COLUMN_COUNT], &end, 10), samples, 0,
                        json_string_value(json_object_get(json_object_get(night->table->facts, "growth"), code))};
-    bool good = !*end && code[0] && code[strspn(code, "0123456789_abcdefghijklmnopqrstuvwxyz")] == '\0';
+    bool good =
+        !*end && finding.count > 0 && code[0] && code[strspn(code, "0123456789_abcdefghijklmnopqrstuvwxyz")] == '\0';
     for (end = (char *)row->fields[row->count - 1]; good && *end && finding.sample_count < MOST_LISTED_SOUPS;) {
         const char *const start = end;
         const uint64_t soup = strtoull(start, &end, 10) - night->first;
@@ -86,14 +87,14 @@ static bool add_night(Counts *counts, const Night *night, int *most_samples, Err
     errno = 0;
     FILE *const file = fopen(night->table->path, "re");
     CsvRow row = {0};
-    bool good = file && csv_read_row(file, &row);
+    bool good = file && csv_read_row(file, &row) && (row.count == COLUMN_SAMPLES || row.count == COLUMN_SAMPLES + 1) &&
+                strcmp(row.fields[COLUMN_COUNT], "count") == 0;
     const int columns = row.count;
     long missing_objects = strtol(fact_text(night->table->facts, "results", "distinct_objects"), NULL, 10);
     while (good && csv_read_row(file, &row)) {
         const bool is_blank = row.count == 1 && !row.fields[0][strspn(row.fields[0], " \t")];
         missing_objects -= !is_blank && strcmp(row.fields[COLUMN_CODE], UNSETTLED) != 0;
-        good = is_blank || (row.count == columns && (columns == COLUMN_SAMPLES || columns == COLUMN_SAMPLES + 1) &&
-                            add_row(counts, night, &row, most_samples));
+        good = is_blank || (row.count == columns && add_row(counts, night, &row, most_samples));
     }
     good = (good && missing_objects == 0 && errno != ENOMEM) ||
            FAIL(error, errno == ENOMEM ? STATUS_UNAVAILABLE : STATUS_MALFORMED, "cannot read %s: %s",

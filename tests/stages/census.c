@@ -278,7 +278,10 @@ TEST(a_report_adds_nights_that_are_alike) {
     // An editor's line ends and blank lines do no harm, but a table that has lost rows must not be added.
     shell(0, "cp b/c.csv whole.csv; (sed 's/$/\\r/' whole.csv; echo) >b/c.csv; "
              "gridloom report a b --out edited; cmp edited/census.csv sum/census.csv");
-    shell(STATUS_MALFORMED, "sed 3d whole.csv >b/c.csv; gridloom report a b --out refused");
+    const char *const edits[] = {"3d", "3s/,[0-9]*,/,,/", "1s/name,count/count,name/"};
+    for (int i = 0; i < COUNT(edits); i++) {
+        shell(STATUS_MALFORMED, TEXT("sed '%s' whole.csv >b/c.csv; gridloom report a b --out refused", edits[i]));
+    }
     shell(STATUS_MALFORMED, "tr '\\n' '\\r' <whole.csv >b/c.csv; gridloom report a b --out refused");
 }
 
