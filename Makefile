@@ -118,8 +118,9 @@ list-packages:
 setup:
 	@:
 
+# Where /proc is not mounted, as in a chroot, the loader needs LD_ORIGIN_PATH to find the library beside the program.
 demo: $(BUILD)/gridloom
-	$(BUILD)/gridloom run configs/art.yaml --verbose $(if $(CARD_ARCHS),--backend cuda)
+	LD_ORIGIN_PATH=$(abspath $(BUILD)) $(BUILD)/gridloom run configs/art.yaml --verbose $(if $(CARD_ARCHS),--backend cuda)
 
 test: $(BUILD)/gridloom $(BUILD)/gridloom.pc $(BUILD)/tests
 	$(BUILD)/tests $(if $(TESTS),'$(TESTS)')
