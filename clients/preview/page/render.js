@@ -12,6 +12,8 @@ let views = [];
 let generation = 0;
 // The generation of the choices that `scene` describes.
 let sceneGeneration = 0;
+// The generation of the picture that is shown. An older picture can be decoded later, and must not replace it.
+let drawnGeneration = 0;
 let eventTime = 0;
 let isWaiting = false;
 let isSlow = true;
@@ -89,8 +91,14 @@ async function render(own, isCoarse, onFirst) {
     let began = performance.now();
     /** @type {string[]} */
     const times = [];
+    const drawUnlessStale = (/** @type {Picture} */ fresh) => {
+        if (own >= drawnGeneration) {
+            drawnGeneration = own;
+            drawPicture(fresh, gestures);
+        }
+    };
     const draw = (/** @type {Picture} */ fresh, /** @type {string} */ name) => {
-        drawPicture(fresh, gestures);
+        drawUnlessStale(fresh);
         times.push(`${name} in ${Math.round(performance.now() - since)} ms`);
         onFirst();
     };
@@ -100,7 +108,7 @@ async function render(own, isCoarse, onFirst) {
         await described;
         for (let draft = scene?.drafts ?? 0; draft > 0 && own === generation; draft--) {
             tell("busy", `Sharpening, ${Number((100 / 4 ** draft).toPrecision(2))}% of the points\u2026`);
-            drawPicture(await askPicture(`${query}&draft=${draft}`), gestures);
+            drawUnlessStale(await askPicture(`${query}&draft=${draft}`));
         }
         began = performance.now();
     }
@@ -120,6 +128,10 @@ async function render(own, isCoarse, onFirst) {
     }
     if (own === generation) {
         tell("ready", times.join(", "));
+        // A message that has gone, or a timeline that has come, changes the room for the picture.
+        if (measureWindow()) {
+            refresh();
+        }
     }
 }
 
