@@ -33,7 +33,7 @@ STAGED = $(BUILD)/deb/debian/gridloom
 MAINTAINER ?= The gridloom developers <gridloom@example.org>
 deb: $(BUILD)/gridloom
 	@scripts/install-packages dpkg-dev binutils
-	rm -rf $(BUILD)/deb
+	rm -rf $(BUILD)/deb $(BUILD)/gridloom_*.deb
 	$(MAKE) install CUDA_ARCHS='$(CUDA_ARCHS)' PREFIX=/usr DESTDIR=$(STAGED)
 	strip --strip-unneeded $(STAGED)/usr/bin/gridloom $(STAGED)/usr/lib/$(SONAME)
 	install -D -m 644 packaging/lintian-overrides $(STAGED)/usr/share/lintian/overrides/gridloom
