@@ -23,6 +23,10 @@ typedef struct {
     uint64_t offset; // Added to the steps that outputs show. The runner fills it in.
 } Clock;
 
+static inline uint64_t clock_step(Clock clock, int frame) {
+    return clock.warmup + clock.steps * (uint64_t)frame;
+}
+
 // The value of any option of the config, in the task's frame.
 typedef struct {
     bool is_described_only; // Set by `describe`, which gets only `is_animated`, as the value may not be known yet.

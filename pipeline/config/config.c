@@ -40,7 +40,16 @@ typedef struct {
     Error *error;
 } Loader;
 
-static void add_option_names(Names *names, const Option *table) {
+const StageConfig *config_stage_named(const Config *config, const char *name) {
+    for (const StageConfig *stage = config->stages; stage < config->stages + config->stage_count; stage++) {
+        if (strcmp(stage->name, name) == 0) {
+            return stage;
+        }
+    }
+    return NULL;
+}
+
+void config_add_option_names(Names *names, const Option *table) {
     for (; table->name; table++) {
         names_add(names, table->name);
     }
@@ -48,7 +57,7 @@ static void add_option_names(Names *names, const Option *table) {
 
 // Adds the stage's keys: first its options in the order of their table, then its inputs.
 static void add_stage_keys(Names *names, const Stage *stage) {
-    add_option_names(names, stage->options);
+    config_add_option_names(names, stage->options);
     for (int i = 0; i < MAX_INPUTS && stage->inputs[i].name; i++) {
         names_add(names, stage->inputs[i].name);
     }
@@ -164,7 +173,7 @@ static bool read_root(Loader *loader) {
                        root->kind == VALUE_SCALAR && !root->text[0] ? "the config is empty" : "a config is a mapping");
     }
     Names keys = {0};
-    add_option_names(&keys, SETTINGS);
+    config_add_option_names(&keys, SETTINGS);
     for (int key = 0; key < keys.count; key++) {
         config->values[key] = map_value(root, keys.names[key]);
     }
@@ -267,7 +276,7 @@ static bool apply_override(const Loader *loader, const Override *override) {
     const char *const dot = strchr(override->key, '.');
     Names keys = {0};
     if (!dot) {
-        add_option_names(&keys, SETTINGS);
+        config_add_option_names(&keys, SETTINGS);
         Names meant = {0};
         if (names_find(&keys, override->key) < 0) {
             add_qualified_names(&meant, config, override->key);

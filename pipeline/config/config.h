@@ -65,5 +65,9 @@ bool config_read_options(Config *config, StageConfig *stage, Error *error);
 // only that stage and the stages that feed it count. `scale` and `antialias` count only if `scales` is set.
 const char *config_difference(Pool *pool, const Config *one, const Config *other, const char *stage, bool scales);
 
+// Returns the config's stage of this name, or NULL.
+const StageConfig *config_stage_named(const Config *config, const char *name);
+// Adds the names of a table's options, for suggestions.
+void config_add_option_names(Names *names, const Option *table);
 // Returns the stage type of this name. If there is none, returns NULL and sets an error that has no place yet.
 const Stage *config_find_type(const char *name, Error *error);

@@ -15,15 +15,6 @@ static const char *differing_option(const Option *table, const OptionValue *one,
     return NULL;
 }
 
-static const StageConfig *stage_named(const Config *config, const char *name) {
-    for (const StageConfig *stage = config->stages; stage < config->stages + config->stage_count; stage++) {
-        if (strcmp(stage->name, name) == 0) {
-            return stage;
-        }
-    }
-    return NULL;
-}
-
 // Returns the first option at which two tables differ, or NULL. Mappings such as `params` make tables differ.
 static const char *differing_row(const Option *one, const Option *other) {
     while (one->name && other->name && strcmp(one->name, other->name) == 0) {
@@ -63,7 +54,7 @@ const char *config_difference(Pool *pool, const Config *one, const Config *other
         if (stage && !leads[i] && strcmp(own->name, stage) != 0) {
             continue;
         }
-        const StageConfig *const before = stage_named(other, own->name);
+        const StageConfig *const before = config_stage_named(other, own->name);
         if ((key = differing_key(own, before))) {
             return before ? pool_print(pool, "%s.%s", own->name, key) : "stages";
         }

@@ -270,10 +270,6 @@ static inline bool node_writes_files(const Node *node) {
     return node_is_output(node) && !output_is_piped(node_output(node));
 }
 
-static inline uint64_t clock_step(Clock clock, int frame) {
-    return clock.warmup + clock.steps * (uint64_t)frame;
-}
-
 // Returns the step number that outputs show for `frame`, as in {step}.
 static inline uint64_t node_shown_step(const Node *node, int frame) {
     return node->clock.offset + clock_step(node->clock, frame);

@@ -13,35 +13,31 @@ struct Quoted {
 static bool find_option(Plan *plan, const char *key, Quoted *found) {
     const Config *const config = plan->config;
     const char *const dot = strchr(key, '.');
+    char name[256];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(key, "."), key);
+    const StageConfig *const stage = dot ? config_stage_named(config, name) : NULL;
     Names names = {0};
-    int stage = -1;
-    for (int i = 0; dot && i < config->stage_count; i++) {
-        const char *const name = config->stages[i].name;
-        names_add(&names, name);
-        stage = strlen(name) == (size_t)(dot - key) && strncmp(name, key, strlen(name)) == 0 ? i : stage;
-    }
-    if (dot && stage < 0) {
-        const char *const name = pool_print(&plan->pool, "%.*s", (int)(dot - key), key);
+    if (dot && !stage) {
+        for (int i = 0; i < config->stage_count; i++) {
+            names_add(&names, config->stages[i].name);
+        }
         error_set(plan->error, STATUS_CONFIG, "no stage is named `%s`", name);
         names_suggest(&names, name, plan->error);
         return false;
     }
-    const Option *const table = dot ? config->stages[stage].stage->options : SETTINGS;
+    const Option *const table = dot ? stage->stage->options : SETTINGS;
     const int row = option_row(table, dot ? dot + 1 : key);
     if (row < 0) {
-        names.count = 0;
         names_add_all(&names, dot ? NULL : (const char *const[]){"frame", "step", NULL});
-        for (const Option *option = table; option->name; option++) {
-            names_add(&names, option->name);
-        }
+        config_add_option_names(&names, table);
         error_set(plan->error, STATUS_CONFIG, "there is no `%s` to fill in", key);
         names_suggest(&names, dot ? dot + 1 : key, plan->error);
         return false;
     }
-    *found = dot ? (Quoted){&table[row], &config->stages[stage].options[row], config->stages[stage].values[row], NULL}
+    *found = dot ? (Quoted){&table[row], &stage->options[row], stage->values[row], NULL}
                  : (Quoted){&table[row], &config->options[row], config->values[row], NULL};
     if (dot && found->option->provisional) {
-        plan->stages[stage]->is_probe_quoted = true;
+        plan->stages[stage - config->stages]->is_probe_quoted = true;
     }
     return found->value->present ||
            FAIL(plan->error, STATUS_CONFIG, "`%s` has no value of its own to fill in; state one", key);

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _library
+from ._library import library
 
 _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
@@ -17,7 +18,7 @@ class _Memory:
     """Frees a library's array once no NumPy array and no DLPack tensor refers to it."""
 
     def __init__(self, array: _library.Array) -> None:
-        weakref.finalize(self, _library.library.gridloom_array_free, array).atexit = False
+        weakref.finalize(self, library.gridloom_array_free, array).atexit = False
         self.__array_interface__ = {"version": 3, "data": (array.data, False), "typestr": array.dtype.decode(),
                                     "shape": tuple(array.shape[:array.axes])}
 

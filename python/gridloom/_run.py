@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _library
 from ._errors import MISSING, USAGE, Error
+from ._library import library
 from ._runtime import Runtime
 from ._tables import Table, table_of
 from ._values import ConfigLike, config_of
@@ -51,6 +52,6 @@ def run(config: ConfigLike, overrides: Mapping[str, Any] | None = None, out: str
                        "checkpoint": checkpoint, "force": force})
     try:
         return Run(os.fsdecode(runtime.call(
-            lambda: _library.call_for_bytes(_library.library.gridloom_run, runtime.handle, described, folder))))
+            lambda: _library.call_for_bytes(library.gridloom_run, runtime.handle, described, folder))))
     finally:
         runtime.close()

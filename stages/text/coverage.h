@@ -7,7 +7,7 @@
 
 typedef struct {
     Rect rect;
-    int32_t *changes; // For each pixel: its signed area less that of the pixel on its left.
+    int32_t *changes; // Each pixel's signed area, minus the signed area of the pixel to its left.
     Pair pen;
 } Coverage;
 

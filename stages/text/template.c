@@ -163,7 +163,7 @@ static bool find_value(Filler *filler, const char *key, Quote *quote) {
     filler->digest = XXH3_64bits_withSeed(&clock, sizeof clock, filler->digest);
     quote->form = QUOTE_REAL;
     quote->is_animated = true;
-    mpfr_set_ui(quote->number.re, clock.offset + clock.warmup + clock.steps * (uint64_t)task->frame, MPFR_RNDN);
+    mpfr_set_ui(quote->number.re, clock.offset + clock_step(clock, task->frame), MPFR_RNDN);
     return true;
 }
 

@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     Font *font;
-    PlacedGlyph *glyphs; // Those of this frame that may touch the picture.
+    PlacedGlyph *glyphs; // This frame's glyphs that may touch the picture.
     size_t count;
     Rect inked; // The rectangle whose coverage task->scratch holds.
     char caption[TEMPLATE_MOST_BYTES + 1];

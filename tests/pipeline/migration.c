@@ -27,7 +27,7 @@ TEST_UNITS(formats_of_version_2_still_open) {
     CHECK(!strstr(said, "warning"), "%s", said);
 }
 
-// The parts are those of shard 0 of 2, so shard 1 can finish an output only by reading them.
+// Shard 0 of 2 wrote the stored parts, so shard 1 can finish an output only by reading those parts.
 TEST_UNITS(formats_of_version_3_still_open) {
     const char *const go = TEXT("set -e; gridloom() { command gridloom \"$@\" %s; };", backend_flag());
     shell(0, TEXT("%s cp -r tests/data/stored-3/. .; gridloom verify out; gridloom verify sweep; mkdir alone; "
